@@ -1,0 +1,127 @@
+// The C++ half of an element. The GObject owns one, and passes its calls on.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "elements/base/handles.h"
+#include "view/error.h"
+#include "view/tally.h"
+#include "view/time.h"
+
+namespace ldv::gst {
+
+// Virtual functions may throw: the exception becomes an error message on the bus.
+class Element {
+ public:
+  explicit Element(GstElement* element);
+  Element(const Element&) = delete;
+  Element& operator=(const Element&) = delete;
+  virtual ~Element() = default;
+
+  // A subclass that derives from another GStreamer base class hides these two.
+  static GType parent_type() { return GST_TYPE_ELEMENT; }
+  static void install(GstElementClass* /*klass*/) {}
+
+  template <typename T = Element>
+  static T& of(gpointer object) {
+    return static_cast<T&>(*find(object));
+  }
+
+  // From READY to PAUSED, before data flows. Check the settings here.
+  virtual void start() {}
+  // From PAUSED to READY, before the pads stop: wake whatever a streaming thread may wait for.
+  virtual void interrupt() {}
+  // After the pads have stopped, and after a start that failed half-way.
+  virtual void stop() {}
+  // To PLAYING and back. The pipeline's clock is set by then.
+  virtual void set_playing(bool /*playing*/) {}
+  virtual GstPad* request_pad(GstPadTemplate* /*pad_template*/, const char* /*name*/) {
+    return nullptr;
+  }
+  virtual void release_pad(GstPad* pad);
+
+  // The exception barrier, for every call from C: posts what `body` throws, and returns `failure`.
+  template <typename Result, typename Body>
+  Result guard(Result failure, Body&& body) noexcept {
+    try {
+      return std::forward<Body>(body)();
+    } catch (...) {
+      post_current_exception();
+      return failure;
+    }
+  }
+  template <typename Body>
+  bool guard(Body&& body) noexcept {
+    return guard(false, [&] { return std::forward<Body>(body)(), true; });
+  }
+
+  // To the bus and to standard error, since gst-launch-1.0 -q hides the bus.
+  void warn(const std::string& message) const;
+  // Warns once per cause, and is the property `stats`. It is cleared at each start.
+  Tally& tally() { return tally_; }
+
+  GstElement* gst() const { return element_; }
+  std::string name() const;
+  bool started() const { return started_; }
+  // GST_CLOCK_TIME_NONE until the element has a clock.
+  GstClockTime running_time() const;
+
+ protected:
+  // Makes a pad from the class's template. Set its functions, and then add it to the element.
+  GstPad* new_pad(const char* template_name, const char* name = nullptr) const;
+
+ private:
+  friend class ElementType;
+
+  static Element* find(gpointer object);
+  static void attach(GstElement* element, Element* self);
+  GstStateChangeReturn change_state(GstStateChange transition, GstElementClass* parent);
+  void shut_down();
+  void post_current_exception() const noexcept;
+
+  GstElement* element_;
+  Tally tally_;
+  std::atomic<bool> started_ = false;
+};
+
+// Gives `Base` (Element or one of its subclasses) a struct of settings, whose members are the
+// element's properties and whose initialisers are their defaults.
+template <typename Base, typename SettingsStruct>
+class Configured : public Base {
+ public:
+  using Settings = SettingsStruct;
+  using Base::Base;
+
+  Settings settings() const {
+    const std::scoped_lock lock(mutex_);
+    return settings_;
+  }
+
+  // With `at_once`, a running element is asked to take the change, and may refuse it.
+  void change_settings(const std::function<void(Settings&)>& change, bool at_once) {
+    const std::scoped_lock changing(change_mutex_);
+    Settings changed = settings();
+    change(changed);
+    if (at_once && this->started()) reconfigure(changed);
+    const std::scoped_lock lock(mutex_);
+    settings_ = std::move(changed);
+  }
+
+ protected:
+  // Called on the application's thread when a property that may change while playing does. If it
+  // throws, the old value stays in force, with a warning.
+  virtual void reconfigure(const Settings& /*settings*/) {}
+
+ private:
+  std::recursive_mutex change_mutex_;  // Orders changes. Taken before `mutex_`.
+  mutable std::mutex mutex_;           // Guards `settings_`.
+  Settings settings_;
+};
+
+}  // namespace ldv::gst

@@ -1,0 +1,56 @@
+#include "elements/base/outlet.h"
+
+#include <string>
+
+#include "view/error.h"
+
+namespace ldv::gst {
+
+void Outlet::set_caps(Owned<GstCaps> caps) {
+  const auto current = own(gst_pad_get_current_caps(pad_));
+  if (has_caps_ && current && gst_caps_is_equal(current.get(), caps.get())) return;
+
+  const auto wanted = own(gst_pad_peer_query_caps(pad_, nullptr));
+  if (!gst_caps_can_intersect(caps.get(), wanted.get())) {
+    throw Error(Error::Kind::kSetting,
+                std::string("the output is ") + own(gst_caps_to_string(caps.get())).get() +
+                    ", but the next element takes " + own(gst_caps_to_string(wanted.get())).get());
+  }
+  if (!own(gst_pad_get_sticky_event(pad_, GST_EVENT_STREAM_START, 0))) {
+    const auto id = own(gst_pad_create_stream_id(pad_, GST_PAD_PARENT(pad_), GST_PAD_NAME(pad_)));
+    GstEvent* start = gst_event_new_stream_start(id.get());
+    gst_event_set_group_id(start, gst_util_group_id_next());
+    gst_pad_push_event(pad_, start);
+  }
+  gst_pad_push_event(pad_, gst_event_new_caps(caps.get()));
+  has_caps_ = true;
+  if (!open_) open();
+}
+
+void Outlet::set_segment(const GstSegment& segment) {
+  GstSegment in_time = segment;
+  if (segment.format != GST_FORMAT_TIME) gst_segment_init(&in_time, GST_FORMAT_TIME);
+  if (segment_ && gst_segment_is_equal(&*segment_, &in_time)) return;
+  segment_ = in_time;
+  open();
+}
+
+void Outlet::open() {
+  if (!has_caps_ || !segment_) return;
+  gst_pad_push_event(pad_, gst_event_new_segment(&*segment_));
+  if (!std::exchange(open_, true)) {
+    gst_pad_push_event(pad_, gst_event_new_gap(segment_->start, GST_CLOCK_TIME_NONE));
+  }
+}
+
+void Outlet::flush() {
+  segment_.reset();
+  open_ = false;
+}
+
+void Outlet::reset() {
+  flush();
+  has_caps_ = false;
+}
+
+}  // namespace ldv::gst

@@ -1,0 +1,32 @@
+// The base of elements that make a stream, on GstPushSrc.
+#pragma once
+
+#include <gst/base/gstpushsrc.h>
+
+#include "elements/base/element.h"
+
+namespace ldv::gst {
+
+// The format is time. A live source calls gst_base_src_set_live() in start(), at the latest.
+class Source : public Element {
+ public:
+  explicit Source(GstElement* element);
+
+  static GType parent_type() { return GST_TYPE_PUSH_SRC; }
+  static void install(GstElementClass* klass);
+
+ protected:
+  // The fixed caps to produce, given all that the template and downstream allow.
+  virtual Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) = 0;
+  // Sets `buffer`, or returns GST_FLOW_EOS, or GST_FLOW_FLUSHING while unlocked. It may block.
+  virtual GstFlowReturn create(Owned<GstBuffer>& buffer) = 0;
+  // From another thread: while `unlocked`, create() must return instead of blocking.
+  virtual void set_unlocked(bool /*unlocked*/) {}
+
+  GstBaseSrc* base_src() const { return GST_BASE_SRC(gst()); }
+
+ private:
+  bool negotiate();
+};
+
+}  // namespace ldv::gst

@@ -1,0 +1,67 @@
+// What cameras hand to the sensor: the content of application/x-ldv-frames.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "view/attributes.h"
+#include "view/time.h"
+
+namespace ldv::camera {
+
+// What the sensor needs to know of a camera. It holds no address, and so no password. A change to a
+// camera makes a new object with the same id.
+struct Camera {
+  std::string id;
+  Attributes attributes;  // name, lat, lon, and whatever else its catalogue says.
+  std::string zones;      // Empty if unset, as is `mask`.
+  std::string mask;       // The path of a picture file.
+  std::optional<double> clear_at;
+  std::optional<double> jam_at;
+};
+
+// A still as it came, compressed and unchecked.
+struct Picture {
+  std::string bytes;
+};
+
+// A decoded frame of a video: luma only, in rows of `width` bytes.
+struct VideoFrame {
+  int width = 0;
+  int height = 0;
+  std::vector<std::uint8_t> luma;
+};
+
+// The end of a video file or of a sample of a stream: the frames since the last reading make one.
+struct ClipEnd {};
+
+// The camera answered that it has no newer picture.
+struct Unchanged {};
+
+// A notice in place of a picture.
+struct Fault {
+  enum class Status { kUnreachable, kDenied, kCorrupt };
+
+  Status status = Status::kUnreachable;
+  std::string detail;
+};
+
+// The camera has left the catalogue.
+struct Removed {};
+
+struct Frame {
+  std::shared_ptr<const Camera> camera;
+  Time time = 0;  // Unix time when live, else the position in the recording.
+  std::variant<Picture, VideoFrame, ClipEnd, Unchanged, Fault, Removed> content;
+};
+
+// Frames of any cameras. Each camera's are in time order; in a recording, all are.
+struct FrameBatch {
+  std::vector<Frame> frames;
+};
+
+}  // namespace ldv::camera

@@ -1,0 +1,9 @@
+lib_include = include_directories('.')
+lib_defaults = {
+  'include_directories': lib_include,
+  'implicit_include_directories': false,  # Or view/time.h would hide <time.h>.
+  'gnu_symbol_visibility': 'inlineshidden',
+}
+
+subdir('view')
+subdir('format')

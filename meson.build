@@ -1,0 +1,48 @@
+project(
+  'gst-ldv',
+  'c', 'cpp',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'buildtype=release'],
+)
+
+cxx = meson.get_compiler('cpp')
+add_project_arguments(
+  cxx.get_supported_arguments(
+    '-Wshadow',
+    '-Wnon-virtual-dtor',
+    '-Woverloaded-virtual',
+    '-Wimplicit-fallthrough',
+    '-Wformat-security',
+    # Designated initialisers leave out the members that have a default.
+    '-Wno-missing-field-initializers',
+    # Compensated sums, and equal results on every processor, need each operation rounded as written.
+    '-ffp-contract=off',
+  ),
+  '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DLDV_VERSION="@0@"'.format(meson.project_version()),
+  language: 'cpp',
+)
+# GCC 12 sees overlaps and unset values that are not there in std::string and std::variant.
+if cxx.get_id() == 'gcc' and cxx.version().version_compare('< 13')
+  add_project_arguments('-Wno-restrict', '-Wno-maybe-uninitialized', language: 'cpp')
+endif
+
+gst_defaults = {'version': '>= 1.20', 'include_type': 'system'}
+gst_dep = dependency('gstreamer-1.0', kwargs: gst_defaults)
+gst_base_dep = dependency('gstreamer-base-1.0', kwargs: gst_defaults)
+threads_dep = dependency('threads')
+abseil_deps = []
+foreach name : ['absl_btree', 'absl_flat_hash_map', 'absl_flat_hash_set', 'absl_strings']
+  abseil_deps += dependency(name, include_type: 'system').partial_dependency(link_args: true, includes: true)
+endforeach
+
+root_include = include_directories('.')
+
+subdir('lib')
+subdir('elements')
+subdir('plugins')
+if get_option('tests').allowed()
+  subdir('tests')
+endif

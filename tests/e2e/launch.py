@@ -1,0 +1,77 @@
+"""Runs the product as a user does: gst-launch-1.0, the scripts and the command."""
+
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import threading
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("LDV_BUILD", ROOT / "build"))
+SANITIZED = BUILD.name.endswith("-sanitize")
+TIMEOUT = 240  # Only a hang takes this long.
+
+
+def environment():
+    variables = os.environ | {
+        "GST_PLUGIN_PATH": str(BUILD / "plugins"),
+        "GST_REGISTRY": str(BUILD / "registry.bin"),
+        "G_DEBUG": "fatal-criticals",
+    }
+    if SANITIZED:
+        # Stock programs load our plugins, so the runtime has to come first. Leaks are looked for
+        # by the Check suites, since the stock programs have their own.
+        libraries = [subprocess.check_output(["c++", f"-print-file-name={name}"], text=True).strip()
+                     for name in ("libasan.so", "libstdc++.so")]
+        variables |= {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0",
+                      "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
+    return variables
+
+
+ENVIRONMENT = environment()
+
+
+def command(pipeline):
+    """`pipeline` is split as a shell would split it. A list is any other command."""
+    if not isinstance(pipeline, str):
+        return [str(word) for word in pipeline]
+    return ["gst-launch-1.0", "-q", "-e", "--no-position", *shlex.split(pipeline)]
+
+
+def run(pipeline, stdin=None, cwd=None):
+    """Runs to the end, however that is."""
+    return subprocess.run(command(pipeline), input=stdin, cwd=cwd, env=ENVIRONMENT, text=True,
+                          capture_output=True, timeout=TIMEOUT)
+
+
+def output(pipeline, **options):
+    result = run(pipeline, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def json_lines(pipeline, **options):
+    return [json.loads(line) for line in output(pipeline, **options).splitlines()]
+
+
+def error(pipeline, **options):
+    """The message of a run that must fail, and not by crashing."""
+    result = run(pipeline, **options)
+    assert result.returncode > 0, result
+    return result.stderr
+
+
+@contextlib.contextmanager
+def running(pipeline, **options):
+    """A process whose output is read as it comes. It is killed on leaving, or when it hangs."""
+    options = {"env": ENVIRONMENT, "text": True, "stdout": subprocess.PIPE} | options
+    with subprocess.Popen(command(pipeline), **options) as process:
+        watchdog = threading.Timer(TIMEOUT, process.kill)
+        watchdog.start()
+        try:
+            yield process
+        finally:
+            watchdog.cancel()
+            process.kill()

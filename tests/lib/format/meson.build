@@ -1,0 +1,7 @@
+format_test = executable(
+  'format-test',
+  'json_text_test.cpp',
+  dependencies: [lib_test_dep, format_dep],
+  kwargs: test_executable_defaults,
+)
+test('format', format_test, kwargs: lib_test_defaults)

@@ -1,0 +1,16 @@
+test_env = environment({
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'plugins',
+  'GST_REGISTRY': meson.project_build_root() / 'registry.bin',
+  'G_SLICE': 'always-malloc',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
+lib_test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 1200, 'suite': 'lib'}
+element_test_defaults = lib_test_defaults + {'suite': 'elements', 'depends': plugins}
+# Optimising the tests themselves would only slow the build down.
+test_executable_defaults = {'override_options': ['optimization=1'], 'build_by_default': false}
+
+subdir('support')
+subdir('lib/view')
+subdir('lib/format')
+subdir('elements/base')
