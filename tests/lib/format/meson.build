@@ -1,6 +1,9 @@
 format_test = executable(
   'format-test',
+  'csv_reader_test.cpp',
+  'document_test.cpp',
   'json_text_test.cpp',
+  'text_decoder_test.cpp',
   dependencies: [lib_test_dep, format_dep],
   kwargs: test_executable_defaults,
 )

@@ -1,0 +1,41 @@
+// What input may hold. Each is far above real use, and docs/formats.md states it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "view/error.h"
+
+namespace ldv::format {
+
+inline constexpr std::size_t kMebibyte = std::size_t{1} << 20U;
+
+// A row of CSV, or a JSON line in a stream of readings.
+inline constexpr std::size_t kMaxLineBytes = 4 * kMebibyte;
+// A JSON or XML document, a binary frame, or one instant of a view.
+inline constexpr std::size_t kMaxDocumentBytes = 128 * kMebibyte;
+// The values in a document. Each costs memory, however short it is.
+inline constexpr std::size_t kMaxDocumentValues = 10'000'000;
+inline constexpr std::size_t kMaxNesting = 64;
+inline constexpr std::size_t kMaxAttributes = 1024;
+// A source, or the dotted name of a field.
+inline constexpr std::size_t kMaxNameBytes = 1024;
+
+inline std::string in_mebibytes(std::size_t bytes) {
+  return std::to_string(bytes / kMebibyte) + " MiB";
+}
+
+// Their messages continue a sentence that names the document.
+inline Error document_too_large() {
+  return {Error::Kind::kLimit, "is larger than the limit of " + in_mebibytes(kMaxDocumentBytes)};
+}
+inline Error too_many_values() {
+  return {Error::Kind::kLimit,
+          "has more than the limit of " + std::to_string(kMaxDocumentValues) + " values"};
+}
+inline Error nested_too_deeply() {
+  return {Error::Kind::kLimit,
+          "is nested deeper than the limit of " + std::to_string(kMaxNesting) + " levels"};
+}
+
+}  // namespace ldv::format

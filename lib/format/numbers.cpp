@@ -1,0 +1,92 @@
+#include "format/numbers.h"
+
+#include <array>
+#include <cstdlib>
+#include <string>
+
+#include "view/value.h"
+
+namespace ldv::format {
+namespace {
+
+constexpr auto kPowersOfTen = [] {
+  std::array<std::int64_t, 19> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::size_t move_digits(std::string_view& text, std::string& out) {
+  std::size_t count = 0;
+  while (count < text.size() && is_digit(text[count])) ++count;
+  out += text.substr(0, count);
+  text.remove_prefix(count);
+  return count;
+}
+
+bool consume_group_mark(std::string_view& text, char decimal_mark) {
+  for (const std::string_view mark :
+       {decimal_mark == '.' ? "," : ".", " ", "'", "\u2019", "\u00A0", "\u202F"}) {
+    if (consume(text, mark)) return true;
+  }
+  return false;
+}
+
+std::optional<double> read_with_mark(std::string_view text, char decimal_mark) {
+  std::string plain;
+  if (consume(text, "-") || consume(text, "\u2212")) plain += '-';
+  const bool leading_zero = text.starts_with('0');
+  const std::size_t leading = move_digits(text, plain);
+  if (leading >= 1 && leading <= 3 && !leading_zero) {
+    while (consume_group_mark(text, decimal_mark)) {
+      if (move_digits(text, plain) != 3) return std::nullopt;
+    }
+  }
+  if (consume(text, {&decimal_mark, 1})) plain += '.';
+  return read_number(plain.append(text));
+}
+
+bool may_be_number(std::string_view text) {
+  constexpr std::size_t kMaxLength = 400;
+  return !text.empty() && text.size() < kMaxLength && (is_digit(text.back()) || text.back() == '.');
+}
+
+}  // namespace
+
+std::int64_t power_of_ten(int exponent) { return kPowersOfTen[exponent]; }
+
+std::optional<double> read_number(std::string_view text) {
+  // Both operands are exact, so the quotient is correctly rounded.
+  constexpr std::int64_t kExact = std::int64_t{1} << 53U;
+  if (const auto decimal = read_decimal(text); decimal && std::abs(decimal->digits) < kExact) {
+    return static_cast<double>(decimal->digits) /
+           static_cast<double>(kPowersOfTen[decimal->decimals]);
+  }
+  return parse_number(text);
+}
+
+std::optional<double> read_cell_number(std::string_view text, DecimalMark mark) {
+  if (!may_be_number(text)) return std::nullopt;
+  if (mark != DecimalMark::kComma) {
+    if (const auto number = read_number(text)) return number;
+  }
+  const bool point_first = mark == DecimalMark::kPoint;
+  if (const auto number = read_with_mark(text, point_first ? '.' : ',')) return number;
+  return read_with_mark(text, point_first ? ',' : '.');
+}
+
+std::optional<DecimalMark> decimal_mark_of(std::string_view text) {
+  if (!may_be_number(text) || text.find_first_of(".,") == std::string_view::npos) {
+    return std::nullopt;
+  }
+  const bool point = read_with_mark(text, '.').has_value();
+  if (point == read_with_mark(text, ',').has_value()) return std::nullopt;
+  return point ? DecimalMark::kPoint : DecimalMark::kComma;
+}
+
+}  // namespace ldv::format

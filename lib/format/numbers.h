@@ -1,0 +1,78 @@
+// Numbers as programs and spreadsheets write them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace ldv::format {
+
+// What a table uses. It only decides cells that can be read in two ways, such as 1,234.
+enum class DecimalMark : std::uint8_t {
+  kPoint,   // 1,234 is 1234.
+  kComma,   // 1.234 is 1234.
+  kEither,  // Both are a little over 1.
+};
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// A number with no exponent and at most 18 digits: `digits` / 10^`decimals`.
+struct Decimal {
+  std::int64_t digits = 0;
+  int decimals = 0;
+};
+
+inline std::optional<Decimal> read_decimal(std::string_view text) {
+  constexpr std::size_t kMaxDigits = 18;
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  if (text.empty() || text.size() > kMaxDigits) return std::nullopt;
+  Decimal decimal;
+  std::size_t i = 0;
+  const auto read_digits = [&] {
+    for (; i < text.size() && is_digit(text[i]); ++i) {
+      decimal.digits = decimal.digits * 10 + (text[i] - '0');
+    }
+  };
+  read_digits();
+  if (i + 1 < text.size() && text[i] == '.') {
+    decimal.decimals = static_cast<int>(text.size() - ++i);
+    read_digits();
+  }
+  if (i < text.size()) return std::nullopt;
+  if (negative) decimal.digits = -decimal.digits;
+  return decimal;
+}
+
+// For exponents from 0 to 18.
+std::int64_t power_of_ten(int exponent);
+
+// As parse_number(), and quicker for short decimals.
+std::optional<double> read_number(std::string_view text);
+
+// The length of the JSON number that `text` starts with, or 0.
+inline std::size_t json_number_length(std::string_view text) {
+  std::size_t i = 0;
+  const auto accept = [&](char c) { return i < text.size() && text[i] == c && ++i > 0; };
+  const auto accept_digits = [&] {
+    const std::size_t start = i;
+    while (i < text.size() && is_digit(text[i])) ++i;
+    return i > start;
+  };
+  accept('-');
+  if (!accept('0') && !accept_digits()) return 0;
+  if (accept('.') && !accept_digits()) return 0;
+  if (accept('e') || accept('E')) {
+    if (!accept('+')) accept('-');
+    if (!accept_digits()) return 0;
+  }
+  return i;
+}
+
+// Also takes a decimal comma, grouped thousands and a typographic minus.
+std::optional<double> read_cell_number(std::string_view text, DecimalMark mark);
+
+// The mark that `text` shows its table to use, if it is a number that can be read in only one way.
+std::optional<DecimalMark> decimal_mark_of(std::string_view text);
+
+}  // namespace ldv::format

@@ -1,0 +1,31 @@
+// Reads XML into a tree, and checks it against a schema.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "format/document.h"
+
+namespace ldv::format {
+
+// An XSD file. Any number of threads may use one.
+class XmlSchema {
+ public:
+  // Throws if the file is missing or no schema.
+  explicit XmlSchema(const std::string& location);
+
+ private:
+  friend Node read_xml(std::string_view text, const XmlSchema* schema);
+
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+// `text` is UTF-8, whatever it declares. Names lose their namespace, and KML's `Data` and
+// `SimpleData` are named by their attribute `name`. Nothing outside the text is ever loaded, and
+// a document that declares entities is refused.
+// Throws if it is not valid or passes a limit, with a message that continues "the document".
+Node read_xml(std::string_view text, const XmlSchema* schema = nullptr);
+
+}  // namespace ldv::format
