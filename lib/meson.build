@@ -7,3 +7,6 @@ lib_defaults = {
 
 subdir('view')
 subdir('format')
+if get_option('vision').allowed()
+  subdir('vision')
+endif

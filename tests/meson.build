@@ -14,3 +14,7 @@ subdir('support')
 subdir('lib/view')
 subdir('lib/format')
 subdir('elements/base')
+if get_option('vision').allowed()
+  subdir('lib/vision')
+  subdir('bench')
+endif

@@ -1,0 +1,18 @@
+// From where the vehicles and the road are to one number, on one scale for all cameras.
+#pragma once
+
+#include "vision/grid.h"
+
+namespace ldv::vision {
+
+// The share of `road` on which there is `presence`. A road of fewer than `least_cells` is taken to
+// have more that no vehicle has shown yet.
+float coverage(const CellMap& presence, const CellMap& road, float least_cells);
+
+// The same for the busier side of the road, if one side is clearly the busier.
+float busier_side_coverage(const CellMap& presence, const CellMap& road, float least_cells);
+
+// Congestion from 0 to 1: 0.35 where traffic begins to slow, and 0.65 where it crawls.
+double congestion_of(float coverage);
+
+}  // namespace ldv::vision

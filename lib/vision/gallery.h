@@ -1,0 +1,60 @@
+// A camera's memory of its views, in bounded space: a few looks, shared among them by need.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "vision/archive.h"
+#include "vision/look.h"
+#include "vision/outline.h"
+#include "vision/road_map.h"
+
+namespace ldv::vision {
+
+// What the camera sees from one position. Its looks and its road are lined up with its first
+// picture.
+struct View {
+  std::vector<Look> looks;  // Oldest first.
+  RoadMap road;
+  Shift shift;                  // Of its newest picture.
+  std::uint64_t pictures = 0;   // How many it has had.
+  std::uint64_t last_seen = 0;  // The camera's count of pictures at its newest.
+  bool home = false;            // The zones and the mask were drawn on it.
+};
+
+class Gallery {
+ public:
+  static constexpr std::size_t kMaxLooks = 8;
+
+  // Finds the view that a picture shows, or starts one, and notes the picture's shift in it.
+  // The reference holds until the next call.
+  View& place(const Look& picture);
+  // Adds the picture just placed, lined up, to its view. Looks that are alike merge to make room.
+  void admit(const Look& picture);
+
+  // The view last placed, if any.
+  const View* current() const { return views_.empty() ? nullptr : &views_.front(); }
+  bool knows_other_views() const { return views_.size() > 1; }
+
+  // Makes the next view that is placed the home view.
+  void forget_home();
+
+  void save(ArchiveWriter& archive) const;
+  void load(ArchiveReader& archive);
+
+ private:
+  std::optional<std::size_t> recognise(const Look& picture);
+  void forget_passing_views();
+  void forget_oldest_view();
+  void choose_home();
+  std::size_t look_count() const;
+  bool merge_closest_looks();
+  unsigned rounding() const { return static_cast<unsigned>(pictures_ * 157 % 256); }
+
+  std::vector<View> views_;  // The one seen last comes first.
+  std::uint64_t pictures_ = 0;
+};
+
+}  // namespace ldv::vision

@@ -1,0 +1,38 @@
+// How a view looks in one kind of light: one picture, or the mean of several that are alike.
+#pragma once
+
+#include "vision/grid.h"
+
+namespace ldv::vision {
+
+float brightness_of(const Thumbnail<10>& thumbnail);
+
+// The factor that brings a picture to the usual exposure, at which all thresholds are given.
+float gain_for(float brightness);
+
+class Look {
+ public:
+  explicit Look(const Pixels& pixels, int weight = 1);
+
+  const Pixels& pixels() const { return pixels_; }
+  float gain() const { return gain_; }
+  // How many pictures it stands for, up to kMaxWeight, so that old ones fade.
+  int weight() const { return weight_; }
+  static constexpr int kMaxWeight = 16;
+
+  // How differently the two are lit: the mean difference of their thumbnails, exposure aside.
+  float distance_to(const Look& other) const;
+
+  // `rounding`, from 0 to 255, should vary from call to call, or small changes never add up.
+  void absorb(const Look& other, unsigned rounding);
+
+ private:
+  void measure();
+
+  Pixels pixels_;
+  Thumbnail<10> thumbnail_{};
+  float gain_ = 1;
+  int weight_;
+};
+
+}  // namespace ldv::vision

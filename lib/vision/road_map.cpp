@@ -1,0 +1,67 @@
+#include "vision/road_map.h"
+
+#include <algorithm>
+
+#include "vision/kernels.h"
+#include "vision/quantile.h"
+
+namespace ldv::vision {
+namespace {
+
+constexpr float kMemory = 64;  // Pictures.
+constexpr float kFull = 65535;
+constexpr int kColumns = kCellColumns / 2;
+
+}  // namespace
+
+void RoadMap::learn(const CellMap& vehicles) {
+  constexpr float kSomeTraffic = 0.002F;  // Of the picture: about one car in the distance.
+  const float weight = std::min(sum(vehicles) / kCellCount / kSomeTraffic, 1.0F);
+  evidence_ = std::min(evidence_ + weight, kMemory);
+  const float rate = weight / std::max(evidence_, 1.0F);
+  for (int y = 0; y < kCellRows / 2; ++y) {
+    for (int x = 0; x < kColumns; ++x) {
+      const std::size_t i = cell_at(2 * x, 2 * y);
+      const float now = (vehicles[i] + vehicles[i + 1] + vehicles[i + kCellColumns] +
+                         vehicles[i + kCellColumns + 1]) *
+                        (kFull / 4);
+      std::uint16_t& known = traffic_[index_of(x, y, kColumns)];
+      const auto before = static_cast<float>(known);
+      known = static_cast<std::uint16_t>(before + rate * (now - before) + 0.49F);
+    }
+  }
+}
+
+CellMap RoadMap::traffic() const {
+  CellMap cells;
+  for (int y = 0; y < kCellRows; ++y) {
+    for (int x = 0; x < kColumns; ++x) {
+      cells[cell_at(2 * x, y)] = cells[cell_at(2 * x + 1, y)] =
+          static_cast<float>(traffic_[index_of(x, y / 2, kColumns)]) * (1 / kFull);
+    }
+  }
+  return box_blur(cells, 2);
+}
+
+void RoadMap::save(ArchiveWriter& archive) const {
+  archive.put(traffic_);
+  archive.put(evidence_);
+}
+
+void RoadMap::load(ArchiveReader& archive) {
+  traffic_ = archive.get<decltype(traffic_)>();
+  evidence_ = archive.get(0.0F, kMemory);
+}
+
+CellMap road_within(const CellMap& traffic, const CellMap& region) {
+  constexpr float kFaintest = 0.002F;
+  constexpr float kAmple = 0.25F;  // A jam on one carriageway must not hide the other.
+  const CellMap inside = multiply(traffic, region);
+  const float busiest = 0.03F * sum(region) / kCellCount;
+  const float busy = std::clamp(quantile(inside, 1 - busiest), kFaintest, kAmple);
+  constexpr float kVerge = 0.2F;
+  constexpr float kLane = 0.5F;
+  return ramps(inside, kVerge * busy, kLane * busy);
+}
+
+}  // namespace ldv::vision

@@ -1,0 +1,33 @@
+// Learns where the road is from where vehicles have been.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "vision/archive.h"
+#include "vision/grid.h"
+
+namespace ldv::vision {
+
+class RoadMap {
+ public:
+  // `vehicles` is from 0 to 1. An empty road teaches nothing, so a quiet night erases nothing.
+  void learn(const CellMap& vehicles);
+
+  // How often each cell has held a vehicle of late.
+  CellMap traffic() const;
+  // How many pictures with traffic that rests on, up to a limit.
+  float evidence() const { return evidence_; }
+
+  void save(ArchiveWriter& archive) const;
+  void load(ArchiveReader& archive);
+
+ private:
+  std::array<std::uint16_t, kCellCount / 4> traffic_{};  // For each two cells by two.
+  float evidence_ = 0;
+};
+
+// From 0 to 1: the cells whose `traffic` is comparable with that of the busiest in `region`.
+CellMap road_within(const CellMap& traffic, const CellMap& region);
+
+}  // namespace ldv::vision

@@ -1,0 +1,51 @@
+// Writes the terms of the vehicle model for a series of stills, for scripts/fit-stills.
+//
+// For each picture it writes floats: 1 if it can be scored and else 0, its shift in x and y, and a
+// map for each term.
+
+#include <array>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <vector>
+
+#include "vision/cues.h"
+#include "vision/decode.h"
+#include "vision/gallery.h"
+#include "vision/repeats.h"
+#include "vision/resample.h"
+#include "vision/vehicles.h"
+
+namespace {
+
+template <std::size_t Size>
+void write(const std::array<float, Size>& values) {
+  std::cout.write(reinterpret_cast<const char*>(values.data()), sizeof values);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace ldv::vision;
+  Gallery gallery;
+  RepeatFinder repeats;
+  LumaPlane luma;
+  for (int i = 1; i < argc; ++i) {
+    std::ifstream file(argv[i], std::ios::binary);
+    const std::vector<std::uint8_t> bytes(std::istreambuf_iterator<char>(file), {});
+    if (const auto fault = decode_luma(bytes, luma)) {
+      std::cerr << argv[i] << ": " << fault->detail << '\n';
+      return 1;
+    }
+    Pixels pixels{};
+    resample(luma.view(), kGridWidth, pixels);
+    const View& view = gallery.place(Look(pixels));
+    const Look aligned(undo_shift(pixels, view.shift));
+    const bool usable = !repeats.is_repeat(pixels, i) && view.looks.size() >= 3;
+    write(std::array{usable ? 1.0F : 0.0F, static_cast<float>(view.shift.x),
+                     static_cast<float>(view.shift.y)});
+    for_each_term(measure_cues(aligned, view.shift, view.looks), write<kCellCount>);
+    gallery.admit(aligned);
+  }
+  return 0;
+}

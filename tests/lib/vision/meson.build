@@ -1,0 +1,14 @@
+vision_test = executable(
+  'vision-test',
+  'decode_test.cpp',
+  'drawn_road.cpp',
+  'kernels_test.cpp',
+  'picture_faults_test.cpp',
+  'resample_test.cpp',
+  'scene_memory_test.cpp',
+  'scene_test.cpp',
+  'zones_test.cpp',
+  dependencies: [lib_test_dep, vision_dep],
+  kwargs: test_executable_defaults,
+)
+test('vision', vision_test, kwargs: lib_test_defaults)
