@@ -10,3 +10,6 @@ subdir('format')
 if get_option('vision').allowed()
   subdir('vision')
 endif
+if get_option('camera').allowed() or get_option('network').allowed()
+  subdir('net')
+endif

@@ -18,3 +18,6 @@ if get_option('vision').allowed()
   subdir('lib/vision')
   subdir('bench')
 endif
+if get_option('camera').allowed() or get_option('network').allowed()
+  subdir('lib/net')
+endif

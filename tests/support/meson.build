@@ -30,3 +30,14 @@ element_test_dep = declare_dependency(
   link_with: [element_test_lib, runner_lib],
   dependencies: element_test_deps,
 )
+
+gio_dep = dependency('gio-2.0', include_type: 'system')
+http_server_dep = declare_dependency(
+  link_with: static_library(
+    'http-server',
+    'http_server.cpp',
+    include_directories: root_include,
+    dependencies: [gio_dep, threads_dep],
+  ),
+  dependencies: [gio_dep, threads_dep],
+)
