@@ -7,7 +7,11 @@
 namespace ldv {
 namespace {
 
-enum Tag : char { kNull, kFalse, kTrue, kNumber, kText };
+constexpr char kNull = '0';
+constexpr char kFalse = 'f';
+constexpr char kTrue = 't';
+constexpr char kNumber = 'n';
+constexpr char kText = 's';
 
 constexpr unsigned kMore = 0x80;
 

@@ -12,8 +12,9 @@ from measure import Unavailable
 
 
 def main() -> None:
-    modules = {path.stem.removeprefix("bench_").replace("_", "-"): importlib.import_module(path.stem)
-               for path in sorted(Path(__file__).parent.glob("bench_*.py"))}
+    stems = sorted(path.stem for path in Path(__file__).parent.glob("bench_*.py"))
+    modules = {stem.removeprefix("bench_").replace("_", "-"): importlib.import_module(stem)
+               for stem in stems}
     parser = argparse.ArgumentParser(prog="scripts/bench")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(modules))
     parser.add_argument("--list", action="store_true", help="say what each benchmark measures")

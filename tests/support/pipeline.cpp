@@ -25,9 +25,10 @@ Pipeline::Pipeline(const std::string& description) {
 Pipeline::~Pipeline() { gst_element_set_state(gst(), GST_STATE_NULL); }
 
 GstElement* Pipeline::operator[](const char* name) const {
-  const auto element = own(gst_bin_get_by_name(GST_BIN(gst()), name));
-  if (!element) throw std::runtime_error(std::string("no element is called ") + name);
-  return element.get();
+  GstElement* element = gst_bin_get_by_name(GST_BIN(gst()), name);
+  if (element == nullptr) throw std::runtime_error(std::string("no element is called ") + name);
+  gst_object_unref(element);
+  return element;
 }
 
 void Pipeline::set(const char* element, const char* property, const std::string& value) const {
