@@ -1,7 +1,11 @@
+cxx.has_header('tao/pegtl.hpp', required: true)
+
 view_lib = static_library(
   'ldv-view',
   'attributes.cpp',
   'readings.cpp',
+  'selector.cpp',
+  'selector_grammar.cpp',
   'sequence.cpp',
   'shared_text.cpp',
   'source_names.cpp',

@@ -33,7 +33,7 @@ struct RowChange {
 };
 
 // At most one change per source in each instant, in no particular order. A key frame has one
-// instant, which sets every row, or none if the view is empty.
+// instant, which sets every row; it may have none if the view is empty.
 struct ViewBatch {
   struct Instant {
     Time time = 0;
