@@ -59,8 +59,7 @@ float busier_side_coverage(const CellMap& presence, const CellMap& road, float l
 double congestion_of(float coverage) {
   constexpr float kSlowing = 0.53F;
   constexpr float kCrawling = 0.72F;
-  return 0.35 * ramp(coverage, 0, kSlowing) + 0.3 * ramp(coverage, kSlowing, kCrawling) +
-         0.35 * ramp(coverage, kCrawling, 1);
+  return kSlowingValue * ramp(coverage, 0, kSlowing) + (kCrawlingValue - kSlowingValue) * ramp(coverage, kSlowing, kCrawling) + (1 - kCrawlingValue) * ramp(coverage, kCrawling, 1);
 }
 
 }  // namespace ldv::vision

@@ -12,7 +12,9 @@ float coverage(const CellMap& presence, const CellMap& road, float least_cells);
 // The same for the busier side of the road, if one side is clearly the busier.
 float busier_side_coverage(const CellMap& presence, const CellMap& road, float least_cells);
 
-// Congestion from 0 to 1: 0.35 where traffic begins to slow, and 0.65 where it crawls.
+// Congestion from 0 to 1, with these values where traffic begins to slow and to crawl.
+inline constexpr double kSlowingValue = 0.35;
+inline constexpr double kCrawlingValue = 0.65;
 double congestion_of(float coverage);
 
 }  // namespace ldv::vision

@@ -37,7 +37,9 @@ Match match_view(const View& view, const Look& picture, const Outline& outline) 
 
 View& Gallery::place(const Look& picture) {
   ++pictures_;
-  if (const auto found = recognise(picture)) {
+  const auto found = recognise(picture);
+  turned_ = !views_.empty() && found != 0;
+  if (found) {
     const auto view = views_.begin() + static_cast<std::ptrdiff_t>(*found);
     std::rotate(views_.begin(), view, view + 1);
   } else {

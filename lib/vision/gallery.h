@@ -36,7 +36,8 @@ class Gallery {
 
   // The view last placed, if any.
   const View* current() const { return views_.empty() ? nullptr : &views_.front(); }
-  bool knows_other_views() const { return views_.size() > 1; }
+  // Whether the picture last placed showed another view than the one before it.
+  bool has_turned() const { return turned_; }
 
   // Makes the next view that is placed the home view.
   void forget_home();
@@ -55,6 +56,7 @@ class Gallery {
 
   std::vector<View> views_;  // The one seen last comes first.
   std::uint64_t pictures_ = 0;
+  bool turned_ = false;
 };
 
 }  // namespace ldv::vision

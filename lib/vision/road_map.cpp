@@ -43,6 +43,12 @@ CellMap RoadMap::traffic() const {
   return box_blur(cells, 2);
 }
 
+CellMap RoadMap::traffic_with(const CellMap& vehicles) const {
+  constexpr float kLeastShare = 0.25F;  // So that a jam on a carriageway that was quiet shows soon.
+  const float share = std::max(youth(), kLeastShare);
+  return add_scaled(add_scaled({}, 1 - share, traffic()), share, box_blur(vehicles, 7));
+}
+
 void RoadMap::save(ArchiveWriter& archive) const {
   archive.put(traffic_);
   archive.put(evidence_);
@@ -55,10 +61,10 @@ void RoadMap::load(ArchiveReader& archive) {
 
 CellMap road_within(const CellMap& traffic, const CellMap& region) {
   constexpr float kFaintest = 0.002F;
-  constexpr float kAmple = 0.25F;  // A jam on one carriageway must not hide the other.
   const CellMap inside = multiply(traffic, region);
-  const float busiest = 0.03F * sum(region) / kCellCount;
-  const float busy = std::clamp(quantile(inside, 1 - busiest), kFaintest, kAmple);
+  constexpr float kBusiestShare = 0.03F;  // Of the region.
+  const float busiest = kBusiestShare * sum(region) / kCellCount;
+  const float busy = std::max(quantile(inside, 1 - busiest), kFaintest);
   constexpr float kVerge = 0.2F;
   constexpr float kLane = 0.5F;
   return ramps(inside, kVerge * busy, kLane * busy);

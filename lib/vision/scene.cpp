@@ -21,12 +21,36 @@ namespace {
 constexpr std::uint32_t kStateVersion = 1;
 constexpr std::uint64_t kLearningPictures = 5;
 
-// Vehicles always lie on a road that is drawn round them, so the picture being scored may say only
-// roughly where the road is.
-CellMap traffic_with(const RoadMap& road, const CellMap& bodies) {
-  constexpr float kLeastShare = 0.1F;  // So that a jam on a carriageway that was quiet shows soon.
-  const float share = std::max(1 / (road.evidence() + 1), kLeastShare);
-  return add_scaled(add_scaled({}, 1 - share, road.traffic()), share, box_blur(bodies, 7));
+// What one picture shows of its view's traffic.
+struct Sighting {
+  Vehicles vehicles;
+  CellMap traffic;        // How often each cell holds a vehicle.
+  float youth = 0;        // Of the road map.
+  float disturbance = 0;  // The share of what is not road that new light or rain made look busy.
+};
+
+float disturbance_of(const CellMap& presence, const CellMap& traffic) {
+  const CellMap beside_road = ramps(box_blur(road_within(traffic, filled(1)), 2), 0.1F, 0);
+  return coverage(presence, beside_road, kCellCount / 5);
+}
+
+Score score_region(const Regions& regions, std::size_t index, const Sighting& sighting) {
+  const CellMap region = regions.cells(index);
+  const CellMap road = road_within(sighting.traffic, region);
+  // A few vehicles have shown only part of the road, and would seem to fill it.
+  constexpr float kLeastOfDrawn = 0.5F;
+  constexpr float kLeastOfPicture = 0.12F;
+  constexpr float kUnseen = 0.6F;
+  const float least = sum(region) * (regions.drawn() ? kLeastOfDrawn : kLeastOfPicture);
+  const float likely = least + sum(region) * kUnseen * sighting.youth;
+
+  const CellMap& presence = sighting.vehicles.presence;
+  const float covered = regions.are_zones() ? coverage(presence, road, likely)
+                                            : busier_side_coverage(presence, road, likely);
+  // The road is smoother than its surroundings, so it has less of the same disturbance.
+  constexpr float kDisturbanceOnRoad = 0.5F;
+  return {congestion_of(ramp(covered, kDisturbanceOnRoad * sighting.disturbance, 1)),
+          coverage(sighting.vehicles.bodies, regions.drawn() ? region : road, least)};
 }
 
 }  // namespace
@@ -34,7 +58,6 @@ CellMap traffic_with(const RoadMap& road, const CellMap& bodies) {
 struct Scene::State {
   Observation observe(const Look& picture, double time);
   std::vector<Score> score(View& view, const Cues& cues, double time);
-  Score score_region(std::size_t index, const Vehicles& vehicles, const CellMap& traffic) const;
 
   Regions regions;
   Gallery gallery;
@@ -44,6 +67,7 @@ struct Scene::State {
 
 Observation Scene::State::observe(const Look& picture, double time) {
   View& view = gallery.place(picture);
+  if (gallery.has_turned()) standing = {};
   const Look aligned(undo_shift(picture.pixels(), view.shift));
   Observation observation;
   observation.zones.resize(regions.size());
@@ -56,7 +80,7 @@ Observation Scene::State::observe(const Look& picture, double time) {
     return {Status::kMoved, "the camera has left the view that its zones or mask were drawn on",
             false, std::vector<Score>(regions.size())};
   }
-  if (view.pictures == 1 && gallery.knows_other_views()) {
+  if (view.pictures == 1 && gallery.has_turned()) {
     observation.status = Status::kMoved;
     observation.detail = "the camera has turned or zoomed to a new view";
   } else if (view.pictures <= kLearningPictures) {
@@ -68,29 +92,16 @@ Observation Scene::State::observe(const Look& picture, double time) {
 }
 
 std::vector<Score> Scene::State::score(View& view, const Cues& cues, double time) {
-  Vehicles vehicles = find_vehicles(cues);
-  const CellMap traffic = traffic_with(view.road, vehicles.bodies);
-  view.road.learn(vehicles.bodies);
-  standing.recall(cues.change, time, vehicles);
+  Sighting sighting{.vehicles = find_vehicles(cues), .youth = view.road.youth()};
+  sighting.traffic = view.road.traffic_with(sighting.vehicles.bodies);
+  sighting.disturbance = disturbance_of(sighting.vehicles.presence, sighting.traffic);
+  view.road.learn(sighting.vehicles.bodies);
+  standing.update(cues, time, sighting.disturbance, sighting.vehicles);
 
   std::vector<Score> scores(regions.size());
-  for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = score_region(i, vehicles, traffic);
-  standing.remember(vehicles, time, std::ranges::max(scores, {}, &Score::value).value >= 0.35);
+  for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = score_region(regions, i, sighting);
+  standing.set_congested(std::ranges::max(scores, {}, &Score::value).value >= kSlowingValue);
   return scores;
-}
-
-Score Scene::State::score_region(std::size_t index, const Vehicles& vehicles,
-                                 const CellMap& traffic) const {
-  const CellMap region = regions.cells(index);
-  const CellMap road = road_within(traffic, region);
-  constexpr float kLeastOfDrawn = 0.5F;
-  constexpr float kLeastOfPicture = 0.14F;
-  const float least_cells = sum(region) * (regions.drawn() ? kLeastOfDrawn : kLeastOfPicture);
-  const float covered = regions.are_zones()
-                            ? coverage(vehicles.presence, road, least_cells)
-                            : busier_side_coverage(vehicles.presence, road, least_cells);
-  return {congestion_of(covered),
-          coverage(vehicles.bodies, regions.drawn() ? region : road, least_cells)};
 }
 
 Scene::Scene(const std::vector<Zone>& zones, LumaView mask)

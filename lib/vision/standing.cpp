@@ -2,48 +2,67 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "vision/kernels.h"
 
 namespace ldv::vision {
 
-void StandingVehicles::recall(const CellMap& change, double time, Vehicles& vehicles) const {
-  constexpr double kParkedSeconds = 120;
-  const double elapsed = std::abs(time - time_);
-  const auto kept = congested_ ? 1.0F : static_cast<float>(std::exp(-elapsed / kParkedSeconds));
-  constexpr float kUnchanged = 0.12F;
-  constexpr float kChanged = 0.2F;
-  const CellMap unchanged = ramps(change, kChanged, kUnchanged);
-  const auto still_there = [&](const Bytes& bytes) {
-    CellMap cells;
-    for (std::size_t i = 0; i < kCellCount; ++i) {
-      cells[i] = static_cast<float>(bytes[i]) * (kept / 255) * unchanged[i];
-    }
-    return cells;
-  };
-  vehicles.bodies = maximum(vehicles.bodies, still_there(bodies_));
-  vehicles.presence = maximum(vehicles.presence, still_there(presence_));
+namespace {
+
+using Bytes = std::array<std::uint8_t, kCellCount>;
+
+// Rounds nearly all the way down, so that what fades reaches 0 and what stays, stays.
+Bytes pack(const CellMap& cells) {
+  Bytes bytes;
+  for (std::size_t i = 0; i < kCellCount; ++i) {
+    bytes[i] = static_cast<std::uint8_t>(cells[i] * 255 + 0.001F);
+  }
+  return bytes;
 }
 
-void StandingVehicles::remember(const Vehicles& vehicles, double time, bool congested) {
-  const auto pack = [](const CellMap& cells) {
-    Bytes bytes;
-    // Rounds nearly all the way down, so that what fades reaches 0 and what stays, stays.
-    for (std::size_t i = 0; i < kCellCount; ++i) {
-      bytes[i] = static_cast<std::uint8_t>(cells[i] * 255 + 0.001F);
-    }
-    return bytes;
-  };
-  bodies_ = pack(vehicles.bodies);
-  presence_ = pack(vehicles.presence);
-  time_ = time;
-  congested_ = congested;
+CellMap unpack(const Bytes& bytes, float scale) {
+  CellMap cells;
+  for (std::size_t i = 0; i < kCellCount; ++i) cells[i] = static_cast<float>(bytes[i]) * (scale / 255);
+  return cells;
+}
+
+// A shadow can fade too slowly to show as change, so a cell must also keep some edges.
+CellMap undisturbed(const Cues& cues) {
+  constexpr float kUnchanged = 0.12F;
+  constexpr float kChanged = 0.2F;
+  return multiply(ramps(cues.change, kChanged, kUnchanged), ramps(cues.edges, 1.5F, 2));
+}
+
+}  // namespace
+
+void StandingVehicles::update(const Cues& cues, double time, float disturbance,
+                              Vehicles& vehicles) {
+  constexpr double kParkedSeconds = 120;
+  constexpr double kLongestStandstill = 4 * 3600;
+  constexpr float kMostDisturbance = 0.25F;
+
+  const double elapsed = std::abs(time - std::exchange(time_, time));
+  const bool in_jam = congested_ && still_seconds_ + elapsed < kLongestStandstill;
+  const auto kept = in_jam ? 1.0F : static_cast<float>(std::exp(-elapsed / kParkedSeconds));
+  const CellMap still = undisturbed(cues);
+  const Vehicles standing{multiply(unpack(bodies_, kept), still),
+                          multiply(unpack(presence_, kept), still)};
+  const bool most_stand = sum(standing.presence) > 2 * sum(vehicles.presence);
+  still_seconds_ = most_stand ? still_seconds_ + elapsed : 0;
+
+  vehicles = {maximum(vehicles.bodies, standing.bodies),
+              maximum(vehicles.presence, standing.presence)};
+  const Vehicles& trusted = disturbance < kMostDisturbance ? vehicles : standing;
+  bodies_ = pack(trusted.bodies);
+  presence_ = pack(trusted.presence);
 }
 
 void StandingVehicles::save(ArchiveWriter& archive) const {
   archive.put(bodies_);
   archive.put(presence_);
   archive.put(time_);
+  archive.put(still_seconds_);
   archive.put<std::uint8_t>(congested_ ? 1 : 0);
 }
 
@@ -51,6 +70,7 @@ void StandingVehicles::load(ArchiveReader& archive) {
   bodies_ = archive.get<Bytes>();
   presence_ = archive.get<Bytes>();
   time_ = archive.get(std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max());
+  still_seconds_ = archive.get(0.0, std::numeric_limits<double>::max());
   congested_ = archive.get<std::uint8_t>(0, 1) == 1;
 }
 

@@ -13,9 +13,11 @@ namespace ldv::vision {
 // On a road that flows, what stands for minutes is parked, or is a shadow.
 class StandingVehicles {
  public:
-  // Adds those that have not moved to `vehicles`. `change` is since the last call of remember().
-  void recall(const CellMap& change, double time, Vehicles& vehicles) const;
-  void remember(const Vehicles& vehicles, double time, bool congested);
+  // Adds those that have not moved since the last picture to `vehicles`, and remembers them all,
+  // unless so much changed beside the road (`disturbance`) that the new ones may be a trick of light.
+  void update(const Cues& cues, double time, float disturbance, Vehicles& vehicles);
+  // Tells how that picture was scored.
+  void set_congested(bool congested) { congested_ = congested; }
 
   void save(ArchiveWriter& archive) const;
   void load(ArchiveReader& archive);
@@ -26,6 +28,7 @@ class StandingVehicles {
   Bytes bodies_{};
   Bytes presence_{};
   double time_ = 0;
+  double still_seconds_ = 0;  // Since most of the vehicles last moved.
   bool congested_ = false;
 };
 
