@@ -1,1 +1,4 @@
 subdir('base')
+if get_option('vision').allowed()
+  subdir('vision')
+endif

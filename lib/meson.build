@@ -9,6 +9,7 @@ subdir('view')
 subdir('format')
 if get_option('vision').allowed()
   subdir('vision')
+  subdir('simulation')
 endif
 if get_option('camera').allowed() or get_option('network').allowed()
   subdir('net')

@@ -4,3 +4,13 @@ plugin_defaults = {
   'install_dir': get_option('libdir') / 'gstreamer-1.0',
 }
 plugins = []
+
+if get_option('vision').allowed()
+  plugins += shared_module(
+    'gstldvvision',
+    'ldvvision.cpp',
+    vision_elements,
+    dependencies: [gstldv_dep, gst_video_dep, sensor_dep, simulation_dep],
+    kwargs: plugin_defaults,
+  )
+endif

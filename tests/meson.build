@@ -16,6 +16,8 @@ subdir('lib/format')
 subdir('elements/base')
 if get_option('vision').allowed()
   subdir('lib/vision')
+  subdir('lib/simulation')
+  subdir('elements/vision')
   subdir('bench')
 endif
 if get_option('camera').allowed() or get_option('network').allowed()

@@ -18,6 +18,10 @@ class LiveClock {
   Time now() const;
   // The clock's own time at which now() will reach `time`.
   GstClockTime clock_time(Time time) const;
+  // What now() is at the clock's own `time`.
+  Time unix_time(GstClockTime time) const {
+    return static_cast<Time>(time / GST_USECOND) + offset_;
+  }
   GstClock* gst() const { return clock_.get(); }
 
  private:

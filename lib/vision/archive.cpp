@@ -26,6 +26,11 @@ ArchiveWriter::ArchiveWriter(std::uint32_t version) {
   put(version);
 }
 
+void ArchiveWriter::put_bytes(std::span<const std::uint8_t> bytes) {
+  put(static_cast<std::uint32_t>(bytes.size()));
+  bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+}
+
 std::vector<std::uint8_t> ArchiveWriter::finish() && {
   put(checksum(bytes_));
   return std::move(bytes_);
@@ -43,6 +48,11 @@ ArchiveReader::ArchiveReader(std::span<const std::uint8_t> bytes, std::uint32_t 
   std::memcpy(&stored, rest_.last(sizeof stored).data(), sizeof stored);
   require(stored == checksum(bytes.first(bytes.size() - sizeof stored)));
   rest_ = rest_.first(rest_.size() - sizeof stored);
+}
+
+std::span<const std::uint8_t> ArchiveReader::get_bytes() {
+  const std::size_t size = get<std::uint32_t>();
+  return {take(size), size};
 }
 
 void ArchiveReader::require(bool sound) {

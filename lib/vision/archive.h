@@ -23,6 +23,9 @@ class ArchiveWriter {
     std::memcpy(&bytes_[bytes_.size() - sizeof value], &value, sizeof value);
   }
 
+  // With their number.
+  void put_bytes(std::span<const std::uint8_t> bytes);
+
   std::vector<std::uint8_t> finish() &&;
 
  private:
@@ -48,6 +51,8 @@ class ArchiveReader {
     require(value >= least && value <= most);
     return value;
   }
+
+  std::span<const std::uint8_t> get_bytes();
 
   static void require(bool sound);
 

@@ -1,0 +1,219 @@
+// ldvcongestion: measures road congestion in camera frames, JPEG pictures or raw video.
+//
+//   gst-launch-1.0 -q filesrc location=road.mp4 ! decodebin ! ldvcongestion ! ldvenc ! fdsink
+//
+// If downstream takes the input's type, the input is passed on with an LdvCongestionMeta.
+// Otherwise `src` gives readings. To get both, request the pad `readings`.
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include "elements/base/element_type.h"
+#include "elements/base/live_clock.h"
+#include "elements/vision/congestion_meta.h"
+#include "elements/vision/congestion_pads.h"
+#include "elements/vision/elements.h"
+#include "elements/vision/picture_input.h"
+#include "elements/vision/raw_video.h"
+#include "vision/sensor_array.h"
+
+namespace ldv::gst {
+namespace {
+
+using vision::SensorArray;
+
+struct CongestionSettings : vision::SensorSettings {
+  std::string source;
+  bool post_messages = true;
+};
+
+class Congestion : public Configured<CongestionPads, CongestionSettings> {
+ public:
+  using Configured::Configured;
+
+  static void describe(ElementClass<Congestion>& type);
+
+  void start() override {
+    take_pending();
+    state_ = std::make_unique<State>(settings(), tally());
+    const std::string& source = state_->settings.source;
+    state_->camera = std::make_shared<const camera::Camera>(
+        camera::Camera{.id = source.empty() ? name() : source});
+  }
+
+  void stop() override {
+    CongestionPads::stop();
+    if (const auto state = std::move(state_)) state->sensors.save();
+  }
+
+ private:
+  // For the streaming thread alone.
+  struct State {
+    State(Settings initial, Tally& tally)
+        : settings(std::move(initial)), sensors(settings, tally) {}
+
+    Settings settings;
+    SensorArray sensors;
+    ReadingsBuilder readings;
+    GstClockTime running_time = GST_CLOCK_TIME_NONE;  // Of the last buffer, as is `pts`.
+    GstClockTime pts = GST_CLOCK_TIME_NONE;
+    bool takes_frames = false;
+
+    // For any other input, which is of one camera.
+    std::shared_ptr<const camera::Camera> camera;
+    PictureInput pictures;
+    bool has_pictures = false;
+    Owned<GstStructure> meta;
+    std::uint64_t meta_revision = 0;
+  };
+
+  void reconfigure(const Settings& changed) override {
+    SensorArray::check(changed);
+    const std::scoped_lock lock(pending_mutex_);
+    pending_ = changed;
+  }
+
+  std::optional<Settings> take_pending() {
+    const std::scoped_lock lock(pending_mutex_);
+    return std::exchange(pending_, std::nullopt);
+  }
+
+  void on_caps(GstCaps* caps) override {
+    state_->takes_frames = has_type(caps, kFramesCaps);
+    if (state_->takes_frames) {
+      negotiate(caps, timing_of(caps));
+      return;
+    }
+    const bool live = upstream_is_live();
+    state_->pictures.set_caps(caps, live);
+    negotiate(caps, live ? Timing::kReceipt : Timing::kRecorded);
+  }
+
+  bool on_event(Owned<GstEvent> event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT) {
+      const GstSegment* segment = nullptr;
+      gst_event_parse_segment(event.get(), &segment);
+      state_->pictures.set_segment(*segment);
+    }
+    return CongestionPads::on_event(std::move(event));
+  }
+
+  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+    State& state = *state_;
+    if (const std::optional<Settings> changed = take_pending()) {
+      state.sensors.configure(*changed);
+      state.settings = *changed;
+    }
+    state.running_time = state.pictures.running_time(buffer.get());
+    state.pts = GST_BUFFER_PTS(buffer.get());
+    const vision::Findings found =
+        state.takes_frames ? measure_frames(buffer.get()) : measure_picture(buffer.get());
+    if (passes_through() && state.meta) buffer = with_meta(std::move(buffer), state.meta.get());
+    return push(std::move(buffer), publish(found));
+  }
+
+  vision::Findings measure_frames(GstBuffer* buffer) {
+    State& state = *state_;
+    vision::Findings found = state.sensors.process(*batch_of<camera::FrameBatch>(buffer), now());
+    state.meta.reset();
+    if (passes_through() && !found.empty()) state.meta = meta_fields(found, state.running_time);
+    return found;
+  }
+
+  vision::Findings measure_picture(GstBuffer* buffer) {
+    State& state = *state_;
+    vision::Findings found;
+    state.has_pictures = true;
+    state.sensors.with_sensor(state.camera, now(), [&](vision::Sensor& sensor) {
+      state.pictures.add(buffer, *this, from_seconds(state.settings.interval), sensor, found);
+      if (!passes_through() || (state.meta && sensor.revision() == state.meta_revision)) return;
+      state.meta = meta_fields(sensor.latest(), state.running_time, &sensor);
+      state.meta_revision = sensor.revision();
+    });
+    return found;
+  }
+
+  void on_end() override {
+    State& state = *state_;
+    vision::Findings found;
+    if (state.has_pictures) {
+      state.sensors.with_sensor(state.camera, now(), [&](vision::Sensor& sensor) {
+        state.pictures.finish(sensor, found);
+      });
+    }
+    std::ranges::move(state.sensors.finish(), std::back_inserter(found));
+    state.sensors.save();
+    push(nullptr, publish(found));
+  }
+
+  void on_flush() override {
+    state_->pictures.restart();
+    state_->sensors.drop_clips();
+  }
+
+  // Posts the messages, and returns the readings if there are any and a pad gives them.
+  Owned<GstBuffer> publish(const vision::Findings& found) {
+    State& state = *state_;
+    if (found.empty()) return nullptr;
+    if (state.settings.post_messages) {
+      for (const vision::Finding& finding : found) {
+        GstStructure* fields = to_structure(finding, state.running_time).release();
+        gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), fields));
+      }
+    }
+    if (!wants_readings()) return nullptr;
+    for (const vision::Finding& finding : found) vision::add_reading(finding, state.readings);
+    return to_buffer(state.readings.take(), state.pts);
+  }
+
+  Time now() const { return LiveClock(gst()).now(); }
+
+  std::unique_ptr<State> state_;
+  std::mutex pending_mutex_;  // Guards `pending_`.
+  std::optional<Settings> pending_;
+};
+
+void Congestion::describe(ElementClass<Congestion>& type) {
+  constexpr Change kPlaying = Change::kWhilePlaying;
+  const std::string inputs = std::string(kFramesCaps) + "; " + kRawVideoCaps + "; image/jpeg";
+  type.metadata("Road congestion sensor", "Filter/Analyzer/Video",
+                "Measures how congested the road is in stills or video, from 0 to 1");
+  type.sink_pad(inputs);
+  type.src_pad(inputs + "; " + kReadingsCaps);
+  type.src_pad(kReadingsCaps, "readings", GST_PAD_REQUEST);
+  type.property("source", &Settings::source,
+                "The source of the readings, unless the input names its cameras. Unset: the "
+                "element's name");
+  type.property("interval", &Settings::interval, kPositiveDuration,
+                "Seconds between the readings of a video, and between stills that have no time",
+                kPlaying);
+  type.property("medium-threshold", &Settings::medium_threshold, kFraction,
+                "The value from which the level is medium", kPlaying);
+  type.property("high-threshold", &Settings::high_threshold, kFraction,
+                "The value from which the level is high", kPlaying);
+  type.property("frozen-after", &Settings::frozen_after, kPositiveDuration,
+                "Seconds without a new picture after which the status is frozen", kPlaying);
+  type.property("zones", &Settings::zones,
+                "Polygons that each become a source, as \"north:x,y,x,y,x,y;south:...\" with "
+                "coordinates from 0 to 1",
+                kPlaying);
+  type.property("mask", &Settings::mask,
+                "A picture file that is non-zero on the road. Unset: the road is found", kPlaying);
+  type.property("state-dir", &Settings::state_dir,
+                "A folder that keeps what has been learned across restarts");
+  type.property("post-messages", &Settings::post_messages,
+                "Whether to post each reading on the bus, as an element message ldv-congestion",
+                kPlaying);
+  type.stats("Cameras whose zones or mask were unusable, and states that were not read or saved",
+             {SensorArray::kBadMarking, SensorArray::kUnreadState, SensorArray::kUnsavedState});
+}
+
+}  // namespace
+
+bool register_congestion(GstPlugin* plugin) {
+  register_congestion_meta();
+  return register_element<Congestion>(plugin, "ldvcongestion", "LdvCongestion");
+}
+
+}  // namespace ldv::gst

@@ -1,0 +1,163 @@
+#include "elements/vision/congestion_meta.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ldv::gst {
+namespace {
+
+constexpr const char* kMetaName = "LdvCongestionMeta";
+
+void set_text(GstStructure* fields, const char* name, std::string_view text) {
+  const auto valid = own(g_utf8_make_valid(text.data(), std::ssize(text)));
+  gst_structure_set(fields, name, G_TYPE_STRING, valid.get(), nullptr);
+}
+
+void set_number(GstStructure* fields, const char* name, double number) {
+  gst_structure_set(fields, name, G_TYPE_DOUBLE, number, nullptr);
+}
+
+void set_polygon(GstStructure* fields, const std::vector<vision::Point>& polygon) {
+  GValue array = G_VALUE_INIT;
+  gst_value_array_init(&array, 2 * polygon.size());
+  for (const vision::Point& point : polygon) {
+    for (const double coordinate : {point.x, point.y}) {
+      GValue number = G_VALUE_INIT;
+      g_value_set_double(g_value_init(&number, G_TYPE_DOUBLE), coordinate);
+      gst_value_array_append_and_take_value(&array, &number);
+    }
+  }
+  gst_structure_take_value(fields, "polygon", &array);
+}
+
+void set_road(GstStructure* fields, const vision::LumaPlane& road) {
+  if (road.empty()) return;
+  const auto cells = own(gst_buffer_new_memdup(road.row(0), road.width() * road.height()));
+  gst_structure_set(fields, "road", GST_TYPE_BUFFER, cells.get(), "road-width", G_TYPE_INT,
+                    road.width(), nullptr);
+}
+
+// The readers below take nothing on trust: an application may have changed the structure.
+std::vector<const GValue*> items_of(const GstStructure* fields, const char* name, GType type) {
+  std::vector<const GValue*> items;
+  const GValue* array = gst_structure_get_value(fields, name);
+  if (array == nullptr || !GST_VALUE_HOLDS_ARRAY(array)) return items;
+  for (guint i = 0; i < gst_value_array_get_size(array); ++i) {
+    const GValue* item = gst_value_array_get_value(array, i);
+    if (G_VALUE_HOLDS(item, type)) items.push_back(item);
+  }
+  return items;
+}
+
+std::string text_of(const GstStructure* fields, const char* name) {
+  const char* text = gst_structure_get_string(fields, name);
+  return text != nullptr ? text : "";
+}
+
+vision::Annotation::Source source_of(const GstStructure* fields) {
+  vision::Annotation::Source source{.zone = text_of(fields, "zone"),
+                                    .status = text_of(fields, "status"),
+                                    .level = text_of(fields, "level")};
+  double value = 0;
+  if (gst_structure_get_double(fields, "value", &value)) source.value = value;
+  const auto numbers = items_of(fields, "polygon", G_TYPE_DOUBLE);
+  for (std::size_t i = 1; i < numbers.size(); i += 2) {
+    source.polygon.push_back({g_value_get_double(numbers[i - 1]), g_value_get_double(numbers[i])});
+  }
+  return source;
+}
+
+vision::LumaPlane road_of(const GstStructure* fields) {
+  GstBuffer* cells = nullptr;
+  int width = 0;
+  gst_structure_get(fields, "road", GST_TYPE_BUFFER, &cells, nullptr);
+  const auto owned = own(cells);
+  if (!owned || !gst_structure_get_int(fields, "road-width", &width) || width <= 0) return {};
+  vision::LumaPlane road(width, static_cast<int>(gst_buffer_get_size(cells) / width));
+  if (!road.empty()) gst_buffer_extract(cells, 0, road.row(0), width * road.height());
+  return road;
+}
+
+}  // namespace
+
+void register_congestion_meta() {
+  if (gst_meta_get_info(kMetaName) != nullptr) return;
+  // With no tags, it is kept by videoconvert, videoscale and the like.
+  std::array<const gchar*, 1> no_tags{};
+  gst_meta_register_custom(kMetaName, no_tags.data(), nullptr, nullptr, nullptr);
+}
+
+Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time) {
+  auto structure = own(gst_structure_new_empty("ldv-congestion"));
+  GstStructure* fields = structure.get();
+  set_text(fields, "source", finding.source());
+  gst_structure_set(fields, "seq", G_TYPE_INT64, gint64{finding.seq}, "running-time", G_TYPE_UINT64,
+                    guint64{running_time}, nullptr);
+  set_number(fields, "time", to_seconds(finding.time));
+  set_text(fields, "topic", vision::kTopic);
+  set_text(fields, "status", vision::status_name(finding.status));
+  if (const auto& measure = finding.measure) {
+    set_number(fields, "value", measure->value);
+    set_text(fields, "level", finding.level);
+    set_number(fields, "occupancy", measure->occupancy);
+    if (const auto motion = measure->motion) set_number(fields, "motion", *motion);
+  } else {
+    set_text(fields, "detail", finding.detail);
+  }
+  if (!finding.zone.empty()) {
+    set_text(fields, "camera", finding.camera->id);
+    set_text(fields, "zone", finding.zone);
+  }
+  return structure;
+}
+
+Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                const vision::Sensor* sensor) {
+  const auto busiest = std::ranges::max_element(findings, {}, [](const vision::Finding& finding) {
+    return finding.measure ? finding.measure->value : -1;
+  });
+  auto fields = to_structure(*busiest, running_time);
+  GValue readings = G_VALUE_INIT;
+  gst_value_array_init(&readings, findings.size());
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    auto reading = to_structure(findings[i], running_time);
+    if (sensor != nullptr && i < sensor->marking().zones.size()) {
+      set_polygon(reading.get(), sensor->marking().zones[i].polygon);
+    }
+    GValue item = G_VALUE_INIT;
+    g_value_take_boxed(g_value_init(&item, GST_TYPE_STRUCTURE), reading.release());
+    gst_value_array_append_and_take_value(&readings, &item);
+  }
+  gst_structure_take_value(fields.get(), "readings", &readings);
+  if (sensor != nullptr) set_road(fields.get(), sensor->road());
+  return fields;
+}
+
+Owned<GstBuffer> with_meta(Owned<GstBuffer> buffer, const GstStructure* fields) {
+  buffer = own(gst_buffer_make_writable(buffer.release()));
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer.get(), kMetaName);
+  if (meta == nullptr) meta = gst_buffer_add_custom_meta(buffer.get(), kMetaName);
+  GstStructure* target = gst_custom_meta_get_structure(meta);
+  gst_structure_remove_all_fields(target);
+  gst_structure_foreach(
+      fields,
+      [](GQuark name, const GValue* value, gpointer to) -> gboolean {
+        gst_structure_id_set_value(static_cast<GstStructure*>(to), name, value);
+        return TRUE;
+      },
+      target);
+  return buffer;
+}
+
+std::optional<vision::Annotation> annotation_of(GstBuffer* buffer) {
+  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kMetaName);
+  if (meta == nullptr) return std::nullopt;
+  const GstStructure* fields = gst_custom_meta_get_structure(meta);
+  vision::Annotation annotation{.road = road_of(fields)};
+  for (const GValue* reading : items_of(fields, "readings", GST_TYPE_STRUCTURE)) {
+    annotation.sources.push_back(source_of(gst_value_get_structure(reading)));
+  }
+  return annotation;
+}
+
+}  // namespace ldv::gst

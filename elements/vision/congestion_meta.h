@@ -1,0 +1,33 @@
+// LdvCongestionMeta and the message ldv-congestion, whose structures hold the sensor's findings.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "elements/base/handles.h"
+#include "vision/finding.h"
+#include "vision/overlay.h"
+#include "vision/sensor.h"
+
+namespace ldv::gst {
+
+void register_congestion_meta();
+
+// A structure named ldv-congestion. A field that is null in a reading is left out.
+Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time);
+
+// The fields of the most congested of `findings`, and all of them in the array `readings`. With
+// the `sensor` that they come from, also its road and its zones' outlines.
+Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                const vision::Sensor* sensor = nullptr);
+
+// Gives the buffer a meta with these fields, in place of any that it has. Its memory is not copied.
+Owned<GstBuffer> with_meta(Owned<GstBuffer> buffer, const GstStructure* fields);
+
+// What there is to draw of a buffer's meta, if it has one.
+std::optional<vision::Annotation> annotation_of(GstBuffer* buffer);
+
+}  // namespace ldv::gst

@@ -1,0 +1,177 @@
+#include "elements/vision/congestion_pads.h"
+
+#include <gst/video/video.h>
+
+#include <memory>
+
+namespace ldv::gst {
+namespace {
+
+constexpr const char* kReadingsPad = "readings";
+
+bool takes(GstPad* src_pad, GstCaps* caps) {
+  return !gst_caps_is_empty(own(gst_pad_peer_query_caps(src_pad, caps)).get());
+}
+
+Owned<GstCaps> any_readings() { return own(gst_caps_new_empty_simple(kReadingsCaps)); }
+
+// What the peer of `other` allows of `possible`, in its order of preference.
+Owned<GstCaps> allowed_by(GstPad* other, GstCaps* possible) {
+  const auto allowed = own(gst_pad_peer_query_caps(other, nullptr));
+  return own(gst_caps_intersect_full(allowed.get(), possible, GST_CAPS_INTERSECT_FIRST));
+}
+
+bool answer(GstQuery* query, Owned<GstCaps> caps) {
+  GstCaps* filter = nullptr;
+  gst_query_parse_caps(query, &filter);
+  if (filter != nullptr) {
+    caps = own(gst_caps_intersect_full(filter, caps.get(), GST_CAPS_INTERSECT_FIRST));
+  }
+  gst_query_set_caps_result(query, caps.get());
+  return true;
+}
+
+}  // namespace
+
+CongestionPads::CongestionPads(GstElement* element) : Filter(element) {
+  // What is forwarded by default goes to `src` alone.
+  const auto links = [](GstPad*, GstObject* parent) {
+    GValue src = G_VALUE_INIT;
+    g_value_set_object(g_value_init(&src, GST_TYPE_PAD), of<CongestionPads>(parent).outlet().pad());
+    GstIterator* iterator = gst_iterator_new_single(GST_TYPE_PAD, &src);
+    g_value_unset(&src);
+    return iterator;
+  };
+  gst_pad_set_iterate_internal_links_function(sink_pad(), links);
+}
+
+void CongestionPads::stop() {
+  Filter::stop();
+  passes_through_ = false;
+  timing_.reset();
+  segment_.reset();
+}
+
+GstPad* CongestionPads::request_pad(GstPadTemplate* /*pad_template*/, const char* /*name*/) {
+  if (readings_pad()) return nullptr;
+  GstPad* pad = new_pad(kReadingsPad);
+  QueuedOutlet::attach(pad, *this);
+  gst_element_add_pad(gst(), pad);
+  return pad;
+}
+
+void CongestionPads::release_pad(GstPad* pad) {
+  gst_pad_set_active(pad, FALSE);
+  gst_element_remove_pad(gst(), pad);
+}
+
+Owned<GstPad> CongestionPads::readings_pad() const {
+  return own(gst_element_get_static_pad(gst(), kReadingsPad));
+}
+
+bool CongestionPads::upstream_is_live() const {
+  const auto query = own(gst_query_new_latency());
+  gboolean live = FALSE;
+  if (gst_pad_peer_query(sink_pad(), query.get())) {
+    gst_query_parse_latency(query.get(), &live, nullptr, nullptr);
+  }
+  return live;
+}
+
+void CongestionPads::negotiate(GstCaps* input, Timing timing) {
+  timing_ = timing;
+  passes_through_ = takes(outlet().pad(), input);
+  if (passes_through_) {
+    gst_pad_push_event(outlet().pad(), gst_event_new_caps(input));
+  } else {
+    outlet().set_caps(make_caps(kReadingsCaps, timing));
+  }
+}
+
+// Each step brings the caps and the segment along, since the pad may be requested at any time.
+GstFlowReturn CongestionPads::post(QueuedOutlet::Step step) {
+  const auto pad = readings_pad();
+  if (!pad) return GST_FLOW_NOT_LINKED;
+  const GstFlowReturn flow = QueuedOutlet::of(pad.get()).post(
+      [timing = timing_, segment = segment_, step = std::move(step)](Outlet& readings) {
+        if (timing) readings.set_caps(make_caps(kReadingsCaps, *timing));
+        if (segment) readings.set_segment(*segment);
+        return step(readings);
+      });
+  return flow == GST_FLOW_FLUSHING ? GST_FLOW_NOT_LINKED : flow;  // It is being released.
+}
+
+GstFlowReturn CongestionPads::push(Owned<GstBuffer> input, Owned<GstBuffer> readings) {
+  GstFlowReturn second = readings_pad() ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
+  if (readings) {
+    const std::shared_ptr<GstBuffer> shared(gst_buffer_ref(readings.get()), Unref());
+    second = post([shared](Outlet& pad) { return pad.push(own(gst_buffer_ref(shared.get()))); });
+  }
+  Owned<GstBuffer>& output = passes_through_ ? input : readings;
+  const GstFlowReturn first = output ? outlet().push(std::move(output)) : GST_FLOW_OK;
+  if (first == GST_FLOW_NOT_LINKED || second <= GST_FLOW_NOT_NEGOTIATED) return second;
+  return first;
+}
+
+bool CongestionPads::on_event(Owned<GstEvent> event) {
+  switch (GST_EVENT_TYPE(event.get())) {
+    case GST_EVENT_SEGMENT:
+      gst_event_copy_segment(event.get(), &segment_.emplace());
+      post([](Outlet&) { return GST_FLOW_OK; });
+      break;
+    case GST_EVENT_EOS: {
+      on_end();
+      const guint32 number = gst_event_get_seqnum(event.get());
+      post([number](Outlet& readings) {
+        GstEvent* end = gst_event_new_eos();
+        gst_event_set_seqnum(end, number);
+        gst_pad_push_event(readings.pad(), end);
+        return GST_FLOW_OK;
+      });
+      return gst_pad_push_event(outlet().pad(), event.release()) || readings_pad();
+    }
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+      return on_flush_event(std::move(event));
+    default:
+      break;
+  }
+  if (passes_through_ && GST_EVENT_TYPE(event.get()) != GST_EVENT_CAPS) {
+    return gst_pad_event_default(sink_pad(), GST_OBJECT(gst()), event.release());
+  }
+  return Filter::on_event(std::move(event));
+}
+
+bool CongestionPads::on_flush_event(Owned<GstEvent> event) {
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) segment_.reset();
+  if (const auto pad = readings_pad()) {
+    QueuedOutlet::of(pad.get()).flush(own(gst_event_ref(event.get())));
+  }
+  return Filter::on_event(std::move(event));
+}
+
+bool CongestionPads::on_sink_query(GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
+    auto inputs = own(gst_pad_get_pad_template_caps(sink_pad()));
+    auto caps = allowed_by(outlet().pad(), inputs.get());
+    if (takes(outlet().pad(), any_readings().get())) {
+      caps = own(gst_caps_merge(caps.release(), inputs.release()));
+    }
+    return answer(query, std::move(caps));
+  }
+  if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) {
+    if (passes_through_) return gst_pad_peer_query(outlet().pad(), query);
+    // A decoder may then keep its own strides, and need not copy.
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+    return true;
+  }
+  return Filter::on_sink_query(query);
+}
+
+bool CongestionPads::on_src_query(GstQuery* query) {
+  if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS) return Filter::on_src_query(query);
+  auto caps = allowed_by(sink_pad(), own(gst_pad_get_pad_template_caps(sink_pad())).get());
+  return answer(query, own(gst_caps_merge(caps.release(), any_readings().release())));
+}
+
+}  // namespace ldv::gst

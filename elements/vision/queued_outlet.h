@@ -1,0 +1,46 @@
+// A second source pad with a thread of its own.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "elements/base/element.h"
+#include "elements/base/outlet.h"
+
+namespace ldv::gst {
+
+// A sink holds the thread that feeds it until the pipeline plays. With both of an element's pads on
+// one thread, the second sink would never preroll unless the user knew to add queues.
+class QueuedOutlet {
+ public:
+  using Step = std::function<GstFlowReturn(Outlet&)>;
+
+  // The pad owns the result, and is not yet added to the element.
+  static QueuedOutlet& attach(GstPad* pad, Element& element);
+  static QueuedOutlet& of(GstPad* pad);
+
+  // Has the pad's thread take `step`. Waits while many are queued, and returns the last flow.
+  GstFlowReturn post(Step step);
+  // For FLUSH_START and FLUSH_STOP.
+  void flush(Owned<GstEvent> event);
+
+ private:
+  QueuedOutlet(GstPad* pad, Element& element) : element_(element), outlet_(pad) {}
+
+  void set_flushing(bool flushing);
+  bool start();
+  void take_step();
+
+  Element& element_;
+  Outlet outlet_;  // Under the pad's stream lock.
+
+  std::mutex mutex_;  // Guards all below. Never held while pushing.
+  std::condition_variable changed_;
+  std::deque<Step> steps_;
+  bool flushing_ = true;
+  GstFlowReturn flow_ = GST_FLOW_OK;
+};
+
+}  // namespace ldv::gst

@@ -1,0 +1,11 @@
+simulation_lib = static_library(
+  'ldv-simulation',
+  'landscape.cpp',
+  'painter.cpp',
+  'road_camera.cpp',
+  'traffic.cpp',
+  'vehicle.cpp',
+  dependencies: opencv_deps,
+  kwargs: lib_defaults,
+)
+simulation_dep = declare_dependency(link_with: simulation_lib, include_directories: lib_include)
