@@ -51,15 +51,17 @@ float busier_side_coverage(const CellMap& presence, const CellMap& road, float l
   const float whole = coverage(presence, road, least_cells);
   const float lead = std::abs(coverage(presence, first_side(road), least_cells / 2) - whole);
   // The lanes of one carriageway differ a little by chance.
-  constexpr float kChanceLead = 0.1F;
-  constexpr float kClearLead = 0.2F;
+  constexpr float kChanceLead = 0.08F;
+  constexpr float kClearLead = 0.18F;
   return whole + lead * ramp(lead, kChanceLead, kClearLead);
 }
 
 double congestion_of(float coverage) {
   constexpr float kSlowing = 0.53F;
   constexpr float kCrawling = 0.72F;
-  return kSlowingValue * ramp(coverage, 0, kSlowing) + (kCrawlingValue - kSlowingValue) * ramp(coverage, kSlowing, kCrawling) + (1 - kCrawlingValue) * ramp(coverage, kCrawling, 1);
+  return kSlowingValue * ramp(coverage, 0, kSlowing) +
+         (kCrawlingValue - kSlowingValue) * ramp(coverage, kSlowing, kCrawling) +
+         (1 - kCrawlingValue) * ramp(coverage, kCrawling, 1);
 }
 
 }  // namespace ldv::vision

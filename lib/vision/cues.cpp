@@ -67,21 +67,9 @@ CellMap change_between(const CellMap& aa, const CellMap& ab, const CellMap& bb) 
   return divide(box_blur(add_scaled(both, -2, ab), 1), add_scaled(box_blur(both, 1), 1, faint));
 }
 
-// Where the border was repeated to undo a shift, the picture says nothing.
-void clear_border(CellMap& cells, Shift shift) {
-  const auto reach = [](int pixels) { return pixels > 0 ? pixels / 2 + 1 : 0; };
-  std::fill_n(cells.begin(), cell_at(0, reach(-shift.y)), 0.0F);
-  std::fill_n(cells.rbegin(), cell_at(0, reach(shift.y)), 0.0F);
-  for (int y = 0; y < kCellRows; ++y) {
-    float* row = &cells[cell_at(0, y)];
-    std::fill_n(row, reach(-shift.x), 0.0F);
-    std::fill_n(row + kCellColumns - reach(shift.x), reach(shift.x), 0.0F);
-  }
-}
-
 }  // namespace
 
-Cues measure_cues(const Look& picture, Shift shift, std::span<const Look> looks) {
+Cues measure_cues(const Look& picture, Pose pose, std::span<const Look> looks) {
   const Subject subject(picture);
   Cues cues{.edges = square_roots(subject.energy), .corners = corners_of(subject)};
   CellMap residual = subject.energy;
@@ -99,7 +87,7 @@ Cues measure_cues(const Look& picture, Shift shift, std::span<const Look> looks)
   }
   cues.contrast = sum(square_roots(add_scaled(subject.energy, -1, residual))) / kCellCount;
   cues.novelty = square_roots(residual);
-  clear_border(cues.novelty, shift);
+  clear_unseen(cues.novelty, pose);
   cues.noise = quantile(cues.novelty, 0.3F);
   return cues;
 }

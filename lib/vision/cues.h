@@ -5,7 +5,7 @@
 
 #include "vision/grid.h"
 #include "vision/look.h"
-#include "vision/outline.h"
+#include "vision/pose.h"
 
 namespace ldv::vision {
 
@@ -22,7 +22,7 @@ struct Cues {
   float noise = 0;     // The novelty of a quiet cell, even if a jam fills most of the picture.
 };
 
-// `picture` has had `shift` undone. With no looks, every edge is novel.
-Cues measure_cues(const Look& picture, Shift shift, std::span<const Look> looks);
+// `picture` has had `pose` undone. With no looks, every edge is novel.
+Cues measure_cues(const Look& picture, Pose pose, std::span<const Look> looks);
 
 }  // namespace ldv::vision

@@ -5,39 +5,18 @@
 #include <limits>
 #include <tuple>
 
+#include "vision/recognition.h"
+
 namespace ldv::vision {
 namespace {
 
-// Unrelated views reach 0.15. One view by day and by night has 0.25 or more.
-constexpr float kSameView = 0.18F;
-constexpr float kSurelySameView = 0.35F;
 constexpr std::uint64_t kSettledPictures = 6;
-
-// A look of many pictures has no vehicles in it, so it is the better one to line up with.
-const Look& likeliest_look(const View& view, const Look& picture) {
-  return *std::ranges::min_element(view.looks, {}, [&](const Look& look) {
-    return look.distance_to(picture) / std::cbrt(static_cast<float>(look.weight()));
-  });
-}
-
-Match match_view(const View& view, const Look& picture, const Outline& outline) {
-  const Look& likeliest = likeliest_look(view, picture);
-  const Outline reference(likeliest);
-  Match best = outline.match_near(reference, view.shift);
-  if (best.likeness < kSurelySameView) best = outline.match(reference);
-  for (const Look& look : view.looks) {
-    if (best.likeness >= kSurelySameView) break;
-    if (&look == &likeliest) continue;
-    best = std::ranges::max(best, outline.match(Outline(look)), {}, &Match::likeness);
-  }
-  return best;
-}
 
 }  // namespace
 
 View& Gallery::place(const Look& picture) {
   ++pictures_;
-  const auto found = recognise(picture);
+  const auto found = find_view(picture);
   turned_ = !views_.empty() && found != 0;
   if (found) {
     const auto view = views_.begin() + static_cast<std::ptrdiff_t>(*found);
@@ -53,24 +32,24 @@ View& Gallery::place(const Look& picture) {
   return views_.front();
 }
 
-std::optional<std::size_t> Gallery::recognise(const Look& picture) {
+std::optional<std::size_t> Gallery::find_view(const Look& picture) {
   const Outline outline(picture);
   std::optional<std::size_t> found;
-  Match best{kSameView, {}};
-  for (std::size_t i = 0; i < views_.size(); ++i) {
+  Recognition best;
+  for (std::size_t i = 0; i < views_.size() && best.likeness < kSurelySameView; ++i) {
     const View& view = views_[i];
+    auto match = recognise(picture, outline, view.looks, view.pose);
+    if (!match) continue;
     // A picture in odd light can start a view by mistake. Its successors go back to the old one.
-    const bool settled = view.home || view.pictures >= kSettledPictures;
-    Match match = match_view(view, picture, outline);
-    if (match.likeness < kSameView) continue;
-    if (!settled) match.likeness = std::max(kSameView, match.likeness / 2);
-    if (match.likeness >= best.likeness) {
-      best = match;
+    if (!view.home && view.pictures < kSettledPictures) match->likeness /= 3;
+    if (match->likeness > best.likeness) {
+      best = *match;
       found = i;
     }
-    if (settled && match.likeness >= kSurelySameView) break;
   }
-  if (found) views_[*found].shift = best.shift;
+  if (found) views_[*found].pose = best.pose;
+  // An unlit road shows only its vehicles, which match nothing. That is no sign of a turn.
+  if (!found && !views_.empty() && picture.is_dark()) return 0;
   return found;
 }
 
@@ -154,7 +133,7 @@ void Gallery::save(ArchiveWriter& archive) const {
   archive.put<std::uint32_t>(views_.size());
   for (const View& view : views_) {
     view.road.save(archive);
-    archive.put(view.shift);
+    archive.put(view.pose);
     archive.put(view.pictures);
     archive.put(view.last_seen);
     archive.put<std::uint8_t>(view.home ? 1 : 0);
@@ -167,13 +146,13 @@ void Gallery::save(ArchiveWriter& archive) const {
 }
 
 void Gallery::load(ArchiveReader& archive) {
-  constexpr int kFarthestShift = 16;
   pictures_ = archive.get<std::uint64_t>();
   views_.assign(archive.get<std::uint32_t>(0, kMaxLooks), {});
   for (View& view : views_) {
     view.road.load(archive);
-    view.shift.x = archive.get(-kFarthestShift, kFarthestShift);
-    view.shift.y = archive.get(-kFarthestShift, kFarthestShift);
+    view.pose.zoom = archive.get(-Pose::kMaxZoom, Pose::kMaxZoom);
+    view.pose.shift.x = archive.get(-Pose::kMaxShift, Pose::kMaxShift);
+    view.pose.shift.y = archive.get(-Pose::kMaxShift, Pose::kMaxShift);
     view.pictures = archive.get<std::uint64_t>(1, pictures_);
     view.last_seen = archive.get<std::uint64_t>(1, pictures_);
     view.home = archive.get<std::uint8_t>(0, 1) == 1;

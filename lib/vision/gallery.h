@@ -8,7 +8,7 @@
 
 #include "vision/archive.h"
 #include "vision/look.h"
-#include "vision/outline.h"
+#include "vision/pose.h"
 #include "vision/road_map.h"
 
 namespace ldv::vision {
@@ -18,7 +18,7 @@ namespace ldv::vision {
 struct View {
   std::vector<Look> looks;  // Oldest first.
   RoadMap road;
-  Shift shift;                  // Of its newest picture.
+  Pose pose;                    // Of its newest picture.
   std::uint64_t pictures = 0;   // How many it has had.
   std::uint64_t last_seen = 0;  // The camera's count of pictures at its newest.
   bool home = false;            // The zones and the mask were drawn on it.
@@ -28,7 +28,7 @@ class Gallery {
  public:
   static constexpr std::size_t kMaxLooks = 8;
 
-  // Finds the view that a picture shows, or starts one, and notes the picture's shift in it.
+  // Finds the view that a picture shows, or starts one, and notes the picture's pose in it.
   // The reference holds until the next call.
   View& place(const Look& picture);
   // Adds the picture just placed, lined up, to its view. Looks that are alike merge to make room.
@@ -46,7 +46,7 @@ class Gallery {
   void load(ArchiveReader& archive);
 
  private:
-  std::optional<std::size_t> recognise(const Look& picture);
+  std::optional<std::size_t> find_view(const Look& picture);
   void forget_passing_views();
   void forget_oldest_view();
   void choose_home();

@@ -6,6 +6,7 @@
 namespace ldv::vision {
 
 float brightness_of(const Thumbnail<10>& thumbnail);
+inline constexpr float kDark = 40;  // A lit street at night is brighter.
 
 // The factor that brings a picture to the usual exposure, at which all thresholds are given.
 float gain_for(float brightness);
@@ -16,6 +17,7 @@ class Look {
 
   const Pixels& pixels() const { return pixels_; }
   float gain() const { return gain_; }
+  bool is_dark() const { return brightness_of(thumbnail_) < kDark; }
   // How many pictures it stands for, up to kMaxWeight, so that old ones fade.
   int weight() const { return weight_; }
   static constexpr int kMaxWeight = 16;

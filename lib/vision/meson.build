@@ -14,6 +14,8 @@ vision_lib = static_library(
   'look.cpp',
   'outline.cpp',
   'picture_faults.cpp',
+  'pose.cpp',
+  'recognition.cpp',
   'regions.cpp',
   'repeats.cpp',
   'resample.cpp',

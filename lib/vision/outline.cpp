@@ -10,9 +10,6 @@
 namespace ldv::vision {
 namespace {
 
-constexpr int kReachColumns = 6;
-constexpr int kReachRows = 5;
-
 // Captions, logos and frames stay in place when the camera turns.
 void clear_margins(CellMap& cells) {
   constexpr int kTopRows = 6;
@@ -83,11 +80,11 @@ Match Outline::match_near(const Outline& reference, Shift guess) const {
   return refine(reference, guess.x / 2, guess.y / 2);
 }
 
-Match Outline::match(const Outline& reference) const {
+Match Outline::match(const Outline& reference, Reach reach) const {
   float best = -1;
   Shift cells;
-  for (int rows = -kReachRows; rows <= kReachRows; ++rows) {
-    for (int columns = -kReachColumns; columns <= kReachColumns; ++columns) {
+  for (int rows = -reach.rows; rows <= reach.rows; ++rows) {
+    for (int columns = -reach.columns; columns <= reach.columns; ++columns) {
       if (const float here = likeness(reference, columns, rows); here > best) {
         best = here;
         cells = {columns, rows};
@@ -95,19 +92,6 @@ Match Outline::match(const Outline& reference) const {
     }
   }
   return refine(reference, cells.x, cells.y);
-}
-
-Pixels undo_shift(const Pixels& pixels, Shift shift) {
-  Pixels out{};
-  const int before = std::max(-shift.x, 0);
-  const int after = std::max(shift.x, 0);
-  for (int y = 0; y < kGridHeight; ++y) {
-    const std::uint8_t* in = &pixels[pixel_at(0, std::clamp(y + shift.y, 0, kGridHeight - 1))];
-    std::uint8_t* row = std::fill_n(&out[pixel_at(0, y)], before, in[0]);
-    row = std::copy_n(in + after, kGridWidth - before - after, row);
-    std::fill_n(row, after, in[kGridWidth - 1]);
-  }
-  return out;
 }
 
 }  // namespace ldv::vision

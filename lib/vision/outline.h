@@ -1,15 +1,16 @@
-// Decides whether two pictures show the same view, and how far it has slipped between them.
+// Measures how alike two pictures are, whatever their light, and how far one is shifted.
 #pragma once
 
 #include "vision/grid.h"
 #include "vision/look.h"
+#include "vision/pose.h"
 
 namespace ldv::vision {
 
-// In pixels: what lies at (x, y) in the reference lies at (x + shift.x, y + shift.y) here.
-struct Shift {
-  int x = 0;
-  int y = 0;
+// In cells, each way.
+struct Reach {
+  int columns = 0;
+  int rows = 0;
 };
 
 struct Match {
@@ -22,10 +23,10 @@ class Outline {
  public:
   explicit Outline(const Look& look);
 
-  // The best match within a cell of `guess`. Its likeness is 0 if a better one may lie beyond.
+  // The best match within a cell of `guess`, and within `reach` of no shift. The likeness is 0 if
+  // a better one lies just beyond.
   Match match_near(const Outline& reference, Shift guess) const;
-  // The best match with any shift that still counts as the same view: about 8 % of the picture.
-  Match match(const Outline& reference) const;
+  Match match(const Outline& reference, Reach reach) const;
 
  private:
   float likeness(const Outline& reference, int columns, int rows) const;
@@ -35,8 +36,5 @@ class Outline {
   CellMap y_{};
   float length_ = 0;
 };
-
-// Undoes a shift, repeating the border where the picture has nothing to show.
-Pixels undo_shift(const Pixels& pixels, Shift shift);
 
 }  // namespace ldv::vision

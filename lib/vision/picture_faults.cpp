@@ -27,6 +27,7 @@ float share(int part, int whole) {
 // How many of a row's pixels lie on what kind of slope.
 struct RowTexture {
   int flat = 0;
+  int even = 0;  // Flat, or shaded by about a level per pixel.
   int steep = 0;
   int across = 0;   // The brightness changes along the row...
   int streaks = 0;  // ...and does not change down the column.
@@ -42,6 +43,7 @@ Texture texture_of(const Edges& edges) {
       const int across = std::abs(edges.x[i]);
       const int down = std::abs(edges.y[i]);
       row.flat += static_cast<int>(across + down <= 2);
+      row.even += static_cast<int>(across + down <= 16);
       row.steep += static_cast<int>(across + down >= 64);
       row.across += static_cast<int>(across >= 12);
       row.streaks += static_cast<int>(across >= 12) & static_cast<int>(down <= 2);
@@ -93,22 +95,32 @@ float two_tone_share(const Pixels& pixels) {
 }
 
 // Drawn, not photographed: even areas with crisp marks on them, and little shading in between.
-bool is_card(const Pixels& pixels, const Texture& texture) {
-  int flat = 0;
+bool is_card(const Pixels& pixels, const Texture& texture, float brightness) {
+  int even = 0;
   int steep = 0;
-  for (const RowTexture& row : texture) {
-    flat += row.flat;
+  int marked_rows = 0;
+  const auto rows = std::span(texture).subspan(kTop, kBottom - kTop);
+  for (const RowTexture& row : rows) {
+    marked_rows += static_cast<int>(row.steep > 0);
+    even += row.even;
     steep += row.steep;
   }
-  const int all = static_cast<int>(texture.size()) * kGridWidth;
-  if (steep == 0) return false;
-  if (share(flat, all) > 0.55F && share(steep, all - flat) > 0.4F) return true;
-  // Heavy compression leaves little that is flat, but keeps the shades.
+  const int all = static_cast<int>(rows.size()) * kGridWidth;
+  // Lamps at night are crisp marks on black too, but they are scattered, and writing is in lines.
+  const bool writing = steep > 25 * marked_rows && marked_rows < (kBottom - kTop) * 2 / 3;
+  if (brightness < kDark && !writing) return false;
+  constexpr float kEven = 0.7F;
+  constexpr float kCrisp = 0.55F;
+  if (share(even, all) > kEven && share(steep, all - even) > kCrisp) return true;
+  // Heavy compression leaves little that is even, but keeps the shades.
+  constexpr float kTwoTone = 0.75F;
+  constexpr float kMarks = 0.8F;
   const float two_tone = two_tone_share(pixels);
-  return two_tone > 0.7F && share(steep, all) > 0.6F * (1 - two_tone);
+  return two_tone > kTwoTone && share(steep, all) > kMarks * (1 - two_tone);
 }
 
-// The edge strength that a quarter of the picture reaches, at the usual exposure.
+// The edge strength that a quarter of the picture reaches, at the usual exposure. On an unlit road
+// only the vehicles show, so strong edges in a small part count too.
 float contrast_of(const Edges& edges, float gain) {
   const CellMap strength = box_blur(square_roots(cell_products(edges, edges, gain * gain / 64)), 1);
   constexpr int kStep = 3;
@@ -118,9 +130,12 @@ float contrast_of(const Edges& edges, float gain) {
   for (int y = kTop / 2; y < kBottom / 2; y += kStep) {
     for (int x = kLeft / 2; x < kRight / 2; x += kStep) *sample++ = strength[cell_at(x + 1, y + 1)];
   }
-  auto* const quartile = samples.begin() + samples.size() * 3 / 4;
-  std::ranges::nth_element(samples, quartile);
-  return *quartile;
+  const auto reached_by = [&](std::size_t percent) {
+    auto* const place = samples.end() - samples.size() * percent / 100;
+    std::ranges::nth_element(samples, place);
+    return *place;
+  };
+  return std::max(reached_by(25), reached_by(6) / 8);
 }
 
 // The energy of second differences over `step` pixels.
@@ -149,13 +164,15 @@ Fault lower_part(const char* fault, int rows) {
 
 std::optional<Fault> find_fault(const Pixels& pixels) {
   constexpr int kDamagedRows = kGridHeight / 10;
-  constexpr float kLeastContrast = 2.6F;    // Haze and rain leave 4 or more; fog, about 1.5.
+  constexpr float kLeastContrast = 2.4F;    // Haze and rain leave 4 or more; fog, about 1.5.
   constexpr float kLeastSharpness = 0.34F;  // Sharp pictures have 0.4 to 0.9; a smooth one, 0.11.
+  constexpr float kNoiseSharpness = 0.9F;   // Pure noise has 1.
 
   const Edges edges = sobel(pixels);
   const Texture texture = texture_of(edges);
   const int blank = blank_rows(pixels, texture);
-  const bool card = is_card(pixels, texture);
+  const float brightness = brightness_of(thumbnail_of<10>(pixels));
+  const bool card = is_card(pixels, texture, brightness);
   // A card has an even margin above its text too.
   const bool even_top = texture[kTop / 2].flat > kGridWidth / 2;
   if (blank >= kDamagedRows && !even_top && !(card && texture[kTop].flat > kGridWidth / 2)) {
@@ -166,13 +183,16 @@ std::optional<Fault> find_fault(const Pixels& pixels) {
     return lower_part("smeared", smeared);
   }
 
-  const float brightness = brightness_of(thumbnail_of<10>(pixels));
-  if (contrast_of(edges, gain_for(brightness)) < kLeastContrast) {
-    return Fault{Status::kObscured, brightness < 40
+  const float contrast = contrast_of(edges, gain_for(brightness));
+  const float sharpness = std::sqrt(curvature(pixels, 1) / (curvature(pixels, 3) + 1));
+  const bool only_noise =
+      sharpness > kNoiseSharpness && (brightness < kDark / 2 || contrast < 2 * kLeastContrast);
+  if (contrast < kLeastContrast || only_noise) {
+    return Fault{Status::kObscured, brightness < kDark
                                         ? "the picture is too dark to show the road"
                                         : "fog, glare or something on the lens hides the road"};
   }
-  if (curvature(pixels, 1) < kLeastSharpness * kLeastSharpness * curvature(pixels, 3)) {
+  if (sharpness < kLeastSharpness) {
     return Fault{Status::kObscured, "the picture is too blurred to show vehicles"};
   }
   return std::nullopt;

@@ -44,7 +44,7 @@ CellMap RoadMap::traffic() const {
 }
 
 CellMap RoadMap::traffic_with(const CellMap& vehicles) const {
-  constexpr float kLeastShare = 0.25F;  // So that a jam on a carriageway that was quiet shows soon.
+  constexpr float kLeastShare = 0.15F;  // So that a jam on a carriageway that was quiet shows soon.
   const float share = std::max(youth(), kLeastShare);
   return add_scaled(add_scaled({}, 1 - share, traffic()), share, box_blur(vehicles, 7));
 }

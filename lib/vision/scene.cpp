@@ -40,7 +40,7 @@ Score score_region(const Regions& regions, std::size_t index, const Sighting& si
   // A few vehicles have shown only part of the road, and would seem to fill it.
   constexpr float kLeastOfDrawn = 0.5F;
   constexpr float kLeastOfPicture = 0.12F;
-  constexpr float kUnseen = 0.6F;
+  constexpr float kUnseen = 0.4F;
   const float least = sum(region) * (regions.drawn() ? kLeastOfDrawn : kLeastOfPicture);
   const float likely = least + sum(region) * kUnseen * sighting.youth;
 
@@ -68,11 +68,11 @@ struct Scene::State {
 Observation Scene::State::observe(const Look& picture, double time) {
   View& view = gallery.place(picture);
   if (gallery.has_turned()) standing = {};
-  const Look aligned(undo_shift(picture.pixels(), view.shift));
+  const Look aligned(undo_pose(picture.pixels(), view.pose));
   Observation observation;
   observation.zones.resize(regions.size());
   if (!view.looks.empty()) {
-    observation.zones = score(view, measure_cues(aligned, view.shift, view.looks), time);
+    observation.zones = score(view, measure_cues(aligned, view.pose, view.looks), time);
   }
   gallery.admit(aligned);
 
@@ -131,14 +131,8 @@ LumaPlane Scene::road() const {
     road = maximum(road, regions.drawn() ? regions.cells(i)
                                          : road_within(view->road.traffic(), regions.cells(i)));
   }
-  // The view's own frame is that of its first picture.
-  for (int y = 0; y < kCellRows; ++y) {
-    for (int x = 0; x < kCellColumns; ++x) {
-      plane.row(y)[x] = static_cast<std::uint8_t>(
-          255 * road[cell_at(std::clamp(x - view->shift.x / 2, 0, kCellColumns - 1),
-                             std::clamp(y - view->shift.y / 2, 0, kCellRows - 1))]);
-    }
-  }
+  std::ranges::transform(apply_pose(road, view->pose), plane.row(0),
+                         [](float cell) { return static_cast<std::uint8_t>(255 * cell); });
   return plane;
 }
 

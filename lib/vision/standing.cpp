@@ -23,7 +23,8 @@ Bytes pack(const CellMap& cells) {
 
 CellMap unpack(const Bytes& bytes, float scale) {
   CellMap cells;
-  for (std::size_t i = 0; i < kCellCount; ++i) cells[i] = static_cast<float>(bytes[i]) * (scale / 255);
+  for (std::size_t i = 0; i < kCellCount; ++i)
+    cells[i] = static_cast<float>(bytes[i]) * (scale / 255);
   return cells;
 }
 

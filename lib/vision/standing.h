@@ -14,7 +14,8 @@ namespace ldv::vision {
 class StandingVehicles {
  public:
   // Adds those that have not moved since the last picture to `vehicles`, and remembers them all,
-  // unless so much changed beside the road (`disturbance`) that the new ones may be a trick of light.
+  // unless so much changed beside the road (`disturbance`) that the new ones may be a trick of
+  // light.
   void update(const Cues& cues, double time, float disturbance, Vehicles& vehicles);
   // Tells how that picture was scored.
   void set_congested(bool congested) { congested_ = congested; }

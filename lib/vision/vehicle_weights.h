@@ -6,7 +6,7 @@
 namespace ldv::vision {
 
 inline constexpr std::array kVehicleWeights = {
-    -7.792F, 2.141F, 1.822F, -2.104F, 1.004F, 0.937F, 1.758F, -1.528F, -0.283F,
+    -7.998F, 2.208F, 1.890F, -2.172F, 0.987F, 0.934F, 1.830F, -1.546F, -0.259F,
 };
 
 }  // namespace ldv::vision

@@ -1,12 +1,13 @@
 // Writes the terms of the vehicle model for a series of stills, for scripts/fit-stills.
 //
-// For each picture it writes floats: 1 if it can be scored and else 0, its shift in x and y, and a
-// map for each term.
+// For each picture it writes floats: 1 if it can be scored and else 0; for each of its cells, the
+// number of the cell of the view that lies there; and a map of the view for each term.
 
 #include <array>
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <numeric>
 #include <vector>
 
 #include "vision/cues.h"
@@ -40,11 +41,13 @@ int main(int argc, char** argv) {
     Pixels pixels{};
     resample(luma.view(), kGridWidth, pixels);
     const View& view = gallery.place(Look(pixels));
-    const Look aligned(undo_shift(pixels, view.shift));
+    const Look aligned(undo_pose(pixels, view.pose));
     const bool usable = !repeats.is_repeat(pixels, i) && view.looks.size() >= 3;
-    write(std::array{usable ? 1.0F : 0.0F, static_cast<float>(view.shift.x),
-                     static_cast<float>(view.shift.y)});
-    for_each_term(measure_cues(aligned, view.shift, view.looks), write<kCellCount>);
+    write(std::array{usable ? 1.0F : 0.0F});
+    CellMap numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0.0F);
+    write(apply_pose(numbers, view.pose));
+    for_each_term(measure_cues(aligned, view.pose, view.looks), write<kCellCount>);
     gallery.admit(aligned);
   }
   return 0;

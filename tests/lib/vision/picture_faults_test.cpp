@@ -48,6 +48,16 @@ TEST(a_card_is_known_whatever_its_colours) {
   }
 }
 
+TEST(a_card_may_be_shaded_or_grainy) {
+  expect_verdict(
+      repaint(road(), [](int x, int y, int) { return is_lettering(x, y) ? 255 : 40 + y / 3; }),
+      "placeholder");
+  expect_verdict(
+      repaint(road(),
+              [](int x, int y, int pixel) { return is_lettering(x, y) ? 255 : 90 + pixel % 7; }),
+      "placeholder");
+}
+
 TEST(a_smeared_or_grey_lower_part_is_corrupt) {
   const LumaPlane whole = road();
   for (const int from : {60, 128, 200}) {

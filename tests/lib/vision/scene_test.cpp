@@ -77,7 +77,7 @@ TEST(the_busier_carriageway_decides) {
   camera.watch({}, 20);
   EXPECT_EQ(level(camera.watch({.left = kJam})), "high");
   camera.watch({.left = kJam}, 100);
-  EXPECT_EQ(level(camera.watch({.right = kJam}, 3)), "high");
+  EXPECT_EQ(level(camera.watch({.right = kJam}, 6)), "high");
 }
 
 TEST(each_zone_has_its_own_score) {
@@ -117,6 +117,44 @@ TEST(light_size_and_a_slip_leave_the_value_alone) {
   EXPECT_NEAR(relit([](int, int y, int pixel) { return pixel * (y + 160) / 400; }), usual, 0.05);
   EXPECT_NEAR(value_of(test::scaled(plain, 853, 481)), usual, 0.05);
   EXPECT_NEAR(value_of(DrawnRoad{.traffic = 99, .pan = 7}.draw()), usual, 0.05);
+}
+
+TEST(a_slight_zoom_is_no_jam) {
+  WatchedScene camera;
+  camera.watch({}, 20);
+  const LumaPlane large = test::scaled(DrawnRoad{.traffic = 99}.draw(), 336, 252);
+  const Observation seen =
+      camera.scene.observe({large.row(6) + 8, 320, 240, 336}, camera.time + 30);
+  EXPECT_EQ(level(seen), "low");
+}
+
+TEST(headlights_on_an_unlit_road_are_scored) {
+  WatchedScene camera;
+  camera.watch({}, 20);
+  DrawnRoad road = kJammed;
+  for (road.traffic = 100; road.traffic < 120; ++road.traffic) {
+    const Observation seen = camera.show(
+        test::repaint(road.draw(), [](int, int, int pixel) { return pixel < 30 ? 200 : 4; }));
+    EXPECT_EQ(seen.status, Status::kOk);
+    EXPECT(seen.zones.at(0).value > 0.35);
+  }
+  EXPECT_EQ(level(camera.watch({})), "low");
+}
+
+TEST(what_stands_on_a_flowing_road_fades) {
+  WatchedScene camera;
+  camera.watch({}, 20);
+  DrawnRoad parked{.traffic = 99};
+  const auto occupancy = [&] {
+    ++parked.noise;
+    return camera.scene.observe(parked.draw().view(), camera.time += 30, Feed::kVideo)
+        .zones.at(0)
+        .occupancy;
+  };
+  const double arriving = occupancy();
+  EXPECT(occupancy() > 0.6 * arriving);
+  for (int i = 0; i < 20; ++i) occupancy();
+  EXPECT(occupancy() < 0.1 * arriving);
 }
 
 TEST(a_faulty_picture_leaves_no_trace) {
