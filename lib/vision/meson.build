@@ -40,6 +40,7 @@ opencv_deps = [
 ]
 sensor_lib = static_library(
   'ldv-sensor',
+  'clutter.cpp',
   'finding.cpp',
   'frame_history.cpp',
   'motion_kernels.cpp',

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "vision/grid.h"
+#include "vision/clutter.h"
 #include "vision/resample.h"
 
 namespace ldv::vision {
@@ -13,6 +13,7 @@ constexpr double kMeasurePeriod = 5;  // Seconds, at most.
 constexpr double kLookPeriod = 2.5;   // Seconds between the scene's checks, at least.
 constexpr double kLeastSpan = 1.7;
 constexpr std::size_t kLeastFrames = 3;
+constexpr Score kQueue = {.value = 0.85, .occupancy = 0.55};  // Of one that is known by its looks.
 
 Verdict too_early() { return {Status::kLearning, "fewer than 2 seconds of video so far"}; }
 
@@ -24,14 +25,6 @@ void restrict_to(const LumaPlane& mask, LumaPlane& cells) {
   for (int y = 0; y < kMotionRows; ++y) {
     for (int x = 0; x < kMotionColumns; ++x) cells.row(y)[x] &= mask.row(y)[x];
   }
-}
-
-// Where nothing has moved yet, only its looks tell a standstill from an empty road.
-Measure combine(const VideoScore& video, const Score& still) {
-  const double doubt = 1 - video.confidence;
-  return {.value = std::max(video.value, doubt * still.value),
-          .occupancy = std::max(video.occupancy, doubt * still.occupancy),
-          .motion = video.motion};
 }
 
 }  // namespace
@@ -54,7 +47,7 @@ void VideoMeter::mark(const std::vector<Zone>& zones, LumaView mask) {
 
 bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
   if (history_.size() == 0 && !look_) counted_until_ = time;
-  resample(picture, kGridWidth, kGridHeight, newest_);
+  resample(picture, kGridWidth, newest_);
   history_.add(picture, time);
   fault_.reset();
   fresh_ = true;
@@ -69,7 +62,7 @@ bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
 
 void VideoMeter::look(double time, Scene& scene) {
   if (look_ && time - looked_at_ < kLookPeriod) return;
-  look_ = scene.observe(newest_.view(), time, Feed::kVideo);
+  look_ = scene.observe({newest_.data(), kGridWidth, kGridHeight, kGridWidth}, time, Feed::kVideo);
   looked_at_ = time;
 }
 
@@ -104,8 +97,21 @@ void VideoMeter::measure(double time, Scene& scene) {
   latest_ = {};
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     latest_.zones.push_back(
-        combine(score_region(regions_[i], shot, map, memory_), look_->zones.at(i)));
+        measure_region(i, score_region(regions_[i], shot, map, memory_), look_->zones.at(i)));
   }
+}
+
+// Where nothing has moved yet, only its looks tell a standstill from an empty road.
+Measure VideoMeter::measure_region(std::size_t index, const VideoScore& video,
+                                   const Score& still) const {
+  Measure measure{video.value, video.occupancy, video.motion};
+  const double doubt = 1 - video.confidence;
+  if (doubt == 0) return measure;
+  const double queue = chance_of_queue(find_clutter(newest_), regions_[index].cells.view());
+  measure.value = std::max({video.value, doubt * still.value, doubt * queue * kQueue.value});
+  measure.occupancy =
+      std::max({video.occupancy, doubt * still.occupancy, doubt * queue * kQueue.occupancy});
+  return measure;
 }
 
 // The frames at hand span both views, and teach nothing about either.

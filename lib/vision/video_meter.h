@@ -6,6 +6,7 @@
 
 #include "vision/finding.h"
 #include "vision/frame_history.h"
+#include "vision/grid.h"
 #include "vision/road_memory.h"
 #include "vision/scene.h"
 #include "vision/video_score.h"
@@ -41,11 +42,12 @@ class VideoMeter {
   void look(double time, Scene& scene);
   bool has_enough() const;
   void measure(double time, Scene& scene);
+  Measure measure_region(std::size_t index, const VideoScore& video, const Score& still) const;
   void leave_view(const std::string& detail);
   void count_latest(double time);
 
   std::vector<Region> regions_;
-  LumaPlane newest_;  // At the size of the scene's grid.
+  Pixels newest_{};
   FrameHistory history_;
   RoadMemory memory_;
   std::optional<Observation> look_;  // The scene's last one in this clip.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "vision/grid.h"
 #include "vision/video_weights.h"
 
 namespace ldv::vision {
@@ -43,10 +44,6 @@ struct Placed {
   int y = 0;
   Traffic traffic;
 };
-
-double ramp(double x, double from, double to) {
-  return std::clamp((x - from) / (to - from), 0.0, 1.0);
-}
 
 Traffic traffic_in(const MotionCell& cell, float road, bool standing) {
   const double stands = standing ? std::max(road - cell.activity, 0.0F) : 0;
@@ -134,11 +131,11 @@ VideoScore score_region(const Region& region, const Shot& shot, const MotionMap&
   }
   const double least_road = std::max(area * (region.marked ? kLeastOfMarked : kLeastOfView), 1.0);
   // One slow vehicle, or someone walking, is no jam on a road that is otherwise empty.
-  const double presence = ramp(weight / std::max(road, least_road), 0.05, 0.3);
+  const double presence = ramp(weight / std::max(road, least_road), 0.05F, 0.3F);
   VideoScore score = presence > 0 ? busiest_half(cells, weight, shot) : VideoScore{};
   score.value *= presence;
   score.occupancy *= presence;
-  score.confidence = ramp(road / least_road, 0.1, 0.3);
+  score.confidence = ramp(road / least_road, 0.1F, 0.3F);
   return score;
 }
 

@@ -1,4 +1,4 @@
-// The weights of the video score.
+// The weights of the video score. scripts/fit-video writes this file.
 #pragma once
 
 namespace ldv::vision {

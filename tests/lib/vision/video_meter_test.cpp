@@ -95,6 +95,17 @@ TEST(a_standstill_stays_high_until_it_clears) {
   EXPECT_EQ(levels(film.watch(20, kEmptyRoad)), "llll");
 }
 
+TEST(watching_may_begin_during_a_standstill) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    test::set_context("seed " + std::to_string(seed));
+    FilmedRoad film(seed);
+    EXPECT_EQ(levels(film.watch(16, kStandstill)), "hhh");
+    film.watch(10, kFreeFlow);
+    EXPECT_EQ(levels(film.watch(15, kEmptyRoad)), "lll");
+    EXPECT_EQ(levels(FilmedRoad(seed).watch(6, kEmptyRoad)), "l");
+  }
+}
+
 TEST(one_carriageway_stands_while_the_other_flows) {
   FilmedRoad film;
   film.watch(21, kFreeFlow);
