@@ -1,4 +1,5 @@
 subdir('base')
+subdir('format')
 if get_option('vision').allowed()
   subdir('vision')
 endif

@@ -3,7 +3,15 @@ plugin_defaults = {
   'install': true,
   'install_dir': get_option('libdir') / 'gstreamer-1.0',
 }
-plugins = []
+plugins = [
+  shared_module(
+    'gstldv',
+    'ldv.cpp',
+    format_elements,
+    dependencies: [gstldv_dep, format_dep],
+    kwargs: plugin_defaults,
+  ),
+]
 
 if get_option('vision').allowed()
   plugins += shared_module(

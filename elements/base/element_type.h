@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -125,7 +124,7 @@ class ElementClass : public ElementType {
 
   template <typename Enum, typename Owner>
   void choice(const char* name, Enum Owner::*member, const char* type_name,
-              std::initializer_list<Choice<std::type_identity_t<Enum>>> choices, const char* blurb,
+              const std::vector<Choice<std::type_identity_t<Enum>>>& choices, const char* blurb,
               Change change = Change::kWhenStopped) {
     std::vector<GEnumValue> values;
     for (const auto& option : choices) {

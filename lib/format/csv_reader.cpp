@@ -1,6 +1,7 @@
 #include "format/csv_reader.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "format/limits.h"
@@ -110,11 +111,14 @@ bool CsvReader::read_row(bool last) {
 
 void CsvReader::take_header() {
   std::vector<Field>& cells = row_.cells();
+  std::unordered_map<std::string_view, std::size_t> uses;
   for (const Field& cell : cells) {
-    names_.emplace_back(cell.kind == Field::Kind::kText ? cell.text : trim(cell.text));
+    const std::string_view name = trim(cell.text);
+    const std::size_t earlier = name.empty() ? 0 : uses[name]++;
+    names_.push_back(std::string(name) + (earlier > 0 ? "." + std::to_string(earlier) : ""));
   }
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = {names_[i]};
-  if (options_.on_header) options_.on_header({cells, line_, shape_});
+  if (options_.on_header) options_.on_header({cells, line_, shape_, DecimalMark::kPoint, true});
 }
 
 void CsvReader::take_row() {
@@ -132,7 +136,7 @@ void CsvReader::take_row() {
   DecimalMark mark = DecimalMark::kEither;
   if (!saw_comma_ && (saw_point_ || delimiter_ == ',')) mark = DecimalMark::kPoint;
   if (saw_comma_ && !saw_point_ && delimiter_ != ',') mark = DecimalMark::kComma;
-  options_.on_record({cells, line_, shape_, mark});
+  options_.on_record({cells, line_, shape_, mark, true});
 }
 
 void CsvReader::learn_decimal_mark(std::string_view sample) {

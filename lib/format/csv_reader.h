@@ -15,7 +15,8 @@
 namespace ldv::format {
 
 // Finds the delimiter (or obeys `sep=`), the header and the decimal mark. Skips title rows, blank
-// rows and repeats of the header. A record has a field for each column, named as in the header.
+// rows and repeats of the header. A record has a field for each column, named as in the header;
+// a second column `a` is `a.1`.
 class CsvReader {
  public:
   struct Options {

@@ -143,8 +143,11 @@ class Finder {
     record_.clear();
     record_.add(node);
     if (in_map && node.child("key") == nullptr) record_.add({"key", node.name, Field::Kind::kText});
+    const std::size_t own = record_.fields().size();
     for (std::size_t i = ancestors_.size(); i-- > 0;) inherit(ancestors_[i]);
-    on_record_({record_.fields(), node.line});
+    on_record_({.fields = record_.fields(),
+                .line = node.line,
+                .inherited = record_.fields().size() - own});
   }
 
   void inherit(Ancestor& ancestor) {
@@ -190,9 +193,9 @@ void FlatFields::add_children(const Node& node, std::string& path, bool with_lis
     if (child.listed && child.name.empty()) path += std::to_string(child.position);
     if (!child.name.empty() && child.position > 0) path += '.' + std::to_string(child.position);
     if (path.size() > kMaxNameBytes) {
-      throw Error(Error::Kind::kLimit, "has a field " + excerpt(path) +
-                                           " whose name is longer than the limit of " +
-                                           std::to_string(kMaxNameBytes) + " bytes");
+      throw DocumentError(Error::Kind::kLimit, "has a field " + excerpt(path) +
+                                                   " whose name is longer than the limit of " +
+                                                   std::to_string(kMaxNameBytes) + " bytes");
     }
     if (has_text(child) && path == child.name) {
       add({child.name, child.text, child.kind});

@@ -129,7 +129,8 @@ Node read_json(std::string_view text) {
   } catch (const simdjson::simdjson_error& error) {
     const std::string place =
         builder.line() > 1 ? " near its line " + std::to_string(builder.line()) : "";
-    throw Error(Error::Kind::kInput, "is not valid JSON" + place + ": " + describe(error.error()));
+    throw DocumentError(Error::Kind::kInput,
+                        "is not valid JSON" + place + ": " + describe(error.error()));
   }
 }
 

@@ -16,6 +16,8 @@ inline constexpr std::size_t kMaxLineBytes = 4 * kMebibyte;
 inline constexpr std::size_t kMaxDocumentBytes = 128 * kMebibyte;
 // The values in a document. Each costs memory, however short it is.
 inline constexpr std::size_t kMaxDocumentValues = 10'000'000;
+// Readings that wait to be sorted.
+inline constexpr std::size_t kMaxHeldBytes = 2048 * kMebibyte;
 inline constexpr std::size_t kMaxNesting = 64;
 inline constexpr std::size_t kMaxAttributes = 1024;
 // A source, or the dotted name of a field.
@@ -25,15 +27,21 @@ inline std::string in_mebibytes(std::size_t bytes) {
   return std::to_string(bytes / kMebibyte) + " MiB";
 }
 
-// Their messages continue a sentence that names the document.
-inline Error document_too_large() {
+// A fault in one line, document or frame, which need not end the stream. Its message continues a
+// sentence that names the thing.
+class DocumentError : public Error {
+ public:
+  using Error::Error;
+};
+
+inline DocumentError document_too_large() {
   return {Error::Kind::kLimit, "is larger than the limit of " + in_mebibytes(kMaxDocumentBytes)};
 }
-inline Error too_many_values() {
+inline DocumentError too_many_values() {
   return {Error::Kind::kLimit,
           "has more than the limit of " + std::to_string(kMaxDocumentValues) + " values"};
 }
-inline Error nested_too_deeply() {
+inline DocumentError nested_too_deeply() {
   return {Error::Kind::kLimit,
           "is nested deeper than the limit of " + std::to_string(kMaxNesting) + " levels"};
 }

@@ -35,6 +35,8 @@ struct Record {
   // Records with the same shape, other than 0, have the same names in the same order.
   std::uint64_t shape = 0;
   DecimalMark decimal_mark = DecimalMark::kPoint;
+  bool from_table = false;
+  std::size_t inherited = 0;  // So many of its last fields belong to what encloses it.
 
   // The finite number that one of its fields is or spells.
   std::optional<double> number(const Field& field) const;

@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 
 namespace ldv::format {
@@ -100,6 +101,10 @@ std::string_view TextDecoder::from_utf16(std::string_view& bytes, bool last) {
     }
   }
   return text_;
+}
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < '\t'; });
 }
 
 std::string decode_text(std::string_view bytes) {

@@ -27,7 +27,10 @@ class TextDecoder {
   std::string text_;
 };
 
-// The same for a whole file.
+// True if `text` holds a control character that no text file would.
+bool has_control_character(std::string_view text);
+
+// A whole file, as UTF-8.
 std::string decode_text(std::string_view bytes);
 
 }  // namespace ldv::format

@@ -53,13 +53,13 @@ class FirstError {
 
 // Watches the parser, and stops it before a refused document has cost any memory.
 struct Watch {
-  std::optional<Error> refusal;
+  std::optional<DocumentError> refusal;
   std::size_t elements = 0;
 
   static Watch& of(void* parser) {
     return *static_cast<Watch*>(static_cast<xmlParserCtxt*>(parser)->_private);
   }
-  static void refuse(void* parser, const Error& error) {
+  static void refuse(void* parser, const DocumentError& error) {
     of(parser).refusal = error;
     xmlStopParser(static_cast<xmlParserCtxt*>(parser));
   }
@@ -91,9 +91,9 @@ Document parse(std::string_view text) {
   Document document(xmlCtxtReadMemory(
       parser.get(), text.empty() ? "" : text.data(), static_cast<int>(text.size()), nullptr,
       "UTF-8", XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC | XML_PARSE_BIG_LINES));
-  if (watch.refusal) throw Error(*watch.refusal);
+  if (watch.refusal) throw DocumentError(*watch.refusal);
   if (!document || xmlDocGetRootElement(document.get()) == nullptr) {
-    throw Error(Error::Kind::kInput, "is not well-formed XML" + error.text());
+    throw DocumentError(Error::Kind::kInput, "is not well-formed XML" + error.text());
   }
   return document;
 }
@@ -181,7 +181,8 @@ struct XmlSchema::State {
     const Handle<xmlSchemaValidCtxt, xmlSchemaFreeValidCtxt> checker(
         xmlSchemaNewValidCtxt(schema.get()));
     if (xmlSchemaValidateDoc(checker.get(), &document) != 0) {
-      throw Error(Error::Kind::kInput, "does not fit the schema " + location + error.text());
+      throw DocumentError(Error::Kind::kInput,
+                          "does not fit the schema " + location + error.text());
     }
   }
 };

@@ -1,0 +1,1 @@
+format_elements = files('enc.cpp', 'parse.cpp', 'puller.cpp')

@@ -1,0 +1,124 @@
+// The frames of the binary format, and the numbers, text and attributes in them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "view/attributes.h"
+
+namespace ldv::format {
+
+static_assert(std::endian::native == std::endian::little, "columns are copied as they are");
+
+inline constexpr std::string_view kFrameMagic = "\x89LDV";
+inline constexpr std::uint8_t kBinaryVersion = 1;
+inline constexpr std::size_t kFrameHeaderBytes = 16;
+// So that a frame's sources and sets of attributes can be numbered in 16 bits.
+inline constexpr std::size_t kMaxFrameReadings = 1 << 16;
+
+enum class FrameType : std::uint8_t { kReadings = 1, kViewStep = 2, kViewProgress = 3 };
+
+// Which columns a frame of readings has, beside sources and values.
+enum FrameColumns : std::uint8_t {
+  kTimeOffsets = 1,
+  kFullTimes = 2,
+  kSeqs = 4,
+  kAttributeSets = 8
+};
+
+struct FrameHeader {
+  std::uint8_t version;
+  FrameType type;
+  std::uint32_t length;  // Of the payload.
+  std::uint32_t checksum;
+};
+
+// Nothing if `bytes`, which are at least a header long, start with no intact header.
+std::optional<FrameHeader> read_frame_header(std::string_view bytes);
+std::uint32_t frame_checksum(std::string_view payload);
+
+// Appends one frame to a string.
+class FrameWriter {
+ public:
+  FrameWriter(std::string& out, FrameType type);
+
+  template <typename Number>
+  void put(Number number) {
+    out_.append(reinterpret_cast<const char*>(&number), sizeof number);
+  }
+  template <typename Number>
+  void put_column(const std::vector<Number>& column) {
+    put_bytes({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(Number)});
+  }
+  void put_bytes(std::string_view bytes) { out_ += bytes; }
+  void put_size(std::size_t size);
+  void put_text(std::string_view text);
+  void put_attributes(AttributesView attributes);
+  // Throws if the frame is too large to be read back.
+  void finish();
+
+ private:
+  std::string& out_;
+  std::size_t start_;
+  FrameType type_;
+};
+
+// Numbers in a payload, which need not be aligned.
+template <typename Number>
+class Column {
+ public:
+  explicit Column(std::string_view bytes) : bytes_(bytes) {}
+
+  std::size_t size() const { return bytes_.size() / sizeof(Number); }
+  Number operator[](std::size_t index) const {
+    Number number;
+    std::memcpy(&number, bytes_.data() + index * sizeof number, sizeof number);
+    return number;
+  }
+  void copy_to(std::vector<Number>& column) const {
+    column.resize(size());
+    if (!column.empty()) std::memcpy(column.data(), bytes_.data(), bytes_.size());
+  }
+
+ private:
+  std::string_view bytes_;
+};
+
+// Reads a payload. It trusts nothing: every function throws a DocumentError if the bytes are wrong.
+class FrameReader {
+ public:
+  explicit FrameReader(std::string_view payload) : rest_(payload) {}
+
+  static void require(bool sound);
+
+  template <typename Number>
+  Number take() {
+    return take_column<Number>(1)[0];
+  }
+  template <typename Number>
+  Column<Number> take_column(std::uint32_t size) {
+    return Column<Number>(take_bytes(std::size_t{size} * sizeof(Number)));
+  }
+  std::string_view take_bytes(std::size_t size);
+  std::uint32_t take_size();
+  std::string_view take_text() { return take_bytes(take_size()); }
+  // Valid until the next call.
+  AttributesView take_attributes();
+  void finish() const { require(rest_.empty()); }
+
+ private:
+  Value take_value();
+
+  std::string_view rest_;
+  AttributesBuilder attributes_;
+  std::vector<std::string_view> names_;
+  std::vector<std::string_view> checked_names_;
+};
+
+}  // namespace ldv::format

@@ -1,0 +1,17 @@
+// CSV and TSV.
+#pragma once
+
+#include "format/formats.h"
+
+namespace ldv::format {
+
+std::unique_ptr<Decoder> make_csv_decoder(DecoderContext& context);
+std::unique_ptr<Encoder> make_csv_encoder();
+
+// The last column of the tables that we write. It is empty, or JSON that says how the row differs
+// from its cells: {"with":{"a field with no column":1},"without":["a column that it lacks"]}.
+inline constexpr std::string_view kExtraColumn = "ldv:extra";
+// The first columns of a view. `remaining` counts down the rows of an instant.
+inline constexpr std::string_view kViewColumns = "time,seq,change,remaining,source,value,stamp";
+
+}  // namespace ldv::format

@@ -1,0 +1,12 @@
+// JSON Lines and JSON documents.
+#pragma once
+
+#include "format/formats.h"
+
+namespace ldv::format {
+
+Likeness recognise_json(std::string_view head);
+std::unique_ptr<Decoder> make_json_decoder(DecoderContext& context);
+std::unique_ptr<Encoder> make_json_encoder();
+
+}  // namespace ldv::format

@@ -1,0 +1,284 @@
+#include "format/reading_mapper.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "format/calendar_time.h"
+#include "format/csv_row.h"
+#include "format/limits.h"
+#include "view/error.h"
+
+namespace ldv::format {
+namespace {
+
+constexpr std::size_t kKeptPlans = 16;
+
+// A number, kNullValue, or kNoValue for text and booleans, which become an attribute.
+double read_value(const Record& record, const Field& field) {
+  if (const auto number = record.number(field)) return *number;
+  switch (field.kind) {
+    case Field::Kind::kBoolean:
+      return kNoValue;
+    case Field::Kind::kCell:
+      return means_no_value(field.text) ? kNullValue : kNoValue;
+    case Field::Kind::kText: {
+      const std::string word = fold_name(field.text.substr(0, 16));
+      return word == "nan" || word == "inf" || word == "infinity" ? kNullValue : kNoValue;
+    }
+    default:
+      return kNullValue;
+  }
+}
+
+std::optional<std::int64_t> read_whole_number(const Record& record, const Field& field) {
+  std::int64_t whole = 0;
+  const char* end = field.text.data() + field.text.size();
+  const auto [stop, error] = std::from_chars(field.text.data(), end, whole);
+  if (error == std::errc() && stop == end) return whole;
+  const auto number = record.number(field);
+  if (!number || *number != std::trunc(*number) || std::abs(*number) > 9e18) return std::nullopt;
+  return static_cast<std::int64_t>(*number);
+}
+
+bool holds_list_of_objects(const Node& node) {
+  return std::ranges::any_of(node.children, [](const Node& child) {
+    return (child.listed && !child.children.empty()) || holds_list_of_objects(child);
+  });
+}
+
+bool has_path(const Node& node, std::string_view path) {
+  const std::size_t dot = path.find('.');
+  const Node* child = node.child(path.substr(0, dot));
+  return child != nullptr &&
+         (dot == std::string_view::npos || has_path(*child, path.substr(dot + 1)));
+}
+
+}  // namespace
+
+ReadingMapper::ReadingMapper(const ParseOptions& options, Output& output)
+    : output_(output),
+      roles_(options),
+      layout_(options.layout),
+      interval_(from_seconds(options.interval)),
+      times_(options.timezone) {
+  if (layout_ == Layout::kWide && !(options.source_field + options.value_field).empty()) {
+    throw Error(Error::Kind::kSetting,
+                "with layout=wide the header holds the sources and the cells the values. Leave "
+                "source-field and value-field unset.");
+  }
+}
+
+void ReadingMapper::add(const Record& record) {
+  const RecordPlan& plan = plan_for(record);
+  const std::int64_t row = rows_++;
+  const auto& source = plan.roles[kSourceRole];
+  if (!source && plan.sources.empty()) {
+    reject("no-source", record, lack(kSourceRole, record));
+    return;
+  }
+  if (plan.needed > 0 && record.fields[plan.needed - 1].kind == Field::Kind::kMissing) {
+    reject("bad-line", record,
+           "ends before its column " + excerpt(plan.names[plan.needed - 1]) + ".");
+    return;
+  }
+  Reading reading;
+  WrittenTime time;
+  if (!read_time(record, plan, time) || !read_seq(record, plan, reading.seq)) return;
+  if (interval_ > 0 && !time.valid()) {
+    time = WrittenTime::certain(std::min(row, kMaxTime / interval_) * interval_);
+  }
+  if (source) {
+    const auto& value = plan.roles[kValueRole];
+    reading.source = record.fields[source->index].text;
+    add_reading(record, plan, reading, value ? &record.fields[value->index] : nullptr, time);
+  }
+  for (const std::size_t column : plan.sources) {
+    reading.source = plan.names[column];
+    add_reading(record, plan, reading, &record.fields[column], time);
+  }
+}
+
+void ReadingMapper::add_reading(const Record& record, const RecordPlan& plan, Reading reading,
+                                const Field* value, WrittenTime time) {
+  attributes_.clear();
+  if (value != nullptr) {
+    reading.value = read_value(record, *value);
+    if (is_absent(reading.value)) attributes_.add("value", record.value(*value));
+  }
+  for (const auto& [index, name] : plan.attributes) {
+    // A source is never converted, under its own name either.
+    const Field& field = record.fields[index];
+    const bool is_source =
+        field.kind == Field::Kind::kCell && field.text.data() == reading.source.data();
+    attributes_.add(name, is_source ? field.text : record.value(field));
+  }
+  reading.attributes = attributes_.view();
+
+  if (reading.source.empty()) {
+    reject("no-source", record, "has an empty source.");
+  } else if (reading.source.size() > kMaxNameBytes) {
+    reject("over-limit", record,
+           "has a source longer than the limit of " + std::to_string(kMaxNameBytes) + " bytes.");
+  } else if (plan.attributes.size() > kMaxAttributes) {
+    reject("over-limit", record,
+           "has more than the limit of " + std::to_string(kMaxAttributes) + " attributes.");
+  } else if (reading.attributes.packed().size() > kMaxLineBytes) {
+    reject("over-limit", record,
+           "is longer than the limit of " + in_mebibytes(kMaxLineBytes) + ".");
+  } else if (!output_.add(reading, time)) {
+    reject("bad-time", record,
+           "has its day and month in the other order than date-order or the dates before it.");
+  }
+}
+
+bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, WrittenTime& time) {
+  const auto& match = plan.roles[kTimeRole];
+  if (!match || record.fields[match->index].text.empty()) return true;
+  const Field& field = record.fields[match->index];
+  time = field.kind == Field::Kind::kNumber ? times_.read_both_ways(field.text)
+                                            : read_cell_time(record, plan, field);
+  return time.valid() || match->tentative ||
+         reject("bad-time", record,
+                "has " + excerpt(field.text) + " in its field " + excerpt(field.name) +
+                    ", which is no time. Write it as 2026-01-31T08:00:00Z, or set time-field.");
+}
+
+WrittenTime ReadingMapper::read_cell_time(const Record& record, const RecordPlan& plan,
+                                          const Field& field) {
+  if (plan.date && field.text.find(':') <= 2) {
+    const std::string_view date = record.fields[*plan.date].text;
+    const WrittenTime joined =
+        times_.read_both_ways(std::string(date).append(" ").append(field.text));
+    if (joined.valid()) return joined;
+  }
+  if (field.kind == Field::Kind::kCell &&
+      (plan.time_may_be_day_number || record.decimal_mark == DecimalMark::kComma ||
+       field.text.find_first_of(", ") != std::string_view::npos)) {
+    if (const auto number = record.number(field)) {
+      const bool from_1982_to_2119 = *number > 30'000 && *number < 80'000;
+      if (plan.time_may_be_day_number && from_1982_to_2119) {
+        return WrittenTime::certain(times_.from_day_number(*number));
+      }
+      return times_.read_both_ways(to_text(*number));
+    }
+  }
+  return times_.read_both_ways(field.text);
+}
+
+bool ReadingMapper::read_seq(const Record& record, const RecordPlan& plan, std::int64_t& seq) {
+  const auto& match = plan.roles[kSeqRole];
+  if (!match || record.fields[match->index].text.empty()) return true;
+  const Field& field = record.fields[match->index];
+  seq = read_whole_number(record, field).value_or(kNoSeq);
+  return seq != kNoSeq || match->tentative ||
+         reject("bad-seq", record,
+                "has " + excerpt(field.text) + " in its field " + excerpt(field.name) +
+                    ", which is no whole number. Set seq-field if another field counts readings.");
+}
+
+const RecordPlan& ReadingMapper::plan_for(const Record& record) {
+  for (const RecordPlan& plan : plans_) {
+    if (record.shape != 0 && plan.shape == record.shape) return plan;
+  }
+  for (RecordPlan& plan : plans_) {
+    if (!plan.fits(record)) continue;
+    if (record.shape != 0) plan.shape = record.shape;
+    return plan;
+  }
+  return make_plan(record);
+}
+
+const RecordPlan& ReadingMapper::make_plan(const Record& record) {
+  RecordPlan plan(record, roles_, layout_);
+  for (const Role role : {kValueRole, kTimeRole, kSeqRole}) {
+    seen_.at(role) = seen_.at(role) || plan.roles.at(role);
+    if (seen_.at(role) || roles_.given(role).empty() || !first_lack_.at(role).empty()) continue;
+    first_lack_.at(role) = at_line(record.line) + " " + lack(role, record);
+    output_.tally().drop("field-not-found", [&] { return first_lack_.at(role); });
+  }
+  if (plans_.size() < kKeptPlans) return plans_.emplace_back(std::move(plan));
+  return plans_[oldest_plan_++ % kKeptPlans] = std::move(plan);
+}
+
+bool ReadingMapper::add_document(const Node& root, std::uint64_t line) {
+  if (is_one_record(root)) {
+    FlatFields flat;
+    flat.add(root);
+    add({flat.fields(), line});
+    return true;
+  }
+  const auto weigh = [&](const Field& field) {
+    return layout_ == Layout::kWide ? 0 : roles_.weigh(field.name);
+  };
+  bool found = false;
+  find_records(root, weigh, [&](Record record) {
+    record.line += line - 1;
+    add(record);
+    found = true;
+  });
+  if (!found) {
+    output_.reject("no-source", at_line(line) +
+                                    " starts a document with no record in it, so "
+                                    "there is no source.");
+  }
+  return false;
+}
+
+bool ReadingMapper::is_one_record(const Node& root) const {
+  const auto has = [&](Role role) {
+    if (!roles_.given(role).empty() && has_path(root, roles_.given(role))) return true;
+    return std::ranges::any_of(root.children, [&](const Node& child) {
+      return child.kind != Field::Kind::kMissing && !child.listed && roles_.suits(role, child.name);
+    });
+  };
+  if (layout_ == Layout::kWide) return !holds_list_of_objects(root);
+  return has(kSourceRole) && (has(kValueRole) || !holds_list_of_objects(root));
+}
+
+bool ReadingMapper::is_header(std::span<const Field> cells) const {
+  const Role role = layout_ == Layout::kWide ? kTimeRole : kSourceRole;
+  const auto names_role = [&](const Field& cell) { return roles_.suits(role, cell.text); };
+  // A title such as "Date: | 2026-01-31" has such a name too, but not only names.
+  const auto is_data = [&](const Field& cell) {
+    return parse_calendar_time(cell.text) || (role == kSourceRole && Record().number(cell));
+  };
+  return std::ranges::any_of(cells, names_role) && std::ranges::none_of(cells, is_data);
+}
+
+void ReadingMapper::check_header(const Record& header) const {
+  for (const Role role : {kSourceRole, kValueRole, kTimeRole, kSeqRole}) {
+    const bool wanted =
+        role == kSourceRole ? layout_ == Layout::kLong : !roles_.given(role).empty();
+    if (wanted && !roles_.find(role, header, true)) {
+      throw Error(Error::Kind::kInput,
+                  "the table, whose header is " + at_line(header.line) + ", " + lack(role, header));
+    }
+  }
+}
+
+void ReadingMapper::finish() {
+  for (std::size_t role = 0; role < seen_.size(); ++role) {
+    if (!seen_.at(role) && !first_lack_.at(role).empty()) {
+      throw Error(Error::Kind::kInput, first_lack_.at(role));
+    }
+  }
+}
+
+bool ReadingMapper::reject(std::string_view cause, const Record& record,
+                           const std::string& reason) {
+  output_.reject(cause, at_line(record.line) + " " + reason);
+  return false;
+}
+
+std::string ReadingMapper::lack(Role role, const Record& record) const {
+  const std::string& given = roles_.given(role);
+  const std::string role_name(kRoleNames.at(role));
+  std::string text = "has no " + (given.empty() ? role_name : "field " + excerpt(given)) +
+                     "; its fields are " + list_names(record.fields) + ". Set " + role_name +
+                     "-field to one of them";
+  if (given.empty() && record.from_table) text += ", or layout=wide if each column is a source";
+  return text + ".";
+}
+
+}  // namespace ldv::format

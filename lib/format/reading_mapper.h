@@ -1,0 +1,60 @@
+// Makes readings from flat records and from documents.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "format/document.h"
+#include "format/output.h"
+#include "format/record_plan.h"
+
+namespace ldv::format {
+
+class ReadingMapper {
+ public:
+  // Throws if an option is wrong.
+  ReadingMapper(const ParseOptions& options, Output& output);
+
+  // A record that is no reading is rejected.
+  void add(const Record& record);
+  // `line` is where the document starts. True if the whole of it was taken as one record.
+  bool add_document(const Node& root, std::uint64_t line);
+  // A row that could not be read still takes its `interval`.
+  void skip_row() { ++rows_; }
+
+  // For CsvReader.
+  bool is_header(std::span<const Field> cells) const;
+  // Throws if no row of a table with this header could be a reading.
+  void check_header(const Record& header) const;
+  // Throws if a field that the user named was in no record.
+  void finish();
+
+ private:
+  const RecordPlan& plan_for(const Record& record);
+  const RecordPlan& make_plan(const Record& record);
+  bool is_one_record(const Node& root) const;
+
+  bool read_time(const Record& record, const RecordPlan& plan, WrittenTime& time);
+  WrittenTime read_cell_time(const Record& record, const RecordPlan& plan, const Field& field);
+  bool read_seq(const Record& record, const RecordPlan& plan, std::int64_t& seq);
+  void add_reading(const Record& record, const RecordPlan& plan, Reading reading,
+                   const Field* value, WrittenTime time);
+  bool reject(std::string_view cause, const Record& record, const std::string& reason);
+  std::string lack(Role role, const Record& record) const;
+
+  Output& output_;
+  FieldRoles roles_;
+  Layout layout_;
+  Time interval_;
+  TimeReader times_;
+
+  std::vector<RecordPlan> plans_;
+  std::size_t oldest_plan_ = 0;
+  std::int64_t rows_ = 0;
+  std::array<bool, kRoleNames.size()> seen_{};
+  std::array<std::string, kRoleNames.size()> first_lack_;
+  AttributesBuilder attributes_;
+};
+
+}  // namespace ldv::format

@@ -1,0 +1,84 @@
+#include "format/record_plan.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "format/calendar_time.h"
+
+namespace ldv::format {
+namespace {
+
+constexpr std::array kRoles = {kSourceRole, kValueRole, kTimeRole, kSeqRole};
+
+}  // namespace
+
+RecordPlan::RecordPlan(const Record& record, const FieldRoles& finder, Layout layout)
+    : shape(record.shape), inherited(record.inherited) {
+  for (const Field& field : record.fields) names.emplace_back(field.name);
+  find_roles(record, finder, layout);
+  find_date(record);
+  sort_fields(record, finder, layout);
+}
+
+bool RecordPlan::fits(const Record& record) const {
+  return inherited == record.inherited &&
+         std::ranges::equal(names, record.fields, {}, {}, &Field::name);
+}
+
+void RecordPlan::find_roles(const Record& record, const FieldRoles& finder, Layout layout) {
+  if (layout == Layout::kLong) roles[kSourceRole] = finder.find(kSourceRole, record, true);
+  // In a record that has our own shape, a nested `value` or `time` is just an attribute.
+  const auto source = roles[kSourceRole];
+  const bool nested = source && names[source->index] != kRoleNames[kSourceRole];
+  if (layout == Layout::kLong) roles[kValueRole] = finder.find(kValueRole, record, nested);
+  roles[kTimeRole] = finder.find(kTimeRole, record, nested);
+  roles[kSeqRole] = finder.find(kSeqRole, record, nested);
+
+  if (layout == Layout::kWide && !roles[kTimeRole] && finder.given(kTimeRole).empty() &&
+      !names.empty() && parse_calendar_time(record.fields[0].text)) {
+    roles[kTimeRole] = FieldRoles::Match{0};
+  }
+  for (const auto& match : roles) {
+    if (match && !match->tentative) needed = std::max(needed, match->index + 1);
+  }
+}
+
+void RecordPlan::find_date(const Record& record) {
+  const auto time = roles[kTimeRole];
+  if (!time) return;
+  const std::string time_name = fold_name(leaf_name(names[time->index]));
+  time_may_be_day_number = time_name.starts_with("date");
+  for (std::size_t i = 0; i < record.fields.size(); ++i) {
+    if (i != time->index && fold_name(names[i]) == "date") date = i;
+  }
+}
+
+std::optional<Role> RecordPlan::role_of(std::size_t index) const {
+  for (const Role role : kRoles) {
+    if (const auto& match = roles.at(role); match && match->index == index) return role;
+  }
+  return std::nullopt;
+}
+
+void RecordPlan::sort_fields(const Record& record, const FieldRoles& finder, Layout layout) {
+  std::unordered_map<std::string_view, std::size_t> last;
+  for (std::size_t i = 0; i < names.size(); ++i) last[record.fields[i].name] = i;
+
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& name = names[i];
+    if (last[name] != i || (name.empty() && record.from_table)) continue;
+    const std::string folded = fold_name(name);
+    const auto role = role_of(i);
+    if (folded == "topic" && !last.contains("topic")) {
+      attributes.push_back({i, "topic"});
+      last["topic"] = names.size();
+    } else if (layout == Layout::kWide && !role && date != i && name != "topic") {
+      if (i + inherited < names.size()) sources.push_back(i);
+    } else if (std::ranges::count(kRoleNames, name) == 0 &&
+               !(role && finder.given(*role).empty() && folded == kRoleNames.at(*role))) {
+      attributes.push_back({i, name});
+    }
+  }
+}
+
+}  // namespace ldv::format
