@@ -43,6 +43,9 @@ root_include = include_directories('.')
 subdir('lib')
 subdir('elements')
 subdir('plugins')
+if get_option('camera').allowed() and get_option('vision').allowed()
+  subdir('tools')
+endif
 if get_option('tests').allowed()
   subdir('tests')
 endif

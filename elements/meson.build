@@ -3,3 +3,6 @@ subdir('format')
 if get_option('vision').allowed()
   subdir('vision')
 endif
+if get_option('camera').allowed()
+  subdir('camera')
+endif

@@ -14,3 +14,6 @@ endif
 if get_option('camera').allowed() or get_option('network').allowed()
   subdir('net')
 endif
+if get_option('camera').allowed()
+  subdir('camera')
+endif

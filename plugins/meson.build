@@ -22,3 +22,13 @@ if get_option('vision').allowed()
     kwargs: plugin_defaults,
   )
 endif
+
+if get_option('camera').allowed()
+  plugins += shared_module(
+    'gstldvcamera',
+    'ldvcamera.cpp',
+    camera_elements,
+    dependencies: camera_video_dep,
+    kwargs: plugin_defaults,
+  )
+endif

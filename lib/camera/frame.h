@@ -22,11 +22,14 @@ struct Camera {
   std::string mask;       // The path of a picture file.
   std::optional<double> clear_at;
   std::optional<double> jam_at;
+
+  bool operator==(const Camera&) const = default;
 };
 
 // A still as it came, compressed and unchecked.
 struct Picture {
   std::string bytes;
+  bool streamed = false;  // It is a frame of an MJPEG stream, and so video.
 };
 
 // A decoded frame of a video: luma only, in rows of `width` bytes.
@@ -54,10 +57,24 @@ struct Fault {
 struct Removed {};
 
 struct Frame {
+  using Content = std::variant<Picture, VideoFrame, ClipEnd, Unchanged, Fault, Removed>;
+
   std::shared_ptr<const Camera> camera;
   Time time = 0;  // Unix time when live, else the position in the recording.
-  std::variant<Picture, VideoFrame, ClipEnd, Unchanged, Fault, Removed> content;
+  Content content;
 };
+
+// The memory that a frame holds, roughly.
+inline std::size_t size_of(const Frame& frame) {
+  const auto* picture = std::get_if<Picture>(&frame.content);
+  const auto* video = std::get_if<VideoFrame>(&frame.content);
+  return sizeof(Frame) + (picture != nullptr ? picture->bytes.size() : 0) +
+         (video != nullptr ? video->luma.size() : 0);
+}
+
+// A batch ends at either: enough to keep every core busy, and little to hold in a queue.
+inline constexpr std::size_t kBatchFrames = 64;
+inline constexpr std::size_t kBatchBytes = 16U << 20;
 
 // Frames of any cameras. Each camera's are in time order; in a recording, all are.
 struct FrameBatch {

@@ -56,7 +56,7 @@ Decoded decode(std::string_view bytes) {
 
 std::optional<Decoded> decode_still(const camera::Frame& frame) {
   const auto* picture = std::get_if<camera::Picture>(&frame.content);
-  if (picture == nullptr) return std::nullopt;
+  if (picture == nullptr || picture->streamed) return std::nullopt;
   return decode(picture->bytes);
 }
 
@@ -72,6 +72,9 @@ void add_undecoded(Sensor& sensor, const camera::Frame& frame, Findings& found) 
   const auto& content = frame.content;
   if (const auto* video = std::get_if<camera::VideoFrame>(&content)) {
     const auto read = [&] { return view_of(*video); };
+    add_frame(sensor, frame.time, read, found);
+  } else if (const auto* picture = std::get_if<camera::Picture>(&content)) {
+    const auto read = [&] { return decode(picture->bytes); };
     add_frame(sensor, frame.time, read, found);
   } else if (const auto* fault = std::get_if<camera::Fault>(&content)) {
     sensor.add_fault({status_of(fault->status), fault->detail}, frame.time, found);

@@ -1,0 +1,256 @@
+// ldvcamsrc: the pictures of any number of cameras, each tagged with its camera. A camera is a
+// snapshot URL, an MJPEG, HLS or RTSP stream, a video file or a folder of stills. One that fails
+// gives a notice and a warning, never an error.
+//
+//   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion ! ldvenc ! fdsink
+//   gst-launch-1.0 ldvcamsrc uri=http://camera/snapshot.jpg interval=1 ! jpegdec ! autovideosink
+#include "elements/camera/camsrc.h"
+
+#include <deque>
+
+#include "camera/recording.h"
+#include "camera/replay.h"
+#include "camera/sniff.h"
+#include "elements/base/element_type.h"
+#include "elements/base/live_clock.h"
+#include "elements/base/source.h"
+#include "elements/base/streams.h"
+#include "elements/camera/live_cameras.h"
+#include "elements/camera/video_backend.h"
+
+namespace ldv::gst {
+namespace {
+
+using camera::Options;
+
+constexpr const char* kJpegCaps = "image/jpeg";
+
+class CamSrc : public Configured<Source, Options> {
+ public:
+  using Configured::Configured;
+
+  static void describe(ElementClass<CamSrc>& type) {
+    type.metadata("Cameras", "Source/Video/Network",
+                  "Reads any number of cameras, from a catalogue as its owner publishes it");
+    type.src_pad(std::string(kFramesCaps) + "; " + kJpegCaps);
+    describe_catalog(type);
+    describe_polling(type);
+    type.property("record-dir", &Options::record_dir,
+                  "A folder in which to save every frame; catalog=FOLDER replays it");
+    type.stats("Polls started, those over 2 s late, pictures skipped under overload, and faults",
+               {"polls", "late", "skipped", "unreachable", "denied", "corrupt"});
+    const auto action = static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION);
+    g_signal_new_class_handler("add-camera", G_TYPE_FROM_CLASS(type.klass()), action,
+                               G_CALLBACK(add_camera), nullptr, nullptr, nullptr, G_TYPE_BOOLEAN, 2,
+                               G_TYPE_STRING, G_TYPE_STRING);
+    g_signal_new_class_handler("remove-camera", G_TYPE_FROM_CLASS(type.klass()), action,
+                               G_CALLBACK(remove_camera), nullptr, nullptr, nullptr, G_TYPE_BOOLEAN,
+                               1, G_TYPE_STRING);
+  }
+
+  void start() override {
+    const std::scoped_lock lock(mutex_);
+    run_ = std::make_unique<Run>(*this, settings());
+    gst_base_src_set_live(base_src(), run_->live != nullptr);
+  }
+
+  void stop() override {
+    std::unique_lock lock(mutex_);
+    const std::unique_ptr<Run> run = std::move(run_);
+    lock.unlock();
+    if (!run) return;
+    run->stopping = true;
+    if (run->recorder) record([&] { run->recorder->flush(); });
+  }
+
+  void set_playing(bool playing) override {
+    if (run_ && run_->live) run_->live->set_playing(playing);
+  }
+
+ private:
+  // All that exists between start() and stop().
+  struct Run {
+    Run(Element& element, const Options& settings)
+        : options(settings),
+          http(options.tls()),
+          video(options.tls()),
+          roster(options, http, options.catalog_request(), [&](const camera::Note& note) {
+            if (!stopping) element.tally().drop(note.cause, [&] { return note.text; });
+          }) {
+      if (!roster.is_fetched()) roster.load();
+      if (!options.record_dir.empty()) recorder.emplace(options.record_dir);
+      if (!roster.is_recorded())
+        live = std::make_unique<LiveCameras>(element, options, roster, http, video);
+    }
+
+    const Options options;
+    std::atomic<bool> stopping = false;
+    net::HttpClient http;
+    VideoBackend video;
+    camera::Roster roster;
+    std::optional<camera::Recorder> recorder;
+    std::optional<camera::Replay> replay;
+    std::unique_ptr<LiveCameras> live;
+    Time first_time = kNoTime;
+    bool plain = false;                // The output is image/jpeg.
+    std::deque<camera::Frame> unsent;  // Then, the rest of a batch.
+  };
+
+  static void describe_catalog(ElementClass<CamSrc>& type) {
+    type.property("catalog", &Options::catalog,
+                  "A list of cameras: a file or URL of CSV, JSON, GeoJSON, KML or XML, or a folder "
+                  "with a folder for each camera");
+    type.property(
+        "uri", &Options::uri,
+        "One camera, instead: a snapshot or stream URL, a video file or a folder of stills");
+    type.property("where", &Options::where, "Only the cameras that match this selector");
+    type.property("id-field", &Options::id_field, "The field with a camera's id; found if unset");
+    type.property("url-field", &Options::url_field, "The field with its URL; found if unset");
+    type.property("name-field", &Options::name_field, "The field with its name; found if unset");
+    type.property("lat-field", &Options::lat_field, "The field with its latitude; found if unset");
+    type.property("lon-field", &Options::lon_field, "The field with its longitude; found if unset");
+    type.property("url-template", &Options::url_template,
+                  "Makes URLs from fields, as in https://host/cams/{filename}");
+    type.property("reload", &Options::reload, kDuration,
+                  "Seconds between fetches of a catalogue; 0 for twice the interval. A file is "
+                  "read again whenever it changes");
+    type.property("overrides", &Options::overrides,
+                  "A JSON or CSV file of changes by camera id, read again whenever it changes");
+    type.property("trusted-hosts", &Options::trusted_hosts,
+                  "Hosts, with commas, or *. A fetched catalogue may name them even on a more "
+                  "private network, and they are sent the login and headers");
+  }
+
+  static void describe_polling(ElementClass<CamSrc>& type) {
+    type.property("interval", &Options::interval, {1e-3, 1e9},
+                  "Seconds between polls of a camera, and between a folder's pictures");
+    type.property("timeout", &Options::timeout, {1e-3, 1e9},
+                  "Seconds that a request has to finish");
+    type.property("sample", &Options::sample, {0.1, 3600},
+                  "Seconds of a stream to read at each poll");
+    type.property("continuous", &Options::continuous,
+                  "Read streams all the time, instead of samples");
+    type.property("user", &Options::user,
+                  "For cameras, and a catalogue, with no login of their own");
+    type.property("password", &Options::password, "The password of that user");
+    type.property("headers", &Options::headers,
+                  "Extra HTTP headers, as \"Name: value | Name: value\"");
+    type.property("ca-file", &Options::ca_file,
+                  "A PEM file of authorities to trust instead of the system's");
+    type.property("tls-verify", &Options::tls_verify,
+                  "Refuse a server whose certificate is not good");
+  }
+
+  static gboolean add_camera(GstElement* element, const char* id, const char* uri) {
+    return uri != nullptr && *uri != '\0' && of<CamSrc>(element).set_camera(id, uri);
+  }
+  static gboolean remove_camera(GstElement* element, const char* id) {
+    return of<CamSrc>(element).set_camera(id, "");
+  }
+
+  bool set_camera(const char* id, const char* uri) {
+    const std::scoped_lock lock(mutex_);
+    if (id == nullptr || *id == '\0' || !run_ || !run_->live) return false;
+    return guard([&] { run_->live->set_camera(id, uri); });
+  }
+
+  Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) override {
+    auto frames = make_caps(kFramesCaps, run_->live ? Timing::kReceipt : Timing::kRecorded);
+    run_->plain = !gst_caps_can_intersect(allowed.get(), frames.get());
+    run_->video.give_jpeg(run_->plain);
+    if (!run_->plain) return frames;
+    if (run_->options.uri.empty()) {
+      throw Error(Error::Kind::kSetting,
+                  "a catalogue's pictures cannot be sent as image/jpeg. Link ldvcongestion next, "
+                  "or set uri to one camera.");
+    }
+    // A rate of 0 stands for a variable one.
+    return own(gst_caps_new_simple(kJpegCaps, "framerate", GST_TYPE_FRACTION, 0, 1, nullptr));
+  }
+
+  void set_unlocked(bool unlocked) override {
+    const std::scoped_lock lock(mutex_);
+    if (run_ && run_->live) run_->live->set_interrupted(unlocked);
+  }
+
+  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+    while (!buffer) {
+      if (!run_->unsent.empty()) {
+        buffer = to_jpeg(std::move(run_->unsent.front()));
+        run_->unsent.pop_front();
+        continue;
+      }
+      camera::FrameBatch batch = take();
+      if (batch.frames.empty()) return run_->live ? GST_FLOW_FLUSHING : GST_FLOW_EOS;
+      if (run_->plain) {
+        std::ranges::move(batch.frames, std::back_inserter(run_->unsent));
+      } else {
+        const GstClockTime pts = pts_of(batch.frames.front().time);
+        buffer = to_buffer(std::move(batch), run_->live ? running_time() : pts);
+      }
+    }
+    return GST_FLOW_OK;
+  }
+
+  camera::FrameBatch take() {
+    if (!run_->live && !run_->replay) {
+      run_->replay.emplace(run_->roster.entries(), from_seconds(run_->options.interval),
+                           run_->video);
+    }
+    camera::FrameBatch batch = run_->replay ? run_->replay->take() : run_->live->take();
+    for (const camera::Frame& frame : batch.frames) {
+      camera::count_fault(frame, tally());
+      if (run_->recorder) record([&] { run_->recorder->write(frame); });
+    }
+    return batch;
+  }
+
+  // A full disk must not stop the readings.
+  void record(const std::function<void()>& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      tally().drop("not-recorded", [&] { return std::string("record-dir: ") + error.what(); });
+    }
+  }
+
+  GstClockTime pts_of(Time time) {
+    if (run_->first_time == kNoTime) run_->first_time = time;
+    if (!run_->live) return (time - run_->first_time) * GST_USECOND;
+    const Time age = LiveClock(gst()).now() - time;
+    return std::max<Time>(GST_TIME_AS_USECONDS(running_time()) - age, 0) * GST_USECOND;
+  }
+
+  // Null for anything but a picture.
+  Owned<GstBuffer> to_jpeg(camera::Frame frame) {
+    auto* picture = std::get_if<camera::Picture>(&frame.content);
+    if (picture != nullptr && camera::sniff(picture->bytes) != camera::Content::kJpeg) {
+      try {
+        const auto reader = run_->video.read_clip(std::move(picture->bytes));
+        frame.content =
+            reader->next().value_or(camera::Frame{.content = camera::ClipEnd{}}).content;
+      } catch (const camera::CameraError& error) {
+        frame.content = error.fault();
+        camera::count_fault(frame, tally());
+      }
+      picture = std::get_if<camera::Picture>(&frame.content);
+    }
+    if (picture == nullptr) return nullptr;
+    auto buffer = own(gst_buffer_new_memdup(picture->bytes.data(), picture->bytes.size()));
+    GST_BUFFER_PTS(buffer.get()) = pts_of(frame.time);
+    return buffer;
+  }
+
+  // Guards `run_` against the application's threads. The streaming thread runs only while it is
+  // set. Recursive, since a warning at the start may be answered with a signal.
+  std::recursive_mutex mutex_;
+  std::unique_ptr<Run> run_;
+};
+
+}  // namespace
+
+bool register_camsrc(GstPlugin* plugin) {
+  return register_element<CamSrc>(plugin, "ldvcamsrc", "GstLdvCamSrc");
+}
+
+}  // namespace ldv::gst

@@ -1,0 +1,85 @@
+#include "elements/camera/live_cameras.h"
+
+#include <algorithm>
+
+#include "elements/base/live_clock.h"
+
+namespace ldv::gst {
+namespace {
+
+constexpr Time kLookAtFilesEvery = kSecond / 2;
+
+}  // namespace
+
+LiveCameras::LiveCameras(Element& element, const camera::Options& options, camera::Roster& roster,
+                         net::HttpClient& http, camera::VideoBackend& video)
+    : element_(element),
+      roster_(roster),
+      fetch_every_(from_seconds(options.reload > 0 ? options.reload : 2 * options.interval)),
+      poll_alarm_(element, [this] { poll(); }),
+      reload_alarm_(element, [this] { reload(); }),
+      tools_(options.visit_rules(), http, video, [this] { return now(); }),
+      fleet_(tools_, from_seconds(options.interval), camera::FleetLimits::for_this_process(),
+             element.tally(), [this](Time time) { poll_alarm_.set(time); }) {
+  poll_alarm_.start();
+  reload_alarm_.start();
+}
+
+LiveCameras::~LiveCameras() {
+  stopping_ = true;
+  poll_alarm_.stop();
+  tools_.http.stop();  // A reload may be waiting for it.
+  reload_alarm_.stop();
+}
+
+Time LiveCameras::now() const { return LiveClock(element_.gst()).now(); }
+
+camera::FrameBatch LiveCameras::take() {
+  if (!begun_.exchange(true)) reload_alarm_.set(Alarm::kAtOnce);
+  return fleet_.outbox().take();
+}
+
+void LiveCameras::set_playing(bool playing) {
+  if (playing) fleet_.resume();
+  playing_ = playing;
+  if (!playing || !begun_) return;
+  poll_alarm_.set(Alarm::kAtOnce);
+  reload_alarm_.set(Alarm::kAtOnce);
+}
+
+void LiveCameras::set_camera(const std::string& id, const std::string& uri) {
+  const std::scoped_lock lock(mutex_);
+  edits_.emplace_back(id, uri);
+  if (begun_) reload_alarm_.set(Alarm::kAtOnce);
+}
+
+void LiveCameras::poll() {
+  if (playing_) fleet_.poll();
+}
+
+bool LiveCameras::load_first() {
+  try {
+    if (roster_.is_fetched()) roster_.load();
+    return true;
+  } catch (const Error&) {
+    if (!stopping_) throw;
+    return false;
+  }
+}
+
+void LiveCameras::reload() {
+  if (!playing_) return;
+  const bool first = next_fetch_ == kNoTime;
+  const bool fetch = now() >= next_fetch_;
+  if (fetch) next_fetch_ = now() + fetch_every_;
+  bool changed = first ? load_first() : roster_.refresh(fetch);
+  {
+    const std::scoped_lock lock(mutex_);
+    changed = changed || !edits_.empty();
+    for (const auto& [id, uri] : std::exchange(edits_, {})) roster_.set_camera(id, uri);
+  }
+  if (changed) fleet_.set_cameras(roster_.entries());
+  reload_alarm_.set(std::min(next_fetch_, now() + kLookAtFilesEvery));
+}
+
+}  // namespace ldv::gst

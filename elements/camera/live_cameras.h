@@ -1,0 +1,53 @@
+// Runs a fleet of cameras on the pipeline's clock, and keeps it in step with its roster.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "camera/fleet.h"
+#include "camera/options.h"
+#include "elements/base/alarm.h"
+
+namespace ldv::gst {
+
+// One alarm starts the polls. Another reloads, so that a slow catalogue delays no camera.
+class LiveCameras {
+ public:
+  // A roster that is fetched is loaded here, once playing. `http` is stopped with this object.
+  LiveCameras(Element& element, const camera::Options& options, camera::Roster& roster,
+              net::HttpClient& http, camera::VideoBackend& video);
+  LiveCameras(const LiveCameras&) = delete;
+  LiveCameras& operator=(const LiveCameras&) = delete;
+  ~LiveCameras();
+
+  // For the streaming thread. Polling starts with the first call. Empty when interrupted.
+  camera::FrameBatch take();
+  void set_interrupted(bool interrupted) { fleet_.outbox().set_interrupted(interrupted); }
+  void set_playing(bool playing);
+  // An empty `uri` removes the camera.
+  void set_camera(const std::string& id, const std::string& uri);
+
+ private:
+  Time now() const;
+  void poll();
+  void reload();
+  bool load_first();
+
+  Element& element_;
+  camera::Roster& roster_;
+  const Time fetch_every_;
+  std::atomic<bool> playing_ = false;
+  std::atomic<bool> begun_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::mutex mutex_;  // Guards `edits_`.
+  std::vector<std::pair<std::string, std::string>> edits_;
+  Time next_fetch_ = kNoTime;  // For the reloading thread. No time until the first load.
+  Alarm poll_alarm_;
+  Alarm reload_alarm_;
+  camera::VisitTools tools_;
+  camera::Fleet fleet_;
+};
+
+}  // namespace ldv::gst

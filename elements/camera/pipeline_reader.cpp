@@ -1,0 +1,201 @@
+#include "elements/camera/pipeline_reader.h"
+
+#include <gst/app/gstappsink.h>
+#include <gst/video/video.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "camera/luma.h"
+#include "camera/words.h"
+#include "view/value.h"
+
+namespace ldv::gst {
+namespace {
+
+using camera::CameraError;
+using Status = camera::Fault::Status;
+
+// Those whose first plane is 8-bit luma, so that videoconvert usually has nothing to do.
+constexpr const char* kLumaCaps = "video/x-raw,format={I420,YV12,NV12,NV21,Y42B,Y444,Y41B,GRAY8}";
+constexpr GstClockTime kLookEvery = 50 * GST_MSECOND;
+constexpr Time kUsualStep = kSecond / 25;
+// GstAutoplugSelectResult, which has no public header.
+enum Autoplug { kTry, kExpose, kSkip };
+
+Autoplug select_element(GstElement* /*bin*/, GstPad* /*pad*/, GstCaps* /*caps*/,
+                        GstElementFactory* factory, gpointer /*data*/) {
+  const std::string_view kind =
+      gst_element_factory_get_metadata(factory, GST_ELEMENT_METADATA_KLASS);
+  // These would open whatever addresses and files the bytes name.
+  if (camera::contains_any(kind, {"Adaptive", "Codec/Demuxer/Network"})) return kSkip;
+  return camera::contains_any(kind, {"Decoder/Audio"}) ? kExpose : kTry;
+}
+
+void set_if_present(GstElement* element, const char* property, int value) {
+  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), property) == nullptr) return;
+  gst_util_set_object_arg(G_OBJECT(element), property, std::to_string(value).c_str());
+}
+
+void link_pad(GstElement* /*from*/, GstPad* pad, gpointer to) {
+  const auto sink = own(gst_element_get_static_pad(GST_ELEMENT(to), "sink"));
+  // Sound does not fit, and a second video finds the pad taken.
+  gst_pad_link(pad, sink.get());
+}
+
+// Never the debug text, which may quote the address.
+camera::Fault fault_of(const GError& error, bool live) {
+  if (g_error_matches(&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED)) {
+    return {Status::kDenied, "the login is missing or wrong"};
+  }
+  if (live && g_error_matches(&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ_WRITE)) {
+    return {Status::kUnreachable, "cannot connect"};
+  }
+  if (g_error_matches(&error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) ||
+      g_error_matches(&error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND)) {
+    return {Status::kCorrupt,
+            "there is no decoder for the video; is gstreamer1.0-libav installed?"};
+  }
+  return {error.domain == GST_RESOURCE_ERROR ? Status::kUnreachable : Status::kCorrupt,
+          "cannot read the video: " + net::redact(error.message)};
+}
+
+camera::Frame::Content content_of(GstSample* sample, bool jpeg) {
+  GstBuffer* buffer = gst_sample_get_buffer(sample);
+  if (jpeg) return camera::Picture{std::string(MappedBuffer(buffer).bytes()), true};
+  GstVideoInfo info;
+  GstVideoFrame frame;
+  if (!gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
+      !gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ)) {
+    throw CameraError(Status::kCorrupt, "a frame of the video cannot be read");
+  }
+  const std::unique_ptr<GstVideoFrame, decltype(&gst_video_frame_unmap)> mapped(
+      &frame, gst_video_frame_unmap);
+  return camera::small_luma(static_cast<const std::uint8_t*>(GST_VIDEO_FRAME_PLANE_DATA(&frame, 0)),
+                            GST_VIDEO_FRAME_WIDTH(&frame), GST_VIDEO_FRAME_HEIGHT(&frame),
+                            GST_VIDEO_FRAME_PLANE_STRIDE(&frame, 0));
+}
+
+class PipelineReader : public camera::VideoReader {
+ public:
+  PipelineReader(Owned<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
+    GstElement* first = add(std::move(source));
+    GstElement* decoder = add(make_element("decodebin"));
+    GstElement* converter = add(make_element("videoconvert"));
+    GstElement* encoder = decoding.jpeg ? add(make_element("jpegenc")) : nullptr;
+    sink_ = GST_APP_SINK(add(make_element("appsink")));
+    const auto caps = own(gst_caps_from_string(decoding.jpeg ? "image/jpeg" : kLumaCaps));
+    g_object_set(sink_, "caps", caps.get(), "sync", FALSE, "max-buffers", 2U, "enable-last-sample",
+                 FALSE, "wait-on-eos", FALSE, nullptr);
+    if (encoder != nullptr) gst_element_link(converter, encoder);
+    gst_element_link(encoder != nullptr ? encoder : converter, GST_ELEMENT(sink_));
+    if (decoding.live) {
+      g_signal_connect(first, "pad-added", G_CALLBACK(link_pad), decoder);
+    } else {
+      gst_element_link(first, decoder);
+    }
+    g_signal_connect(decoder, "pad-added", G_CALLBACK(link_pad), converter);
+    g_signal_connect(decoder, "autoplug-select", G_CALLBACK(select_element), nullptr);
+    g_signal_connect(decoder, "element-added", G_CALLBACK(tune_element), this);
+    gst_bus_set_sync_handler(own(gst_element_get_bus(pipeline_.get())).get(), on_message, this,
+                             nullptr);
+    gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING);
+  }
+  PipelineReader(const PipelineReader&) = delete;
+  PipelineReader& operator=(const PipelineReader&) = delete;
+  ~PipelineReader() override { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
+
+  std::optional<camera::Frame> next() override {
+    const Time deadline = g_get_monotonic_time() + decoding_.timeout;
+    while (!cancelled_) {
+      // Read first, so that the frames before an error are not lost.
+      const auto fault = first_fault();
+      if (const auto sample = own(gst_app_sink_try_pull_sample(sink_, fault ? 0 : kLookEvery))) {
+        return camera::Frame{.time = time_of(gst_sample_get_buffer(sample.get())),
+                             .content = content_of(sample.get(), decoding_.jpeg)};
+      }
+      if (fault) throw CameraError(fault->status, fault->detail);
+      if (gst_app_sink_is_eos(sink_) && !first_fault()) return end();
+      if (g_get_monotonic_time() > deadline) {
+        throw CameraError(Status::kUnreachable, "timed out: no video within " +
+                                                    to_text(to_seconds(decoding_.timeout)) + " s");
+      }
+    }
+    return std::nullopt;
+  }
+
+  void cancel() override { cancelled_ = true; }
+
+ private:
+  GstElement* add(Owned<GstElement> element) {
+    gst_bin_add(GST_BIN(pipeline_.get()), element.get());
+    return element.get();
+  }
+
+  static void tune_element(GstBin* /*bin*/, GstElement* element, PipelineReader* self) {
+    set_if_present(element, "max-threads", self->decoding_.threads);
+    // A stream that is joined between key frames starts with grey.
+    if (self->decoding_.live) set_if_present(element, "output-corrupt", 0);
+  }
+
+  static GstBusSyncReply on_message(GstBus* /*bus*/, GstMessage* message, gpointer data) {
+    auto& self = *static_cast<PipelineReader*>(data);
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
+      GError* error = nullptr;
+      gst_message_parse_error(message, &error, nullptr);
+      const auto owned = own(error);
+      const std::scoped_lock lock(self.mutex_);
+      if (!self.fault_) self.fault_ = fault_of(*error, self.decoding_.live);
+    }
+    gst_message_unref(message);
+    return GST_BUS_DROP;
+  }
+
+  std::optional<camera::Fault> first_fault() {
+    const std::scoped_lock lock(mutex_);
+    return fault_;
+  }
+
+  std::nullopt_t end() const {
+    if (time_ == kNoTime) throw CameraError(Status::kCorrupt, "the video has no frames");
+    return std::nullopt;
+  }
+
+  // Stamps may be missing, or start again in the middle.
+  Time time_of(GstBuffer* buffer) {
+    const Time stamp =
+        GST_BUFFER_PTS_IS_VALID(buffer) ? GST_TIME_AS_USECONDS(GST_BUFFER_PTS(buffer)) : kNoTime;
+    if (stamp != kNoTime && last_stamp_ != kNoTime && stamp > last_stamp_)
+      step_ = stamp - last_stamp_;
+    last_stamp_ = stamp;
+    return time_ = time_ == kNoTime ? 0 : time_ + step_;
+  }
+
+  const Decoding decoding_;
+  std::mutex mutex_;  // Guards `fault_`.
+  std::optional<camera::Fault> fault_;
+  std::atomic<bool> cancelled_ = false;
+  Owned<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
+  GstAppSink* sink_ = nullptr;
+  Time time_ = kNoTime;
+  Time last_stamp_ = kNoTime;
+  Time step_ = kUsualStep;
+};
+
+}  // namespace
+
+Owned<GstElement> make_element(const char* factory) {
+  GstElement* element = gst_element_factory_make(factory, nullptr);
+  if (element == nullptr) {
+    throw CameraError(Status::kUnreachable,
+                      std::string("the GStreamer element ") + factory + " is not installed");
+  }
+  return own(GST_ELEMENT(gst_object_ref_sink(element)));
+}
+
+std::unique_ptr<camera::VideoReader> read_pipeline(Owned<GstElement> source,
+                                                   const Decoding& decoding) {
+  return std::make_unique<PipelineReader>(std::move(source), decoding);
+}
+
+}  // namespace ldv::gst

@@ -1,0 +1,40 @@
+// All that a user can say about a set of cameras, to the element and to the command alike.
+#pragma once
+
+#include <string>
+
+#include "camera/roster.h"
+#include "camera/visit.h"
+
+namespace ldv::camera {
+
+// Durations are seconds.
+struct Options : RosterOptions {
+  double interval = 30;
+  double timeout = 10;
+  double sample = 5;
+  bool continuous = false;
+  double reload = 0;
+  std::string user;
+  std::string password;
+  std::string headers;
+  std::string ca_file;
+  bool tls_verify = true;
+  std::string record_dir;
+
+  net::TlsOptions tls() const { return {tls_verify, ca_file}; }
+  VisitRules visit_rules() const {
+    return {from_seconds(timeout),
+            from_seconds(sample),
+            continuous,
+            {user, password},
+            net::parse_headers(headers)};
+  }
+  net::Request catalog_request() const {
+    return {.login = {user, password},
+            .headers = net::parse_headers(headers),
+            .timeout = from_seconds(timeout)};
+  }
+};
+
+}  // namespace ldv::camera

@@ -1,0 +1,186 @@
+#include "camera/roster.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "camera/addresses.h"
+#include "camera/files.h"
+#include "camera/folder.h"
+#include "camera/recording.h"
+#include "camera/sniff.h"
+#include "format/json_text.h"
+#include "format/limits.h"
+#include "view/error.h"
+#include "view/selector.h"
+
+namespace ldv::camera {
+namespace {
+
+// A folder of folders and videos, as the catalogue that would list them.
+std::string catalog_of_folder(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& item : std::filesystem::directory_iterator(folder)) {
+    const std::string name = item.path().filename();
+    if (!name.starts_with('.') &&
+        (item.is_directory() || content_by_name(name) == Content::kVideo)) {
+      paths.push_back(item.path());
+    }
+  }
+  if (paths.empty()) {
+    throw Error(Error::Kind::kInput, catalog_title(folder) +
+                                         " is a folder with no folders or videos in it. For one "
+                                         "camera's pictures, set uri instead.");
+  }
+  std::ranges::sort(paths, natural_less,
+                    [](const auto& path) -> const std::string& { return path.native(); });
+  std::string text;
+  for (const auto& path : paths) {
+    text += text.empty() ? "[{\"url\":" : ",{\"url\":";
+    format::append_json_string(text, "./" + path.filename().string());
+    text += '}';
+  }
+  return text + ']';
+}
+
+}  // namespace
+
+Roster::Roster(RosterOptions options, net::HttpClient& http, net::Request request,
+               std::function<void(const Note&)> on_note)
+    : options_(std::move(options)),
+      http_(http),
+      request_(std::move(request)),
+      on_note_(std::move(on_note)) {
+  if (options_.catalog.empty() == options_.uri.empty()) {
+    throw Error(Error::Kind::kSetting,
+                "set either catalog, to a list of cameras, or uri, to one camera.");
+  }
+  // A mistake in it must not wait for the network.
+  static_cast<void>(Selector(options_.where));
+  if (!options_.uri.empty()) {
+    const auto folder = std::filesystem::path(locate(options_.uri, ""));
+    if (file_version(folder / kRecordedCatalog) != 0)
+      options_.catalog = std::exchange(options_.uri, {});
+  }
+  if (!options_.catalog.empty()) options_.catalog = locate(options_.catalog, "");
+  request_.url = options_.catalog;
+  request_.max_bytes = format::kMaxDocumentBytes;
+}
+
+bool Roster::is_fetched() const { return !net::Url::parse(options_.catalog).scheme.empty(); }
+
+void Roster::load() {
+  if (options_.uri.empty()) {
+    load_catalog();
+  } else {
+    catalog_.entries = {entry_of_uri(options_.uri)};
+  }
+  if (catalog_.entries.empty()) {
+    throw Error(Error::Kind::kSetting,
+                catalog_title(options_.catalog) +
+                    (options_.where.empty() ? " has no camera that may be used."
+                                            : " has no camera that matches where. `ldv cameras "
+                                              "list` shows their fields."));
+  }
+  load_overrides();
+}
+
+bool Roster::refresh(bool fetch) {
+  bool changed = false;
+  const auto attempt = [&](const char* cause, bool (Roster::*reload)()) {
+    try {
+      changed = (this->*reload)() || changed;
+    } catch (const std::exception& error) {
+      on_note_({cause, std::string("keeping the last good version, since ") + error.what()});
+    }
+  };
+  if (options_.uri.empty() && (fetch || !is_fetched()))
+    attempt("reload-failed", &Roster::load_catalog);
+  attempt("bad-overrides", &Roster::load_overrides);
+  return changed;
+}
+
+bool Roster::load_catalog() {
+  auto catalog = is_fetched() ? fetch_catalog() : read_local_catalog();
+  if (!catalog) return false;
+  catalog_ = std::move(*catalog);
+  std::ranges::for_each(catalog_.notes, on_note_);
+  return true;
+}
+
+std::optional<Catalog> Roster::fetch_catalog() {
+  const net::Response response = http_.fetch(request_);
+  if (response.unchanged() && catalog_version_) return std::nullopt;
+  if (!response.ok()) {
+    throw Error(Error::Kind::kRead,
+                "cannot fetch " + catalog_title(options_.catalog) + ": " + response.problem());
+  }
+  const std::uint64_t version = std::hash<std::string>()(response.body);
+  if (version == catalog_version_) return std::nullopt;
+  const Origin origin{response.url, response.reach, net::Url::parse(options_.catalog).server()};
+  Catalog catalog = read_catalog(response.body, origin, options_, catalog_.fields);
+  request_.validators = response.validators;
+  catalog_version_ = version;
+  return catalog;
+}
+
+std::optional<Catalog> Roster::read_local_catalog() {
+  std::filesystem::path path = options_.catalog;
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  if (is_folder) path /= kRecordedCatalog;
+  const bool is_listing = is_folder && file_version(path) == 0;
+  const std::uint64_t version = file_version(is_listing ? path.parent_path() : path);
+  if (std::exchange(catalog_version_, version) == version) return std::nullopt;
+  const std::string text = is_listing ? catalog_of_folder(options_.catalog)
+                                      : read_file(path, "the catalogue", format::kMaxDocumentBytes);
+  return read_catalog(text, {.location = path}, options_, catalog_.fields);
+}
+
+bool Roster::load_overrides() {
+  // The file need not exist before the first change is saved to it.
+  const std::uint64_t version = file_version(options_.overrides);
+  if (std::exchange(overrides_version_, version) == version) return false;
+  overrides_ = version == 0 ? Overrides()
+                            : read_overrides(read_file(options_.overrides, "the overrides file",
+                                                       format::kMaxDocumentBytes),
+                                             options_.overrides);
+  return true;
+}
+
+void Roster::set_camera(const std::string& id, const std::string& uri) {
+  const auto has_id = [&](const Entry& entry) { return entry.camera->id == id; };
+  if (!uri.empty()) {
+    edits_[id] = entry_of_uri(uri, id);
+  } else if (std::ranges::any_of(catalog_.entries, has_id)) {
+    edits_[id].reset();
+  } else {
+    edits_.erase(id);
+  }
+}
+
+bool Roster::is_recorded() const {
+  return !is_fetched() && std::ranges::all_of(catalog_.entries, &Entry::is_local);
+}
+
+std::vector<Entry> Roster::entries() const {
+  std::vector<Entry> entries;
+  const auto add = [&](Entry entry) {
+    if (const auto found = overrides_.find(entry.camera->id); found != overrides_.end()) {
+      if (found->second.enabled == false) return;
+      Camera camera = *entry.camera;
+      found->second.apply(camera);
+      entry.camera = std::make_shared<const Camera>(std::move(camera));
+    }
+    entries.push_back(std::move(entry));
+  };
+  for (const Entry& entry : catalog_.entries) {
+    if (!edits_.contains(entry.camera->id)) add(entry);
+  }
+  for (const auto& [id, entry] : edits_) {
+    if (entry) add(*entry);
+  }
+  return entries;
+}
+
+}  // namespace ldv::camera

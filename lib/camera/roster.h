@@ -1,0 +1,59 @@
+// The cameras as they stand: the catalogue, kept up to date, with the user's changes laid over it.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "camera/catalog.h"
+#include "camera/tuning.h"
+#include "net/http_client.h"
+
+namespace ldv::camera {
+
+struct RosterOptions : CatalogOptions {
+  std::string catalog;  // A file, a folder or a URL.
+  std::string uri;      // One camera, instead.
+  std::string overrides;
+};
+
+// For one thread at a time.
+class Roster {
+ public:
+  // `request` has the login, headers and timeout with which to fetch a catalogue. Throws for
+  // options that make no sense.
+  Roster(RosterOptions options, net::HttpClient& http, net::Request request,
+         std::function<void(const Note&)> on_note);
+
+  bool is_fetched() const;
+  // Reads everything, and throws if anything is wrong or no camera is chosen.
+  void load();
+  // Reads the files that have changed, and with `fetch` a catalogue on the network too. A failure
+  // is a note, and leaves things as they were. Returns whether anything has changed.
+  bool refresh(bool fetch);
+
+  // An empty `uri` removes the camera, also from later versions of the catalogue.
+  void set_camera(const std::string& id, const std::string& uri);
+
+  // Whether every camera, even a disabled one, is a file or a folder.
+  bool is_recorded() const;
+  std::vector<Entry> entries() const;
+
+ private:
+  bool load_catalog();
+  std::optional<Catalog> fetch_catalog();
+  std::optional<Catalog> read_local_catalog();
+  bool load_overrides();
+
+  RosterOptions options_;
+  net::HttpClient& http_;
+  net::Request request_;
+  std::function<void(const Note&)> on_note_;
+  Catalog catalog_;
+  Overrides overrides_;
+  std::map<std::string, std::optional<Entry>> edits_;
+  std::optional<std::uint64_t> catalog_version_;
+  std::uint64_t overrides_version_ = 0;
+};
+
+}  // namespace ldv::camera

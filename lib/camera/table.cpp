@@ -1,0 +1,232 @@
+#include "camera/table.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "camera/words.h"
+#include "format/csv_reader.h"
+#include "format/json_document.h"
+#include "format/limits.h"
+#include "format/text_decoder.h"
+#include "format/xml_document.h"
+#include "net/url.h"
+#include "view/error.h"
+
+namespace ldv::camera {
+namespace {
+
+using format::Field;
+using format::Node;
+
+constexpr std::size_t kMostCells = 20'000'000;
+
+Cell cell_of(const format::Record& record, const Field& field) {
+  const Value value = record.value(field);
+  Cell cell{.text = std::string(format::trim(field.text)), .number = record.number(field)};
+  if (std::holds_alternative<Null>(value)) return {};
+  if (std::holds_alternative<double>(value)) cell.type = Cell::Type::kNumber;
+  if (std::holds_alternative<bool>(value)) cell.type = Cell::Type::kBoolean;
+  return cell;
+}
+
+bool could_be_header(std::span<const Field> cells) {
+  return std::ranges::count_if(cells, [](const Field& cell) { return !cell.text.empty(); }) > 1 &&
+         std::ranges::any_of(cells, [](const Field& cell) {
+           const bool is_name = cell.text.find_first_of(":/,;\t") == std::string_view::npos;
+           return is_name && has_word(cell.text, {"url", "id", "lat", "latitude"});
+         });
+}
+
+// {"key": "imageUrl", "value": "..."} in a list is a field, not a record.
+const Node* name_of_pair(const Node& node) {
+  const Node* value = node.child("value");
+  if (!node.listed || value == nullptr || !value->children.empty()) return nullptr;
+  const Node* name = node.child("key") != nullptr ? node.child("key") : node.child("name");
+  const bool plain = node.child("key") != nullptr || node.children.size() <= 3;
+  return plain && name != nullptr && !name->text.empty() ? name : nullptr;
+}
+
+void fold_pairs(Node& node, bool in_record) {
+  const bool all_pairs = std::ranges::all_of(node.children, [](const Node& child) {
+    return !child.listed || name_of_pair(child) != nullptr;
+  });
+  for (Node& child : node.children) {
+    if (const Node* name = in_record && all_pairs ? name_of_pair(child) : nullptr) {
+      const Node& value = *child.child("value");
+      child = Node{.name = name->text, .text = value.text, .kind = value.kind};
+    } else {
+      fold_pairs(child, in_record || child.listed);
+    }
+  }
+}
+
+// KML's folders only group its placemarks, to any depth.
+void gather_placemarks(Node& node, const std::string& folder, Node& list) {
+  for (Node& child : node.children) {
+    if (child.name == "Placemark") {
+      if (!folder.empty()) child.children.push_back({"folder", folder, {}, Field::Kind::kText});
+      child.listed = true;
+      list.children.push_back(std::move(child));
+    } else {
+      const Node* name = child.name == "Folder" ? child.child("name") : nullptr;
+      gather_placemarks(child, name != nullptr ? std::string(name->text) : folder, list);
+    }
+  }
+}
+
+// One document, or else one on each line.
+Node read_json_or_lines(std::string_view text) {
+  const std::string_view first = trim(text.substr(0, text.find('\n')));
+  if (first.size() == text.size() || !first.starts_with('{') || !first.ends_with('}') ||
+      !trim(text.substr(first.size())).starts_with('{')) {
+    return format::read_json(text);
+  }
+  std::string array;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    array.append(array.empty() ? "[" : ",").append(line);
+    text = trim(text.substr(line.size()));
+  }
+  return format::read_json(array + ']');
+}
+
+}  // namespace
+
+Value Cell::value() const {
+  if (type == Type::kNumber && number) return *number;
+  if (type == Type::kBoolean) return lower(text) == "true";
+  return std::string_view(text);
+}
+
+std::size_t Column::filled() const {
+  return cells.size() - std::ranges::count_if(cells, &Cell::empty);
+}
+
+std::size_t Column::distinct() const {
+  std::unordered_set<std::string_view> values;
+  for (const Cell& cell : cells) {
+    if (!cell.empty()) values.insert(cell.text);
+  }
+  return values.size();
+}
+
+Table Table::read(std::string_view bytes, const format::Weigh& weigh) {
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b")) {
+    throw Error(Error::Kind::kInput,
+                "is compressed, or a workbook. Unpack it (a KMZ holds a KML), or save it as CSV.");
+  }
+  const std::string decoded = format::decode_text(bytes);
+  const std::string_view text = trim(decoded);
+  if (text.empty()) throw Error(Error::Kind::kInput, "is empty");
+  if (contains_any(lower(text.substr(0, 100)), {"<html", "<!doctype html"})) {
+    throw Error(Error::Kind::kInput, "is a web page. Give the address of the data itself.");
+  }
+  Table table;
+  if (text.starts_with('<')) {
+    table.read_tree(format::read_xml(text), weigh);
+  } else if (text.starts_with('{') || text.starts_with('[')) {
+    table.read_tree(read_json_or_lines(text), weigh);
+  } else {
+    table.read_csv(decoded);
+  }
+  return table;
+}
+
+void Table::read_csv(std::string_view text) {
+  is_csv_ = true;
+  format::CsvReader reader({
+      .is_header = could_be_header,
+      .on_header =
+          [this](const format::Record& header) {
+            for (const Field& field : header.fields) index_of(field.name);
+          },
+      .on_record = [this](const format::Record& record) { add(record); },
+      .on_bad_row =
+          [this](std::uint64_t line, const std::string& reason) {
+            bad_rows_.push_back("line " + std::to_string(line) + ' ' + net::redact(reason));
+          },
+  });
+  reader.read(text, true);
+}
+
+void Table::read_tree(Node root, const format::Weigh& weigh) {
+  Node placemarks;
+  gather_placemarks(root, {}, placemarks);
+  if (!placemarks.children.empty()) root = std::move(placemarks);
+  fold_pairs(root, false);
+  format::find_records(root, weigh, [this](const format::Record& record) { add(record, true); });
+  shorten_names();
+}
+
+void Table::add(const format::Record& record, bool borrowed) {
+  lines_.push_back(record.line);
+  for (Column& column : columns_) column.cells.emplace_back();
+  for (const Field& field : record.fields) {
+    const auto index = index_of(field.name);
+    if (!index || !columns_[*index].cells.back().empty()) continue;
+    Cell& cell = columns_[*index].cells.back() = cell_of(record, field);
+    cell.shared =
+        borrowed && std::exchange(last_texts_[*index], field.text.data()) == field.text.data();
+  }
+  if (rows() * columns_.size() > kMostCells) throw format::too_many_values();
+}
+
+std::optional<std::size_t> Table::index_of(std::string_view name) {
+  if (const auto found = indexes_.find(std::string(name)); found != indexes_.end()) {
+    return found->second;
+  }
+  if (columns_.size() >= format::kMaxAttributes) return std::nullopt;
+  columns_.push_back({std::string(name), std::vector<Cell>(rows())});
+  last_texts_.push_back(nullptr);
+  return indexes_[std::string(name)] = columns_.size() - 1;
+}
+
+// GeoJSON, ArcGIS and KML put a record's own fields in a wrapper, which says nothing.
+void Table::shorten_names() {
+  for (Column& column : columns_) {
+    for (const std::string_view wrapper :
+         {"properties.", "attributes.", "fields.", "ExtendedData.SchemaData.", "ExtendedData."}) {
+      if (!column.name.starts_with(wrapper)) continue;
+      const std::string name = column.name.substr(wrapper.size());
+      if (indexes_.try_emplace(name).second) column.name = name;
+      break;
+    }
+  }
+}
+
+const Column* Table::find_whole(std::string_view name) const {
+  auto found = std::ranges::find(columns_, name, &Column::name);
+  if (found == columns_.end()) {
+    found = std::ranges::find(columns_, format::fold_name(name),
+                              [](const Column& column) { return format::fold_name(column.name); });
+  }
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+const Column* Table::find(std::string_view name) const {
+  if (const Column* whole = find_whole(name)) return whole;
+  const std::string wanted = '.' + format::fold_name(name);
+  const auto found = std::ranges::find_if(columns_, [&](const Column& column) {
+    const std::string own = '.' + format::fold_name(column.name);
+    return own.ends_with(wanted) || wanted.ends_with(own);
+  });
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+std::string Table::names() const {
+  std::vector<std::string> shown;
+  std::vector<Field> fields;
+  shown.reserve(columns_.size());
+  fields.reserve(columns_.size());
+  // A file with no header has its first URL for a name.
+  for (const Column& column : columns_)
+    fields.push_back({shown.emplace_back(net::redact(column.name))});
+  return format::list_names(fields);
+}
+
+std::string Table::place(std::size_t row) const {
+  return is_csv_ ? "line " + std::to_string(lines_[row]) : "record " + std::to_string(row + 1);
+}
+
+}  // namespace ldv::camera

@@ -1,0 +1,48 @@
+// What cameras need from a media framework: the frames of files, clips and RTSP streams.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "camera/frame.h"
+#include "net/url.h"
+
+namespace ldv::camera {
+
+// One camera's trouble, on its way to becoming a notice.
+class CameraError : public std::runtime_error {
+ public:
+  CameraError(Fault::Status status, const std::string& detail)
+      : std::runtime_error(detail), status_(status) {}
+
+  Fault fault() const { return {status_, what()}; }
+
+ private:
+  Fault::Status status_;
+};
+
+class VideoReader {
+ public:
+  virtual ~VideoReader() = default;
+
+  // Waits for the next frame, which has no camera, and a time that counts from the first frame's.
+  // Nothing at the end, or once cancelled. Throws CameraError, also for an end with no frame.
+  virtual std::optional<Frame> next() = 0;
+  // From any thread.
+  virtual void cancel() = 0;
+};
+
+// Safe to use from any thread. Opening does not wait, and may throw CameraError.
+class VideoBackend {
+ public:
+  virtual ~VideoBackend() = default;
+
+  virtual std::unique_ptr<VideoReader> read_file(const std::string& path) = 0;
+  virtual std::unique_ptr<VideoReader> read_clip(std::string bytes) = 0;
+  // `timeout` is the longest wait for a frame.
+  virtual std::unique_ptr<VideoReader> read_stream(const net::Url& url, Time timeout) = 0;
+};
+
+}  // namespace ldv::camera

@@ -1,0 +1,35 @@
+// What a subcommand of `ldv` is: a description of its arguments, and a function to run.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace ldv::tools {
+
+// Plain data, so that only main.cpp has to compile the parser.
+struct Argument {
+  // "NAME" is positional and required; "--name" is an option; "--name,!--no-name" is a switch.
+  std::string name;
+  // Its value is the default. A number is a duration, and must be above 0.
+  std::variant<std::string*, double*, bool*> target;
+  std::string help;
+  std::string variable;  // Of the environment, which may give it instead.
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Argument> arguments;
+  // Owns the arguments' targets. Returns the exit status, or throws.
+  std::function<int()> run;
+  std::vector<Command> subcommands;
+};
+
+Command cameras_list_command();
+Command cameras_check_command();
+Command cameras_reset_command();
+
+}  // namespace ldv::tools

@@ -1,0 +1,81 @@
+// The ldv command, for the few jobs that are not pipelines.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "net/url.h"
+#include "tools/command.h"
+
+namespace ldv::tools {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kMisuse = 2;
+
+Command all_commands() {
+  return {.name = "ldv",
+          .help = "Live Data Views: the jobs that are not pipelines",
+          .subcommands = {{.name = "cameras",
+                           .help = "Look after cameras and their catalogues",
+                           .subcommands = {cameras_list_command(), cameras_check_command(),
+                                           cameras_reset_command()}}}};
+}
+
+void add_argument(CLI::App& app, const Argument& argument) {
+  CLI::Option* option = nullptr;
+  if (auto* const* flag = std::get_if<bool*>(&argument.target)) {
+    option = app.add_flag(argument.name, **flag, argument.help);
+  } else if (auto* const* number = std::get_if<double*>(&argument.target)) {
+    option = app.add_option(argument.name, **number, argument.help)
+                 ->check(CLI::Range(1e-3, 1e9).description(""))
+                 ->type_name("SECONDS")
+                 ->capture_default_str();
+  } else {
+    option = app.add_option(argument.name, *std::get<std::string*>(argument.target), argument.help);
+  }
+  option->required(argument.required || !argument.name.starts_with('-'));
+  option->envname(argument.variable);
+}
+
+void describe(CLI::App& app, const Command& command, const Command*& chosen) {
+  for (const Argument& argument : command.arguments) add_argument(app, argument);
+  for (const Command& subcommand : command.subcommands) {
+    describe(*app.add_subcommand(subcommand.name, subcommand.help), subcommand, chosen);
+  }
+  if (command.run) {
+    app.callback([&] { chosen = &command; });
+  } else {
+    app.require_subcommand(1);
+  }
+}
+
+int run(int argc, char** argv) {
+  const Command commands = all_commands();
+  const Command* chosen = nullptr;
+  CLI::App app(commands.help, commands.name);
+  app.set_version_flag("--version", "ldv " LDV_VERSION);
+  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+    return "ldv: " + net::redact(error.what()) + "\nRun with --help for more.\n";
+  });
+  describe(app, commands, chosen);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kMisuse;
+  }
+  const int status = chosen != nullptr ? chosen->run() : kMisuse;
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  std::perror("ldv: cannot write the output");
+  return kFailure;
+}
+
+}  // namespace
+}  // namespace ldv::tools
+
+int main(int argc, char** argv) {
+  try {
+    return ldv::tools::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "ldv: %s\n", error.what());
+    return ldv::tools::kFailure;
+  }
+}
