@@ -34,11 +34,13 @@ gst_dep = dependency('gstreamer-1.0', kwargs: gst_defaults)
 gst_base_dep = dependency('gstreamer-base-1.0', kwargs: gst_defaults)
 threads_dep = dependency('threads')
 abseil_deps = []
-foreach name : ['absl_btree', 'absl_flat_hash_map', 'absl_flat_hash_set', 'absl_strings']
+foreach name : ['absl_btree', 'absl_flat_hash_map', 'absl_flat_hash_set', 'absl_str_format', 'absl_strings']
   abseil_deps += dependency(name, include_type: 'system').partial_dependency(link_args: true, includes: true)
 endforeach
 
 root_include = include_directories('.')
+
+install_headers('include/ldv/operator.h', subdir: 'ldv')
 
 subdir('lib')
 subdir('elements')
@@ -47,5 +49,6 @@ if get_option('camera').allowed() and get_option('vision').allowed()
   subdir('tools')
 endif
 if get_option('tests').allowed()
+  subdir('docs/examples')
   subdir('tests')
 endif

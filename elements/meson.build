@@ -6,3 +6,4 @@ endif
 if get_option('camera').allowed()
   subdir('camera')
 endif
+subdir('model')

@@ -1,4 +1,4 @@
-lib_include = include_directories('.')
+lib_include = include_directories('.', '../include')
 lib_defaults = {
   'include_directories': lib_include,
   'implicit_include_directories': false,  # Or view/time.h would hide <time.h>.

@@ -8,6 +8,7 @@ plugins = [
     'gstldv',
     'ldv.cpp',
     format_elements,
+    model_elements,
     dependencies: [gstldv_dep, format_dep],
     kwargs: plugin_defaults,
   ),

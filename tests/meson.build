@@ -23,3 +23,4 @@ endif
 if get_option('camera').allowed() or get_option('network').allowed()
   subdir('lib/net')
 endif
+subdir('elements/model')

@@ -53,7 +53,7 @@ void Alarm::run() {
     if (due_ <= clock.now()) {
       due_ = kNever;
       lock.unlock();
-      element_.guard(ring_);
+      if (!element_.failed()) element_.guard(ring_);
       lock.lock();
       continue;
     }

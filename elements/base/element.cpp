@@ -68,7 +68,8 @@ void Element::warn(const std::string& message) const {
   post(element_, GST_MESSAGE_WARNING, {GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED}, message.c_str());
 }
 
-void Element::post_current_exception() const noexcept {
+void Element::post_current_exception() noexcept {
+  failed_ = true;
   const std::pair<GQuark, gint> failed = {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
   try {
     throw;
@@ -105,6 +106,7 @@ void Element::shut_down() {
 GstStateChangeReturn Element::change_state(GstStateChange transition, GstElementClass* parent) {
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     tally_.clear();
+    failed_ = false;
     if (!guard([this] { start(); })) {
       shut_down();
       return GST_STATE_CHANGE_FAILURE;

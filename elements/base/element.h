@@ -69,6 +69,9 @@ class Element {
   GstElement* gst() const { return element_; }
   std::string name() const;
   bool started() const { return started_; }
+  // Whether it has posted an error since it started. Its state may then be half-changed, so the
+  // plumbing passes it no more data.
+  bool failed() const { return failed_; }
   // GST_CLOCK_TIME_NONE until the element has a clock.
   GstClockTime running_time() const;
 
@@ -83,11 +86,12 @@ class Element {
   static void attach(GstElement* element, Element* self);
   GstStateChangeReturn change_state(GstStateChange transition, GstElementClass* parent);
   void shut_down();
-  void post_current_exception() const noexcept;
+  void post_current_exception() noexcept;
 
   GstElement* element_;
   Tally tally_;
   std::atomic<bool> started_ = false;
+  std::atomic<bool> failed_ = false;
 };
 
 // Gives `Base` (Element or one of its subclasses) a struct of settings, whose members are the

@@ -6,7 +6,10 @@ Filter::Filter(GstElement* element)
     : Element(element), sink_pad_(new_pad("sink")), outlet_(new_pad("src")) {
   gst_pad_set_chain_function(sink_pad_, [](GstPad*, GstObject* parent, GstBuffer* buffer) {
     auto& self = of<Filter>(parent);
-    return self.guard(GST_FLOW_ERROR, [&] { return self.on_buffer(own(buffer)); });
+    return self.guard(GST_FLOW_ERROR, [&] {
+      auto owned = own(buffer);
+      return self.failed() ? GST_FLOW_ERROR : self.on_buffer(std::move(owned));
+    });
   });
   const auto on_pad_event = [](GstPad* pad, GstObject* parent, GstEvent* event) -> gboolean {
     auto& self = of<Filter>(parent);
@@ -42,7 +45,7 @@ bool Filter::on_event(Owned<GstEvent> event) {
       return true;
     }
     case GST_EVENT_EOS:
-      on_end();
+      if (!failed()) on_end();
       break;
     case GST_EVENT_FLUSH_STOP:
       outlet_.flush();

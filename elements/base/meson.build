@@ -1,6 +1,7 @@
 gstldv_lib = shared_library(
   'gstldv-1.0',
   'alarm.cpp',
+  'confluence.cpp',
   'element.cpp',
   'element_type.cpp',
   'filter.cpp',

@@ -17,7 +17,7 @@ void Outlet::set_caps(Owned<GstCaps> caps) {
                     ", but the next element takes " + own(gst_caps_to_string(wanted.get())).get());
   }
   if (!own(gst_pad_get_sticky_event(pad_, GST_EVENT_STREAM_START, 0))) {
-    const auto id = own(gst_pad_create_stream_id(pad_, GST_PAD_PARENT(pad_), GST_PAD_NAME(pad_)));
+    const auto id = own(g_uuid_string_random());
     GstEvent* start = gst_event_new_stream_start(id.get());
     gst_event_set_group_id(start, gst_util_group_id_next());
     gst_pad_push_event(pad_, start);

@@ -15,11 +15,14 @@ void Sink::install(GstElementClass* klass) {
   };
   base_class->render = [](GstBaseSink* sink, GstBuffer* buffer) {
     auto& self = of<Sink>(sink);
-    return self.guard([&] { self.on_buffer(buffer); }) ? GST_FLOW_OK : GST_FLOW_ERROR;
+    return !self.failed() && self.guard([&] { self.on_buffer(buffer); }) ? GST_FLOW_OK
+                                                                         : GST_FLOW_ERROR;
   };
   base_class->event = [](GstBaseSink* sink, GstEvent* event) -> gboolean {
     auto& self = of<Sink>(sink);
-    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && !self.guard([&] { self.on_end(); })) {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self.guard([&] { self.on_flush(); });
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && !self.failed() &&
+        !self.guard([&] { self.on_end(); })) {
       gst_event_unref(event);
       return FALSE;
     }

@@ -20,6 +20,8 @@ class Sink : public Element {
   virtual void on_buffer(GstBuffer* buffer) = 0;
   // The stream has ended: deliver what is left.
   virtual void on_end() {}
+  // After a flushing seek: time may start again.
+  virtual void on_flush() {}
   // From another thread: while `unlocked`, the calls above must return instead of blocking.
   virtual void set_unlocked(bool /*unlocked*/) {}
 

@@ -41,3 +41,16 @@ http_server_dep = declare_dependency(
   ),
   dependencies: [gio_dep, threads_dep],
 )
+
+plain_model_dep = declare_dependency(
+  link_with: static_library(
+    'plain-model',
+    'plain_model.cpp',
+    'plain_operators.cpp',
+    'view_log.cpp',
+    include_directories: root_include,
+    dependencies: view_dep,
+    kwargs: test_executable_defaults,
+  ),
+  dependencies: view_dep,
+)

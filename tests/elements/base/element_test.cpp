@@ -84,6 +84,12 @@ TEST(an_exception_becomes_an_error_message) {
   pipeline.request(GST_STATE_PLAYING);
   pipeline.push("in", to_buffer(ReadingBatch()));
   EXPECT_ERROR(pipeline.run(), "thrown while streaming");
+
+  // Whatever state that left it in, it is not used again.
+  pipeline.set("p", "mood", "calm");
+  const auto pad = own(gst_element_get_static_pad(pipeline["p"], "sink"));
+  EXPECT(gst_pad_chain(pad.get(), to_buffer(ReadingBatch()).release()) != GST_FLOW_OK);
+  EXPECT_EQ(pipeline.stat("p", "swallowed"), 0U);
 }
 
 TEST(bytes_are_never_taken_for_a_batch) {

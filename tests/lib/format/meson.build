@@ -3,6 +3,8 @@ format_test = executable(
   'csv_reader_test.cpp',
   'document_test.cpp',
   'json_text_test.cpp',
+  'terminal_table_test.cpp',
+  'text_output_test.cpp',
   'text_decoder_test.cpp',
   dependencies: [lib_test_dep, format_dep],
   kwargs: test_executable_defaults,

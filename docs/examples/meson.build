@@ -1,0 +1,6 @@
+shared_module(
+  'operators',
+  'operators.cpp',
+  include_directories: include_directories('../../include'),
+  name_prefix: '',
+)

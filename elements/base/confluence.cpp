@@ -1,0 +1,189 @@
+#include "elements/base/confluence.h"
+
+#include <algorithm>
+
+namespace ldv::gst {
+namespace {
+
+// How far one recording may run ahead of the others.
+constexpr std::size_t kMaxWaiting = 32;
+
+}  // namespace
+
+Confluence::Confluence(GstElement* element, const char* output_type)
+    : Element(element), output_type_(output_type), outlet_(new_pad("src")), alarm_(*this, [this] {
+        key_requests_.wait_until_allowed();
+        push_ready();
+      }) {
+  gst_pad_set_event_function(
+      outlet_.pad(), [](GstPad*, GstObject* parent, GstEvent* event) -> gboolean {
+        auto& self = of<Confluence>(parent);
+        return self.guard(false, [&] { return self.on_upstream_event(own(event)); });
+      });
+  gst_element_add_pad(element, outlet_.pad());
+}
+
+GstPad* Confluence::add_input(GstPad* pad) {
+  gst_pad_set_chain_function(pad, [](GstPad* sink, GstObject* parent, GstBuffer* buffer) {
+    auto& self = of<Confluence>(parent);
+    return self.guard(GST_FLOW_ERROR, [&] { return self.chain(sink, own(buffer)); });
+  });
+  gst_pad_set_event_function(pad, [](GstPad* sink, GstObject* parent, GstEvent* event) -> gboolean {
+    auto& self = of<Confluence>(parent);
+    return self.guard(false, [&] { return self.on_event(sink, own(event)); });
+  });
+  {
+    const std::scoped_lock lock(mutex_);
+    inputs_[pad] = {next_number_++};
+    if (running_) open_input(inputs_[pad].number);
+  }
+  gst_element_add_pad(gst(), pad);
+  return pad;
+}
+
+GstPad* Confluence::request_pad(GstPadTemplate* pad_template, const char* name) {
+  const auto is_taken = [this](const std::string& candidate) {
+    return own(gst_element_get_static_pad(gst(), candidate.c_str())) != nullptr;
+  };
+  std::string chosen = name != nullptr && !g_str_has_suffix(name, "%u") ? name : "";
+  if (is_taken(chosen)) return nullptr;
+  for (unsigned i = 0; chosen.empty() || is_taken(chosen); ++i)
+    chosen = "sink_" + std::to_string(i);
+  return add_input(gst_pad_new_from_template(pad_template, chosen.c_str()));
+}
+
+void Confluence::release_pad(GstPad* pad) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (running_) end_input(inputs_.at(pad).number);
+    inputs_.erase(pad);
+    progress_.notify_all();
+  }
+  alarm_.set(Alarm::kAtOnce);
+  gst_element_remove_pad(gst(), pad);
+}
+
+void Confluence::start() {
+  const std::scoped_lock lock(mutex_);
+  reset();
+  for (auto& [pad, input] : inputs_) {
+    input = {input.number};
+    open_input(input.number);
+  }
+  running_ = true;
+  sent_end_ = false;
+  key_requests_.clear();
+  alarm_.start();
+}
+
+void Confluence::interrupt() {
+  const std::scoped_lock lock(mutex_);
+  running_ = false;
+  progress_.notify_all();
+}
+
+void Confluence::stop() {
+  alarm_.stop();
+  outlet_.reset();
+  const std::scoped_lock lock(mutex_);
+  running_ = false;
+  reset();
+}
+
+GstFlowReturn Confluence::chain(GstPad* pad, Owned<GstBuffer> buffer) {
+  std::unique_lock lock(mutex_);
+  const auto is_cut_off = [&] {
+    return !running_ || !inputs_.contains(pad) || inputs_[pad].flushing;
+  };
+  progress_.wait(lock, [&] { return is_cut_off() || waiting(inputs_[pad].number) < kMaxWaiting; });
+  if (is_cut_off()) return GST_FLOW_FLUSHING;
+  const bool in_step = add(inputs_[pad].number, buffer.get());
+  lock.unlock();
+  if (!in_step) request_key_frame(pad);
+  return push_ready();
+}
+
+void Confluence::update(GstPad* pad, const std::function<void(Input&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto input = inputs_.find(pad); input != inputs_.end()) change(input->second);
+  progress_.notify_all();
+}
+
+bool Confluence::on_event(GstPad* pad, Owned<GstEvent> event) {
+  switch (GST_EVENT_TYPE(event.get())) {
+    case GST_EVENT_CAPS: {
+      GstCaps* caps = nullptr;
+      gst_event_parse_caps(event.get(), &caps);
+      update(pad, [&](Input& input) { input.timing = timing_of(caps); });
+      push_ready();
+      return true;
+    }
+    case GST_EVENT_EOS:
+      update(pad, [&](Input& input) {
+        input.ended = true;
+        end_input(input.number);
+      });
+      push_ready();
+      return true;
+    case GST_EVENT_FLUSH_START:
+      update(pad, [](Input& input) { input.flushing = true; });
+      return gst_pad_push_event(outlet_.pad(), event.release());
+    case GST_EVENT_FLUSH_STOP: {
+      update(pad, [](Input& input) { input.flushing = false; });
+      const StreamLock lock(outlet_.pad());
+      outlet_.flush();
+      return gst_pad_push_event(outlet_.pad(), event.release());
+    }
+    default:
+      return true;  // The output is a stream of its own.
+  }
+}
+
+bool Confluence::on_upstream_event(Owned<GstEvent> event) {
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEEK) return false;
+  if (!asks_for_key_frame(event.get())) {
+    return gst_pad_event_default(outlet_.pad(), GST_OBJECT(gst()), event.release());
+  }
+  key_requests_.add();
+  alarm_.set(Alarm::kAtOnce);
+  return true;
+}
+
+// Nothing while an input that may yet be live is silent.
+std::optional<Timing> Confluence::timing() const {
+  bool known = !inputs_.empty();
+  for (const auto& [pad, input] : inputs_) {
+    if (input.timing.value_or(Timing::kRecorded) != Timing::kRecorded) return Timing::kReceipt;
+    known = known && (input.timing || input.ended);
+  }
+  return known ? std::optional(Timing::kRecorded) : std::nullopt;
+}
+
+GstFlowReturn Confluence::push_ready() {
+  const StreamLock stream_lock(outlet_.pad());
+  if (failed()) return GST_FLOW_ERROR;
+  if (sent_end_) return GST_FLOW_EOS;
+
+  std::unique_lock lock(mutex_);
+  const std::optional<Timing> output_timing = timing();
+  if (!output_timing || !running_) return GST_FLOW_OK;
+  auto buffers = take(output_timing != Timing::kRecorded, key_requests_.take());
+  sent_end_ = std::ranges::all_of(inputs_, [](const auto& input) { return input.second.ended; });
+  progress_.notify_all();
+  lock.unlock();
+  if (key_requests_.wanted()) alarm_.set(Alarm::kAtOnce);
+
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  outlet_.set_caps(make_caps(output_type_, *output_timing));
+  outlet_.set_segment(segment);
+  GstFlowReturn flow = GST_FLOW_OK;
+  for (auto& buffer : buffers) {
+    if (output_timing != Timing::kRecorded) GST_BUFFER_PTS(buffer.get()) = running_time();
+    if (flow == GST_FLOW_OK) flow = outlet_.push(std::move(buffer));
+  }
+  if (sent_end_) gst_pad_push_event(outlet_.pad(), gst_event_new_eos());
+  return flow;
+}
+
+}  // namespace ldv::gst

@@ -1,0 +1,55 @@
+// f2: from a view to a view, across sources.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "view/f2/group_operator.h"
+#include "view/slots.h"
+#include "view/view_stage.h"
+
+namespace ldv {
+
+class F2 final : public ViewStage<ViewBatch> {
+ public:
+  struct Spec {
+    F2Operator op;
+    std::string group_by;  // Empty for one group of all rows.
+  };
+
+  explicit F2(Spec spec) : spec_(std::move(spec)) {}
+
+  // The new operator sees all the rows that there are.
+  void change(Spec spec);
+
+ private:
+  struct Group {
+    std::string name;
+    std::unique_ptr<GroupOperator> op;
+    std::size_t size = 0;
+    bool touched = false;
+  };
+
+  void forget() override;
+  void apply(const ViewBatch& in, std::size_t instant) override;
+  void write_changes(std::vector<RowChange>& out) override;
+  void write_all(std::vector<RowChange>& out) override;
+
+  void set(Slot slot, const Row& row);
+  void insert(Slot slot);
+  void erase(Slot slot);
+  Value group_value(const Row& row) const;
+  Slot group_for(const Row& row);
+  Group& touch_group(Slot index);
+  void settle_groups();
+
+  Spec spec_;
+  F2Table table_;
+  std::vector<Group> groups_;
+  SlotPool group_pool_;
+  std::map<std::string, Slot, std::less<>> group_index_;
+  std::vector<Slot> touched_groups_;
+};
+
+}  // namespace ldv

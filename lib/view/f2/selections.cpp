@@ -1,0 +1,172 @@
+#include "view/f2/selections.h"
+
+#include <algorithm>
+
+namespace ldv::f2 {
+namespace {
+
+double sign_of(Direction direction) { return direction == Direction::kHighest ? 1 : -1; }
+
+// A binary heap of rows that each know their place in it. A row is better if its score is higher,
+// or else if its source sorts first.
+template <bool BestOnTop>
+class Heap {
+ public:
+  struct Node {
+    double score;
+    Slot slot;
+  };
+
+  explicit Heap(F2Table& table) : members_(table.members) {}
+
+  std::size_t size() const { return nodes_.size(); }
+  Node top() const { return nodes_[0]; }
+  bool is_better(Node a, Node b) const {
+    if (a.score != b.score) return a.score > b.score;
+    return members_[a.slot].row.source.view() < members_[b.slot].row.source.view();
+  }
+
+  void push(Node node) {
+    nodes_.push_back(node);
+    replace(size() - 1, node);
+  }
+  void erase(std::size_t place) {
+    const Node last = nodes_.back();
+    nodes_.pop_back();
+    if (place < size()) replace(place, last);
+  }
+  // Puts `node` at `place`, and lets it rise or sink from there.
+  void replace(std::size_t place, Node node) {
+    for (; place > 0 && is_above(node, nodes_[(place - 1) / 2]); place = (place - 1) / 2) {
+      put(place, nodes_[(place - 1) / 2]);
+    }
+    for (std::size_t child = 2 * place + 1; child < size(); child = 2 * place + 1) {
+      if (child + 1 < size() && is_above(nodes_[child + 1], nodes_[child])) ++child;
+      if (!is_above(nodes_[child], node)) break;
+      put(place, nodes_[child]);
+      place = child;
+    }
+    put(place, node);
+  }
+
+ private:
+  bool is_above(Node a, Node b) const { return BestOnTop ? is_better(a, b) : is_better(b, a); }
+  void put(std::size_t place, Node node) {
+    nodes_[place] = node;
+    members_[node.slot].place = place;
+  }
+
+  std::vector<F2Table::Member>& members_;
+  std::vector<Node> nodes_;
+};
+
+// The selected rows with their worst on top, and the others with their best on top.
+class Ranked final : public GroupOperator {
+ public:
+  Ranked(F2Table& table, double sign, Share share, double hysteresis)
+      : table_(table),
+        sign_(sign),
+        share_(share),
+        hysteresis_(hysteresis),
+        in_(table),
+        out_(table) {}
+
+  void insert(Slot slot) override { out_.push({score(slot), slot}); }
+
+  void update(Slot slot, double /*old_value*/) override {
+    const F2Table::Member& member = table_.members[slot];
+    if (member.selected) {
+      in_.replace(member.place, {score(slot), slot});
+    } else {
+      out_.replace(member.place, {score(slot), slot});
+    }
+  }
+
+  void erase(Slot slot) override {
+    const F2Table::Member& member = table_.members[slot];
+    member.selected ? in_.erase(member.place) : out_.erase(member.place);
+  }
+
+  void settle() override {
+    const std::size_t count = wanted();
+    while (in_.size() < count) promote();
+    while (in_.size() > count) demote();
+    while (in_.size() > 0 && out_.size() > 0 && is_displaced()) {
+      promote();
+      demote();
+    }
+  }
+
+ private:
+  double score(Slot slot) const { return sign_ * table_.members[slot].row.value; }
+
+  std::size_t wanted() {
+    const std::size_t rows = in_.size() + out_.size();
+    if (share_.of == 0) return std::min<std::size_t>(share_.count, rows);
+    if (std::exchange(rows_, rows) != rows)
+      wanted_ = (rows * share_.count + share_.of - 1) / share_.of;
+    return wanted_;
+  }
+
+  bool is_displaced() const {
+    const auto [score, slot] = in_.top();
+    if (hysteresis_ > 0) return out_.top().score - score > hysteresis_;
+    return out_.is_better(out_.top(), {score, slot});
+  }
+
+  void promote() { move_top(out_, in_, true); }
+  void demote() { move_top(in_, out_, false); }
+  void move_top(auto& from, auto& to, bool selected) {
+    const auto [score, slot] = from.top();
+    from.erase(0);
+    to.push({score, slot});
+    table_.select(slot, selected);
+  }
+
+  F2Table& table_;
+  double sign_;
+  Share share_;
+  double hysteresis_;
+  Heap<false> in_;
+  Heap<true> out_;
+  // The share of `rows_`, kept to save a division at each instant.
+  std::size_t rows_ = 0;
+  std::size_t wanted_ = 0;
+};
+
+class Beyond final : public GroupOperator {
+ public:
+  Beyond(F2Table& table, double sign, double threshold, double hysteresis)
+      : table_(table), sign_(sign), threshold_(sign * threshold), hysteresis_(hysteresis) {}
+
+  void insert(Slot slot) override {
+    const F2Table::Member& member = table_.members[slot];
+    const double score = sign_ * member.row.value;
+    const bool stays = member.selected && hysteresis_ > 0 && score >= threshold_ - hysteresis_;
+    table_.select(slot, score > threshold_ || stays);
+  }
+  void update(Slot slot, double /*old_value*/) override { insert(slot); }
+  void erase(Slot /*slot*/) override {}
+
+ private:
+  F2Table& table_;
+  double sign_;
+  double threshold_;
+  double hysteresis_;
+};
+
+}  // namespace
+
+F2Operator ranked(Direction direction, Share share, double hysteresis) {
+  return {[=](F2Table& table, const GroupName& /*group*/) {
+    return std::make_unique<Ranked>(table, sign_of(direction), share, hysteresis);
+  }};
+}
+
+F2Operator beyond(Direction direction, double threshold, double hysteresis) {
+  return {[=](F2Table& table, const GroupName& /*group*/) {
+    return std::make_unique<Beyond>(table, sign_of(direction), threshold, hysteresis);
+  }};
+}
+
+}  // namespace ldv::f2

@@ -1,0 +1,76 @@
+// The readings of a window, in the order of their stamps, in chunks that any number of readers
+// share.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "view/attributes.h"
+#include "view/time.h"
+#include "view/view_batch.h"
+
+namespace ldv {
+
+// How many readings the window had admitted before this one.
+using Position = std::int64_t;
+inline constexpr Position kNoPosition = -1;
+
+struct Entry {
+  Time stamp = 0;
+  double value = 0;
+  Attributes attributes;
+  Slot slot = 0;
+  // How far back its source's previous entry is, or 0. That one may have expired.
+  std::uint32_t back : 31 = 0;
+  // Whether `attributes` were allocated for this entry, and not shared with the previous one.
+  std::uint32_t owns_attributes : 1 = 0;
+};
+static_assert(sizeof(Entry) <= 32);
+
+// The window writes each entry once, before any reader is told of it.
+struct Chunk {
+  static constexpr Position kSize = 2048;
+
+  Position first = 0;
+  std::array<Entry, kSize> entries;
+};
+
+// A run of consecutive chunks.
+class WindowLog {
+ public:
+  // The chunk follows the last one, unless the log is empty.
+  void append(std::shared_ptr<const Chunk> chunk);
+  // Lets go of the chunks that lie wholly before `position`.
+  void drop_before(Position position);
+
+  Position begin() const { return begin_; }
+  Position end() const { return end_; }
+  const std::shared_ptr<const Chunk>& chunk_at(Position position) const {
+    return ring_[index_of(position)];
+  }
+  const Entry& operator[](Position position) const {
+    return chunk_at(position)->entries[static_cast<std::size_t>(position) % Chunk::kSize];
+  }
+
+  // The entries from `begin` up to `end`, or to the end of the chunk if that comes first.
+  std::span<const Entry> run(Position begin, Position end) const {
+    const Position rest = Chunk::kSize - begin % Chunk::kSize;
+    return {&(*this)[begin], static_cast<std::size_t>(std::min(end - begin, rest))};
+  }
+
+ private:
+  std::size_t index_of(Position position) const {
+    return (static_cast<std::size_t>(position) / Chunk::kSize) & mask_;
+  }
+
+  std::vector<std::shared_ptr<const Chunk>> ring_;  // Its size is a power of two.
+  std::size_t mask_ = 0;
+  Position begin_ = 0;
+  Position end_ = 0;
+};
+
+}  // namespace ldv

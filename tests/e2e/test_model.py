@@ -1,0 +1,99 @@
+import os
+import pty
+import signal
+import subprocess
+
+import launch
+import pytest
+
+READINGS = """source,time,value,city
+a,0,0.1,Oslo
+b,0,0.2,Oslo
+c,0,0.9,Lima
+a,10,0.7,Oslo
+b,10,0.3,Oslo
+c,10,0.8,Lima
+"""
+LIVE = "ldvtestsrc is-live=true rate=20 ! ldvwindow ! ldvf1 ! ldvf2 op=top:3 ! ldvnotifysink"
+
+
+@pytest.fixture
+def readings(tmp_path):
+    path = tmp_path / "readings.csv"
+    path.write_text(READINGS)
+    return path
+
+
+def last_rows(readings, chain):
+    lines = launch.json_lines(
+        f"filesrc location={readings} ! ldvparse ! {chain} ! ldvnotifysink full=true")
+    return [(row["source"], pytest.approx(row["value"])) for row in lines[-1]["rows"]]
+
+
+def test_where_survives_the_shell_and_gst_launch(readings):
+    for where in ("city = 'Oslo'", "city='Oslo'", "`city` NOT IN ('Lima', 'Rome')",
+                  "city LIKE 'O%' AND (value < 1 OR value IS NULL)"):
+        chain = f'ldvwindow where="{where}" ! ldvf1 op=count'
+        assert last_rows(readings, chain) == [("a", 2), ("b", 2)]
+
+
+def test_a_selector_that_matches_nothing_is_pointed_out(readings):
+    result = launch.run(f"filesrc location={readings} ! ldvparse"
+                        " ! ldvwindow where=\"city = 'oslo'\" ! ldvf1 ! ldvnotifysink")
+    assert (result.returncode, result.stdout) == (0, "")
+    assert "no reading matched" in result.stderr
+
+
+@pytest.mark.parametrize("text, chain, cause", [
+    (READINGS, "ldvwindow ! ldvf1 op=mean", 'unknown operator "mean"'),
+    (READINGS, "ldvwindow ! ldvf1 ! ldvf2 op=top:0", "top takes"),
+    ("time,value\n0,1\n", "ldvwindow ! ldvf1", "source"),
+    ("source,value\na,1\n", "ldvwindow ! ldvf1", "interval"),
+    ("source,time,speed,flow\na,0,1,2\n", "ldvwindow ! ldvf1", "flow, speed"),
+    ("source,time,value\n" + "".join(f"{s},{t * 60},1\n" for s in "ab" for t in range(20)),
+     "ldvwindow ! ldvf1", "sort=true"),
+])
+def test_a_mistake_ends_with_its_cause(readings, text, chain, cause):
+    readings.write_text(text)
+    assert cause in launch.error(f"filesrc location={readings} ! ldvparse ! {chain} ! fakesink")
+
+
+def test_the_example_module(readings):
+    module = f"op-module={launch.BUILD}/docs/examples/operators.so"
+    f1 = f"ldvwindow ! ldvf1 {module} op=share-above:0.5"
+    assert last_rows(readings, f1) == [("c", 1), ("a", 0.5), ("b", 0)]
+    assert last_rows(readings, f"{f1} ! ldvf2 {module} op=spread group-by=city") == [
+        ("Oslo", 0.5), ("Lima", 0)]
+
+
+def test_the_example_in_python(readings):
+    example = launch.ROOT / "docs/examples/operators.py"
+    assert launch.output(["/usr/bin/python3", example, readings]) == "10 ['a']\n"
+
+
+@pytest.mark.parametrize("flags", [["-e"], []])
+def test_ctrl_c_ends_cleanly(flags):
+    command = ["gst-launch-1.0", "-q", *flags, *LIVE.split()]
+    with launch.running(command, stderr=subprocess.PIPE) as process:
+        for _ in range(20):
+            assert process.stdout.readline().endswith("}\n")
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1] == ""
+        assert process.returncode == 0
+
+
+def test_a_terminal_gets_a_table():
+    reader, terminal = pty.openpty()
+    with launch.running("ldvtestsrc sources=9 duration=5 ! ldvwindow ! ldvf1 op=count"
+                        " ! ldvf2 op=top:2 ! ldvnotifysink", stdout=terminal,
+                        env=launch.ENVIRONMENT | {"TERM": "xterm"}) as process:
+        assert process.wait() == 0
+    os.close(terminal)
+    shown = b""
+    with pytest.raises(OSError):  # How a terminal ends.
+        while True:
+            shown += os.read(reader, 65536)
+    os.close(reader)
+    last_drawing = shown.decode().split("\x1b[J")[-1].split()
+    assert last_drawing[1:6] == ["At", "4.9", "s:", "2", "rows"]
+    assert last_drawing[9:12] == ["1", "sensor-0", "5.000"]
