@@ -108,7 +108,13 @@ class WindowElement : public Configured<Filter, WindowSettings> {
 
  private:
   struct Stream {
-    Stream(const WindowSpec& spec, Tally& tally) : window(spec, tally), stamper(window, tally) {}
+    explicit Stream(WindowElement& self)
+        : window(self.spec_, self.tally(),
+                 [&self](WindowBatch batch) {
+                   // If downstream fails, the push that ends this call will hear of it.
+                   self.outlet().push_batch(std::move(batch), GST_CLOCK_TIME_NONE);
+                 }),
+          stamper(window, self.tally()) {}
 
     Window window;
     Stamper stamper;
@@ -128,7 +134,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
                 : mode == TimeMode::kReceipt ? Timing::kReceipt
                                              : Timing::kRecorded;
       spec_.drop_past_limits = timing_ != Timing::kRecorded;
-      stream_.emplace(spec_, tally());
+      stream_.emplace(*this);
     }
     outlet().set_caps(make_caps(kWindowCaps, timing_));
   }
@@ -165,7 +171,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
   }
 
   void on_flush() override {
-    if (stream_) stream_.emplace(spec_, tally());
+    if (stream_) stream_.emplace(*this);
   }
 
   bool on_upstream_event(Owned<GstEvent> event) override {

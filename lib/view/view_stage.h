@@ -30,6 +30,7 @@ class ViewStage {
       if (!in.instants.empty()) now_ = std::max(now_, in.instants[0].time);
     } else {
       out.instants.reserve(in.instants.size());
+      out.changes.reserve(in.instants.size());
       for (std::size_t i = 0; i < in.instants.size(); ++i) {
         apply(in, i);
         now_ = in.instants[i].time;

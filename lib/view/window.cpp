@@ -9,6 +9,8 @@ namespace {
 
 // With a million sources, each look-up misses the cache unless it is announced this far ahead.
 constexpr std::size_t kLookAhead = 16;
+// So many instants, and the rows that they become downstream, still fit in the processor's cache.
+constexpr std::size_t kMaxInstants = 512;
 
 }  // namespace
 
@@ -31,7 +33,8 @@ struct Window::Refusals {
   }
 };
 
-Window::Window(WindowSpec spec, Tally& tally) : spec_(std::move(spec)), tally_(tally) {}
+Window::Window(WindowSpec spec, Tally& tally, Overflow overflow)
+    : spec_(std::move(spec)), tally_(tally), overflow_(std::move(overflow)) {}
 
 void Window::change(WindowSpec spec) {
   const bool retimed = now_ != kNoTime && (spec.ttl != spec_.ttl || spec.tau != spec_.tau);
@@ -56,7 +59,8 @@ void Window::offer(const ReadingBatch& batch, std::size_t first, std::span<const
       sources_.prefetch_source(batch.sources[index + kLookAhead]);
     }
     if (stamps[i] == kNoTime) continue;
-    if (stamps[i] > now_) move_to(stamps[i]);
+    if (stamps[i] > now_ && (open_ == kNever || open_ < stamps[i])) move_to(stamps[i]);
+    now_ = std::max(now_, stamps[i]);
     if (selective && !is_member(batch[index])) {
       ++refusals.unmatched;
     } else if (is_null(batch.values[index])) {
@@ -95,36 +99,46 @@ Time Window::next_instant() const {
 
 // Delivers every instant before `time`.
 void Window::move_to(Time time) {
-  if (open_ == kNever || open_ < time) {
-    for (Time next = next_instant(); next < time; next = next_instant()) {
-      sweep(next);
-      if (open_ != kNever) deliver(next);
-    }
-    sweep(time);
+  for (Time next = next_instant(); next < time; next = next_instant()) {
+    sweep(next);
+    if (open_ != kNever) deliver(next);
   }
+  sweep(time);
   now_ = time;
 }
 
 // Moves the cursors to where they are at `time`, and opens an instant if that changes anything.
 void Window::sweep(Time time) {
-  bool changed = open_ != kNever;
-  Position& expired = cursors_.expired;
-  for (; expired < cursors_.arrived && log_[expired].stamp + spec_.ttl <= time; ++expired) {
-    if (expired + static_cast<Position>(kLookAhead) < cursors_.arrived) {
-      __builtin_prefetch(&sources_[log_[expired + static_cast<Position>(kLookAhead)].slot]);
-    }
-    const Entry& entry = log_[expired];
-    if (entry.owns_attributes != 0) attribute_bytes_ -= entry.attributes.view().packed().size();
-    if (sources_[entry.slot].newest == expired) leaving_.push_back(entry.slot);
-    changed = true;
-  }
+  const Position expired = cursors_.expired;
+  expire_through(time - spec_.ttl);
+  bool changed = open_ != kNever || cursors_.expired != expired;
   Position& lapsed = cursors_.lapsed;
-  lapsed = std::max(lapsed, expired);
+  lapsed = std::max(lapsed, cursors_.expired);
   for (; lapsed < cursors_.arrived && log_[lapsed].stamp + lapse_after() <= time; ++lapsed) {
     changed = changed || sources_[log_[lapsed].slot].newest == lapsed;
   }
-  if (log_.begin() + Chunk::kSize <= expired) log_.drop_before(expired);
   if (changed && open_ == kNever) open_ = instant_for(time);
+}
+
+void Window::expire_through(Time stamp) {
+  while (cursors_.expired < cursors_.arrived) {
+    const std::span<const Entry> run = log_.run(cursors_.expired, cursors_.arrived);
+    const Position first = cursors_.expired;
+    std::size_t count = 0;
+    for (; count < run.size() && run[count].stamp <= stamp; ++count) {
+      if (count + kLookAhead < run.size()) {
+        __builtin_prefetch(&sources_[run[count + kLookAhead].slot]);
+      }
+      const Position position = first + static_cast<Position>(count);
+      log_.prefetch(position);
+      const Entry& entry = run[count];
+      if (entry.owns_attributes != 0) attribute_bytes_ -= entry.attributes.view().packed().size();
+      if (sources_[entry.slot].newest == position) leaving_.push_back(entry.slot);
+    }
+    cursors_.expired += static_cast<Position>(count);
+    if (count < run.size()) return;
+    log_.drop_before(cursors_.expired);
+  }
 }
 
 void Window::deliver(Time time) {
@@ -135,7 +149,9 @@ void Window::deliver(Time time) {
   leaving_.clear();
 
   // Chunks that filled and expired within one step are never sent.
-  delivered_log_.drop_before(cursors_.expired);
+  if (delivered_log_.begin() + Chunk::kSize <= cursors_.expired) {
+    delivered_log_.drop_before(cursors_.expired);
+  }
   for (Position next = std::max(delivered_log_.end(), log_.begin()); next < log_.end();
        next += Chunk::kSize) {
     delivered_log_.append(log_.chunk_at(next));
@@ -148,6 +164,7 @@ void Window::deliver(Time time) {
   delivered_ = cursors_;
   delivered_time_ = time;
   open_ = kNever;
+  if (overflow_ && batch_.instants.size() == kMaxInstants) overflow_(take_until(time));
 }
 
 bool Window::is_member(const Reading& reading) const {
@@ -159,7 +176,8 @@ bool Window::is_member(const Reading& reading) const {
   return spec_.where.matches(reading);
 }
 
-void Window::admit(const ReadingBatch& batch, std::size_t index, Refusals& refusals) {
+[[gnu::always_inline]] inline void Window::admit(const ReadingBatch& batch, std::size_t index,
+                                                 Refusals& refusals) {
   const SourceId id = batch.sources[index];
   Slot slot = sources_.find(id);
   const bool is_new = slot == WindowSources::kUnknown;
@@ -215,7 +233,7 @@ bool Window::has_room(bool for_new_source) {
   return false;
 }
 
-void Window::append(Slot slot, double value, AttributesView attributes) {
+inline void Window::append(Slot slot, double value, AttributesView attributes) {
   const Position position = cursors_.arrived;
   if (position % Chunk::kSize == 0) {
     sweep(now_);  // Or a long step would hold on to all that came in it.
@@ -240,11 +258,11 @@ void Window::append(Slot slot, double value, AttributesView attributes) {
   ++cursors_.arrived;
 }
 
-WindowBatch Window::take() {
+WindowBatch Window::take_until(Time until) {
   batch_.mark = sequencer_.delta();
-  batch_.until = now_;
+  batch_.until = until;
   WindowBatch taken = std::exchange(batch_, {});
-  batch_.instants.reserve(std::min(taken.instants.size(), 2 * ReadingsBuilder::kGoodSize));
+  batch_.instants.reserve(std::min(taken.instants.size(), kMaxInstants));
   return taken;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,7 +34,10 @@ struct WindowSpec {
 // change.
 class Window {
  public:
-  Window(WindowSpec spec, Tally& tally);
+  // Is handed a batch, from within any call, when many instants have been delivered and not taken.
+  using Overflow = std::function<void(WindowBatch)>;
+
+  Window(WindowSpec spec, Tally& tally, Overflow overflow = {});
 
   const WindowSpec& spec() const { return spec_; }
   // The new `ttl` and `tau` hold at once, though what has expired stays expired. The other rules
@@ -53,7 +57,7 @@ class Window {
   Time next_instant() const;
 
   // The instants delivered since the last call.
-  WindowBatch take();
+  WindowBatch take() { return take_until(now_); }
   // The window as of the last instant delivered. Call it straight after take().
   WindowBatch key() const;
 
@@ -62,7 +66,9 @@ class Window {
 
   void move_to(Time time);
   void sweep(Time time);
+  void expire_through(Time stamp);
   void deliver(Time time);
+  WindowBatch take_until(Time until);
   Time instant_for(Time time) const { return spec_.step == 0 ? time : round_up(time, spec_.step); }
   Time lapse_after() const { return std::min(spec_.tau, spec_.ttl); }
 
@@ -75,6 +81,7 @@ class Window {
 
   WindowSpec spec_;
   Tally& tally_;
+  Overflow overflow_;
   WindowSources sources_;
   WindowLog log_;
   std::shared_ptr<Chunk> tail_;

@@ -56,6 +56,12 @@ class WindowLog {
     return chunk_at(position)->entries[static_cast<std::size_t>(position) % Chunk::kSize];
   }
 
+  // For a reader that is at `position` and moving on. By then the entries have left the cache.
+  void prefetch(Position position) const {
+    constexpr Position kAhead = 128;
+    if (position + kAhead < end_) __builtin_prefetch(&(*this)[position + kAhead]);
+  }
+
   // The entries from `begin` up to `end`, or to the end of the chunk if that comes first.
   std::span<const Entry> run(Position begin, Position end) const {
     const Position rest = Chunk::kSize - begin % Chunk::kSize;

@@ -40,9 +40,11 @@ void WindowReplica::clear(Observer& observer) {
 void WindowReplica::expire(Position begin, Position end, Observer& observer) {
   for (Position at = begin; at < end;) {
     const auto entries = log_.run(at, end);
-    for (const Entry& entry : entries) touch(entry.slot);
+    for (const Entry& entry : entries) {
+      log_.prefetch(at++);
+      touch(entry.slot);
+    }
     observer.expire(entries);
-    at += std::ssize(entries);
   }
 }
 

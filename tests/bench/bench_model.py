@@ -25,8 +25,7 @@ WITH seconds AS (
   SELECT source, second, sum(total) OVER recent / sum(n) OVER recent AS mean FROM seconds
   WINDOW recent AS (PARTITION BY source ORDER BY second RANGE {TTL - 1} PRECEDING)
 )
-SELECT second, source, mean FROM means
-QUALIFY row_number() OVER (PARTITION BY second ORDER BY mean DESC) <= {SOURCES // 5};
+SELECT second, max_by((source, mean), mean, {SOURCES // 5}) AS top FROM means GROUP BY second;
 """
 
 
@@ -53,13 +52,14 @@ def find_duckdb() -> str | None:
 
 
 def duckdb_seconds(duckdb: str, csv: Path, binary: Path) -> float:
-    """The query alone, on data that is already loaded. Its answer must be ours."""
+    """The query alone, on data that is loaded, with numbers for names. Its answer must be ours."""
     check_at = 2 * TTL
     script = csv.with_suffix(".sql")
     script.write_text(
-        f"SET threads = 1; CREATE TABLE readings AS SELECT source, time::DOUBLE AS time, value"
-        f" FROM read_csv('{csv}');\n.timer on\n{QUERY * REPEATS}\n.timer off\n.mode list\n"
-        f"SELECT 'check', sum(mean) FROM answer WHERE second = {check_at};\n")
+        f"SET threads = 1; CREATE TABLE readings AS SELECT time::DOUBLE AS time, value,"
+        f" split_part(source, '-', 2)::INTEGER AS source FROM read_csv('{csv}');\n.timer on\n{QUERY * REPEATS}\n.timer off\n.mode list\n"
+        f"SELECT 'check', list_sum([row[2] FOR row IN top]) FROM answer"
+        f" WHERE second = {check_at};\n")
     lines = measure([duckdb, "-f", str(script)], cores=1).output.decode().splitlines()
     theirs = float(lines[-1].split("|")[1])
 

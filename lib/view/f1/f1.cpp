@@ -28,7 +28,7 @@ void F1::apply(const WindowBatch& in, std::size_t instant) {
 }
 
 void F1::write_changes(std::vector<RowChange>& out) {
-  if (out.empty()) out.reserve(window_.touched_count());
+  if (out.capacity() < window_.touched_count()) out.reserve(window_.touched_count());
   window_.settle([&](Slot slot) { write(slot, out); });
 }
 

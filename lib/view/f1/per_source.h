@@ -47,7 +47,7 @@ class PerSource final : public Summary {
     if constexpr (Operator::kSums) {
       if (!cell.drift.is_stale() && !needs_other_scale(cell.drift.peak())) {
         if (const double scaled = op_.value(cell.state, cell.drift); scaled != kStale) {
-          return scaled / cell.scale;
+          return cell.scale == 1 ? scaled : scaled / cell.scale;
         }
       }
       rebuild(cell, samples_of(window, slot, field_));

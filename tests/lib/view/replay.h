@@ -24,9 +24,9 @@ inline F1::Spec f1_spec(const std::string& op, const std::string& field = "value
 // The window's stream, with a key frame after each delta.
 inline std::vector<WindowBatch> replay(std::vector<ReadingBatch> batches, const WindowSpec& spec,
                                        Tally& tally) {
-  Window window(spec, tally);
-  Stamper stamper(window, tally);
   std::vector<WindowBatch> stream;
+  Window window(spec, tally, [&](WindowBatch batch) { stream.push_back(std::move(batch)); });
+  Stamper stamper(window, tally);
   for (ReadingBatch& batch : batches) {
     stamper.replay(std::make_shared<const ReadingBatch>(std::move(batch)));
     stream.push_back(window.take());

@@ -167,6 +167,20 @@ TEST(windows_of_many_chunks_equal_their_twin) {
   }
 }
 
+TEST(a_long_run_of_instants_comes_in_small_batches) {
+  Recording recording;
+  for (int i = 0; i < 3000; ++i) recording.push_back({"a", kNoSeq, i, 1});
+  recording.push_back({"b", kNoSeq, 2 * kS, 1});
+  Dice dice(1);
+  F1 f1(f1_spec("count"));
+  ViewLog log;
+  for (const WindowBatch& batch : replay(dice, recording, {.ttl = kS})) {
+    EXPECT(batch.instants.size() <= 512);
+    log.add(*f1.process(batch));
+  }
+  for (int i = 0; i < 2999; ++i) EXPECT_EQ(log.at(kS + i).at("a").value, 2999 - i);
+}
+
 TEST(operator_chains_share_the_readings_and_let_go_of_them) {
   Tally tally;
   Window window({.ttl = 10 * kS}, tally);
