@@ -7,3 +7,6 @@ if get_option('camera').allowed()
   subdir('camera')
 endif
 subdir('model')
+if get_option('network').allowed()
+  subdir('network')
+endif

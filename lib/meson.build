@@ -17,3 +17,6 @@ endif
 if get_option('camera').allowed()
   subdir('camera')
 endif
+if get_option('network').allowed()
+  subdir('intake')
+endif

@@ -33,3 +33,13 @@ if get_option('camera').allowed()
     kwargs: plugin_defaults,
   )
 endif
+
+if get_option('network').allowed()
+  plugins += shared_module(
+    'gstldvnet',
+    'ldvnet.cpp',
+    network_elements,
+    dependencies: [gstldv_dep, intake_dep],
+    kwargs: plugin_defaults,
+  )
+endif

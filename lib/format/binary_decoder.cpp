@@ -160,7 +160,10 @@ class BinaryDecoder : public Decoder {
 
   std::size_t read_frame(std::string_view bytes, bool last) {
     wanted_ = kFrameHeaderBytes;
-    if (bytes.size() < wanted_) return last ? skip(bytes, "is cut short") : 0;
+    if (bytes.size() < wanted_ && !last) return 0;
+    if (bytes.size() < wanted_) {
+      return skip(bytes, bytes.starts_with(kFrameMagic) ? "is cut short" : kNoFrame);
+    }
     const auto header = read_frame_header(bytes);
     if (!header) return skip(bytes, kNoFrame);
     if (header->version != kBinaryVersion) {

@@ -251,6 +251,8 @@ void ReadingMapper::check_header(const Record& header) const {
     const bool wanted =
         role == kSourceRole ? layout_ == Layout::kLong : !roles_.given(role).empty();
     if (wanted && !roles_.find(role, header, true)) {
+      // A single column is more likely some other text than a table.
+      if (role == kSourceRole && header.fields.size() > 1) output_.tally().count("no-source");
       throw Error(Error::Kind::kInput,
                   "the table, whose header is " + at_line(header.line) + ", " + lack(role, header));
     }

@@ -1,0 +1,1 @@
+network_elements = files('listen_src.cpp', 'poll_src.cpp')

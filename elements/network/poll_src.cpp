@@ -1,0 +1,129 @@
+// ldvpollsrc: readings from a document or a feed that is fetched again and again.
+//
+//   gst-launch-1.0 -q ldvpollsrc uri=https://example.org/stations.json interval=60
+//     ! ldvwindow ! ldvf1 ! ldvf2 op=top:5 ! ldvnotifysink
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "elements/base/alarm.h"
+#include "elements/base/live_clock.h"
+#include "elements/base/source.h"
+#include "elements/base/streams.h"
+#include "elements/format/parse_properties.h"
+#include "elements/network/elements.h"
+#include "intake/poller.h"
+#include "net/http_client.h"
+
+namespace ldv::gst {
+namespace {
+
+struct PollSettings : format::ParseOptions {
+  std::string uri;
+  double poll_interval = 30;
+  double timeout = 10;
+  std::string headers;
+};
+
+// One poll goes from the alarm, which starts the request, to the client's thread, which leaves the
+// answer, to the streaming thread, which reads it and sets the alarm. So one at a time uses
+// `poller_`.
+class PollSrc : public Configured<Source, PollSettings> {
+ public:
+  explicit PollSrc(GstElement* element) : Configured(element) {
+    gst_base_src_set_live(base_src(), TRUE);
+  }
+
+  static void describe(ElementClass<PollSrc>& type) {
+    type.metadata("Readings poller", "Source/Network",
+                  "Takes readings from a document or a feed that it fetches again and again");
+    type.src_pad(std::string(kReadingsCaps) + ", timing=receipt");
+    type.property("uri", &Settings::uri, "The HTTP or HTTPS address of the document");
+    type.property("interval", &Settings::poll_interval, kPositiveDuration, "Seconds between polls");
+    type.property("timeout", &Settings::timeout, kPositiveDuration,
+                  "Seconds that a request has to finish");
+    type.property("headers", &Settings::headers,
+                  "Extra request headers, as \"Name: value|Name: value\"");
+    describe_parse_properties(type);
+    auto causes = parse_causes();
+    causes.insert(causes.end(), {"polls", "failed-poll", "bad-document"});
+    type.stats("Polls so far, and what has been skipped, by cause", causes);
+  }
+
+  void start() override {
+    const Settings chosen = settings();
+    poller_ =
+        std::make_unique<intake::Poller>(net::Request{.url = chosen.uri,
+                                                      .headers = net::parse_headers(chosen.headers),
+                                                      .timeout = from_seconds(chosen.timeout)},
+                                         from_seconds(chosen.poll_interval), chosen, tally());
+    client_ = std::make_unique<net::HttpClient>();
+    due_ = kNoTime;
+    alarm_.start();
+  }
+
+  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+
+  void stop() override {
+    alarm_.stop();
+    client_.reset();
+    poller_.reset();
+    response_.reset();
+  }
+
+ private:
+  Owned<GstCaps> choose_caps(Owned<GstCaps> /*allowed*/) override {
+    return make_caps(kReadingsCaps, Timing::kReceipt);
+  }
+
+  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+    if (due_ == kNoTime) alarm_.set(due_ = LiveClock(gst()).now());
+    while (auto response = wait_for_response()) {
+      ReadingBatch batch = poller_->take(std::move(*response));
+      alarm_.set(due_ = poller_->next_poll(due_, LiveClock(gst()).now()));
+      if (batch.size() == 0) continue;
+      buffer = to_buffer(std::move(batch), running_time());
+      return GST_FLOW_OK;
+    }
+    return GST_FLOW_FLUSHING;
+  }
+
+  void poll() {
+    client_->fetch(poller_->request(), [this](net::Response response) {
+      const std::scoped_lock lock(mutex_);
+      response_ = std::move(response);
+      changed_.notify_one();
+    });
+  }
+
+  std::optional<net::Response> wait_for_response() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return response_ || unlocked_; });
+    return unlocked_ ? std::nullopt : std::exchange(response_, std::nullopt);
+  }
+
+  void set_unlocked(bool unlocked) override {
+    const std::scoped_lock lock(mutex_);
+    unlocked_ = unlocked;
+    changed_.notify_one();
+  }
+
+  std::unique_ptr<intake::Poller> poller_;
+  Time due_ = kNoTime;
+  std::mutex mutex_;  // Guards the three below.
+  std::condition_variable changed_;
+  std::optional<net::Response> response_;
+  bool unlocked_ = false;
+  std::unique_ptr<net::HttpClient> client_;
+  Alarm alarm_{*this, [this] { poll(); }};
+};
+
+}  // namespace
+
+bool register_poll_src(GstPlugin* plugin) {
+  return register_element<PollSrc>(plugin, "ldvpollsrc", "GstLdvPollSrc");
+}
+
+}  // namespace ldv::gst

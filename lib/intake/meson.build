@@ -1,0 +1,9 @@
+intake_lib = static_library(
+  'ldv-intake',
+  'listener.cpp',
+  'poller.cpp',
+  'post_server.cpp',
+  dependencies: [format_dep, net_dep, dependency('libsoup-3.0', include_type: 'system')],
+  kwargs: lib_defaults,
+)
+intake_dep = declare_dependency(link_with: intake_lib, dependencies: [format_dep, net_dep])

@@ -1,0 +1,77 @@
+#include "tests/lib/format/parsed.h"
+#include "tests/support/test.h"
+
+namespace ldv::format {
+namespace {
+
+// The days of January 1970 on which the rows fall.
+std::string days(const std::string& dates, const ParseOptions& options = {}, bool live = false) {
+  std::string out;
+  for (const ReadingBatch& batch : parse("time,source\n" + dates, options, live).readings) {
+    for (const Time time : batch.times) out += std::to_string(time / kSecond / 86'400 + 1) + " ";
+  }
+  return out;
+}
+
+TEST(a_long_table_has_a_reading_in_each_row) {
+  EXPECT_EQ(read("Source,Time (s),Value,note\n007,1,0.5,x\n1.50,2,,\nc,,N/A,02\nd,4,open,\n"),
+            "007 @1 =0.5 Time (s):1 note:\"x\"\n1.50 @2 =null Time (s):2 note:null\n"
+            "c =null Time (s):null note:\"02\"\nd @4 Time (s):4 note:null value:\"open\"\n");
+  EXPECT_EQ(read("Source:;Road authority\n\nsource;time;value\na;1,5;2,5\nb;2;3\n"),
+            "a @1.5 =2.5\nb @2 =3\n");
+}
+
+TEST(a_wide_table_has_a_source_in_each_column) {
+  const ParseOptions wide{.layout = Layout::kWide, .interval = 300};
+  EXPECT_EQ(read("007,8\n1,2\n\n,4\n1,2,3\n5,6\n", wide),
+            "007 @0 =1\n8 @0 =2\n007 @300 =null\n8 @300 =4\n007 @900 =5\n8 @900 =6\n");
+  EXPECT_EQ(read("a,time,b\n1,7,2\n", wide), "a @7 =1\nb @7 =2\n");
+  EXPECT_EQ(read(",a,b\n1970-01-01 00:01,1,2\n", wide), "a @60 =1\nb @60 =2\n");
+  EXPECT_ERROR(read("a,b\n1,2\n"),
+               "its fields are a, b. Set source-field to one of them, or layout=wide");
+  EXPECT_ERROR(read("a,b\n1,2\n", {.layout = Layout::kWide, .source_field = "a"}), "unset");
+}
+
+TEST(a_row_that_has_lost_its_value_is_bad) {
+  const Parsed parsed = parse("source,value,note\na,1\nTotal\nb,2,x\n");
+  EXPECT_EQ(parsed.text(), "a =1 note:null\nb =2 note:\"x\"\n");
+  EXPECT(parsed.warnings.starts_with("line 3 ends before its column \"value\""));
+}
+
+TEST(a_date_and_a_time_of_day_may_have_a_column_each) {
+  EXPECT_EQ(read("source,date,time\na,1970-01-02,1:00\n"), "a @90000 date:\"1970-01-02\"\n");
+  EXPECT_EQ(read("source,date\na,46023.5\n"), "a @1767268800 date:46023.5\n");
+}
+
+TEST(a_later_date_settles_the_order_of_day_and_month) {
+  EXPECT_EQ(days("02/01/1970,a\n03/01/1970,a\n13/01/1970,a\n01/02/1970,a\n"), "2 3 13 32 ");
+  EXPECT_EQ(days("01/02/1970,a\n01/13/1970,a\n02/01/1970,a\n"), "2 13 32 ");
+  const Parsed mixed = parse("time,source\n13/01/1970,a\n01/14/1970,a\n");
+  EXPECT(mixed.warnings.starts_with("line 3 has its day and month in the other order"));
+}
+
+TEST(an_order_that_nothing_settles_is_guessed_with_a_warning) {
+  EXPECT_EQ(days("02/01/1970,a\n03/01/1970,a\n"), "2 3 ");
+  EXPECT_EQ(days("01/02/1970,a\n01/03/1970,a\n"), "2 3 ");
+  EXPECT_EQ(days("01/01/1970,a\n02/01/1970,a\n", {}, true), "1 2 ");
+  EXPECT_EQ(days("02/01/1970 12:00,a\n", {.timezone = "Europe/Paris"}), "2 ");
+  const std::string table = "time,source\n02/01/1970,a\n";
+  EXPECT(parse(table).warnings.find("date-order=day-first") != std::string::npos);
+  const Parsed told = parse(table, {.date_order = DateOrder::kDayFirst});
+  EXPECT_EQ(told.text() + told.warnings, "a @86400\n");
+}
+
+TEST(sorting_keeps_the_order_within_an_instant) {
+  EXPECT_EQ(read("source,time\nb,2\nc,\na,2\nd,1\n", {.sort = true}), "d @1\nb @2\nc\na @2\n");
+}
+
+TEST(a_live_table_does_not_wait_for_more_rows) {
+  Tally tally;
+  std::size_t count = 0;
+  Parser parser({}, true, tally, {[&](const ReadingBatch& batch) { count += batch.size(); }});
+  parser.read("source,value\na,1\n");
+  EXPECT_EQ(count, 1U);
+}
+
+}  // namespace
+}  // namespace ldv::format
