@@ -38,10 +38,33 @@ gchar* printable(const char* message) {
   return text;
 }
 
+// gst-launch-1.0 answers an error by quitting its main loop. If the error comes before that loop
+// has started, it then runs it for ever. So it is told again, should it still be running a moment
+// later.
+void remind_gst_launch(GstElement* element, std::pair<GQuark, gint> cause, const char* message) {
+  constexpr guint kMilliseconds = 250;
+  if (!std::string_view(g_get_prgname() == nullptr ? "" : g_get_prgname())
+           .starts_with("gst-launch")) {
+    return;
+  }
+  const auto error =
+      own(g_error_new_literal(cause.first, cause.second, own(printable(message)).get()));
+  g_timeout_add_full(
+      G_PRIORITY_DEFAULT, kMilliseconds,
+      [](gpointer data) -> gboolean {
+        auto* reminder = static_cast<GstMessage*>(data);
+        gst_element_post_message(GST_ELEMENT(GST_MESSAGE_SRC(reminder)), gst_message_ref(reminder));
+        return G_SOURCE_REMOVE;
+      },
+      gst_message_new_error(GST_OBJECT(element), error.get(), nullptr),
+      [](gpointer data) { gst_message_unref(static_cast<GstMessage*>(data)); });
+}
+
 void post(GstElement* element, GstMessageType type, std::pair<GQuark, gint> cause,
           const char* message) {
   gst_element_message_full(element, type, cause.first, cause.second, printable(message), nullptr,
                            PACKAGE, G_OBJECT_TYPE_NAME(element), 0);
+  if (type == GST_MESSAGE_ERROR) remind_gst_launch(element, cause, message);
 }
 
 }  // namespace
