@@ -172,7 +172,6 @@ class Scanner {
     const Part seconds = number(2);
     const Time rest = seconds.digits == 2 && accept(".,") ? fraction() : 0;
 
-    if (rest_.starts_with("\u202F")) rest_.remove_prefix(3);  // Newer locales put it before PM.
     skip(" ");
     const bool after_noon = accept_word("pm");
     if (after_noon || accept_word("am")) {

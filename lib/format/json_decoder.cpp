@@ -53,7 +53,7 @@ class JsonDecoder : public Decoder {
       skip();
     } else if (opens_value(c)) {
       return (!extent_ && read_known_shape(rest_.substr(0, kMaxLineBytes))) || read_value(last);
-    } else if (c == ' ' || c == '\t' || c == ',' || c == kRecordSeparator) {
+    } else if (c == ' ' || c == '\t' || c == kRecordSeparator || (c == ',' && last_ == '}')) {
       consume(1);
     } else {
       reject("bad-line", "is not a JSON object");

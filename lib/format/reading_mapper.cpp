@@ -104,7 +104,7 @@ void ReadingMapper::add_reading(const Record& record, const RecordPlan& plan, Re
   attributes_.clear();
   if (value != nullptr) {
     reading.value = read_value(record, *value);
-    if (is_absent(reading.value)) attributes_.add("value", record.value(*value));
+    if (is_absent(reading.value)) add_text_value(record, *value);
   }
   for (const auto& [index, name] : plan.attributes) {
     // A source is never converted, under its own name either.
@@ -130,6 +130,17 @@ void ReadingMapper::add_reading(const Record& record, const RecordPlan& plan, Re
     reject("bad-time", record,
            "has its day and month in the other order than date-order or the dates before it.");
   }
+}
+
+// In a table it is more often a number that was mistyped than a state such as "open".
+void ReadingMapper::add_text_value(const Record& record, const Field& field) {
+  const Value value = record.value(field);
+  attributes_.add("value", value);
+  if (field.kind != Field::Kind::kCell || std::holds_alternative<bool>(value)) return;
+  output_.tally().drop("text-value", [&] {
+    return at_line(record.line) + " has the value " + excerpt(field.text) +
+           ", which is no number. It is kept as text, which averages leave out.";
+  });
 }
 
 bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, WrittenTime& time) {

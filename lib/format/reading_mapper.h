@@ -40,6 +40,7 @@ class ReadingMapper {
   bool read_seq(const Record& record, const RecordPlan& plan, std::int64_t& seq);
   void add_reading(const Record& record, const RecordPlan& plan, Reading reading,
                    const Field* value, WrittenTime time);
+  void add_text_value(const Record& record, const Field& field);
   bool reject(std::string_view cause, const Record& record, const std::string& reason);
   std::string lack(Role role, const Record& record) const;
 

@@ -29,6 +29,17 @@ Time from_decimal(Decimal decimal) {
   return (decimal.digits + (decimal.digits < 0 ? -divisor : divisor) / 2) / divisor;
 }
 
+// Text copied from a page has no-break spaces, and newer locales put a narrow one before PM.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain(text);
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;) {
+      plain.replace(at, space.size(), " ");
+    }
+  }
+  return plain;
+}
+
 // .NET writes /Date(1767225600000-0800)/, in which the zone changes nothing.
 Time read_dot_net_time(std::string_view text) {
   constexpr std::string_view kStart = "/Date(";
@@ -71,8 +82,10 @@ WrittenTime TimeReader::read_both_ways(std::string_view text) {
     if (const auto decimal = read_decimal(text))
       return WrittenTime::certain(from_decimal(*decimal));
   }
+  constexpr std::size_t kMaxLength = 100;
+  if (text.size() > kMaxLength) return {};
   if (text != last_text_) {
-    last_ = read_calendar_time(trim(text));
+    last_ = read_calendar_time(trim(with_plain_spaces(text)));
     last_text_ = text;
   }
   return last_;
