@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import signal
 import subprocess
 
@@ -97,3 +98,13 @@ def test_a_terminal_gets_a_table():
     last_drawing = shown.decode().split("\x1b[J")[-1].split()
     assert last_drawing[1:6] == ["At", "4.9", "s:", "2", "rows"]
     assert last_drawing[9:12] == ["1", "sensor-0", "5.000"]
+
+
+def test_the_manual_is_right(tmp_path):
+    page = (launch.ROOT / "docs/model.md").read_text()
+    blocks = re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    (tmp_path / "roads.csv").write_text(dict(blocks)["csv"])
+    timeline, join = (text for _, text in blocks if text.startswith("gst-launch-1.0"))
+    assert launch.output(["sh", "-c", timeline], cwd=tmp_path) == dict(blocks)["json"]
+    rows = [row for line in launch.json_lines(["sh", "-c", join]) for row in line["set"]]
+    assert rows and all(row["value"] > 0.05 for row in rows)
