@@ -25,21 +25,31 @@ struct Profile {
   std::array<float, kCellColumns> columns{};
 };
 
-// The first half of the road along each line that crosses it. Both halves then reach equally far
-// into the distance, so perspective favours neither.
-CellMap first_side(const CellMap& road) {
-  Profile left = Profile(road);
-  const bool level = left.runs_level();
-  CellMap side;
-  for (int x = 0; x < kCellColumns; ++x) {
-    for (int y = 0; y < kCellRows; ++y) {
-      float& rest = level ? left.columns[x] : left.rows[y];
-      side[cell_at(x, y)] = std::max(std::min(road[cell_at(x, y)], rest / 2), 0.0F);
-      rest -= 2 * road[cell_at(x, y)];
+// The road cut lengthwise into equal strips. Each reaches equally far into the distance, so
+// perspective favours none of them.
+constexpr std::size_t kStrips = 12;
+struct Strips {
+  Strips(const CellMap& presence, const CellMap& road) {
+    const Profile whole(road);
+    const bool level = whole.runs_level();
+    std::array<float, kCellColumns> crossed{};  // So far, on each line across the road.
+    for (int x = 0; x < kCellColumns; ++x) {
+      for (int y = 0; y < kCellRows; ++y) {
+        const float share = road[cell_at(x, y)];
+        if (share <= 0) continue;
+        float& before = crossed[level ? x : y];
+        const float place = (before + share / 2) / (level ? whole.columns[x] : whole.rows[y]);
+        const auto strip = std::min(static_cast<std::size_t>(place * kStrips), kStrips - 1);
+        area[strip] += share;
+        covered[strip] += share * presence[cell_at(x, y)];
+        before += share;
+      }
     }
   }
-  return side;
-}
+
+  std::array<float, kStrips> area{};
+  std::array<float, kStrips> covered{};
+};
 
 }  // namespace
 
@@ -49,16 +59,23 @@ float coverage(const CellMap& presence, const CellMap& road, float least_cells) 
 
 float busier_side_coverage(const CellMap& presence, const CellMap& road, float least_cells) {
   const float whole = coverage(presence, road, least_cells);
-  const float lead = std::abs(coverage(presence, first_side(road), least_cells / 2) - whole);
+  const Strips strips(presence, road);
+  constexpr std::size_t kHalf = kStrips / 2;
+  float lead = 0;
+  for (std::size_t first = 0; first + kHalf <= kStrips; ++first) {
+    const float area = sum(std::span(strips.area).subspan(first, kHalf));
+    const float covered = sum(std::span(strips.covered).subspan(first, kHalf));
+    lead = std::max(lead, covered / std::max({area, least_cells / 2, 1.0F}) - whole);
+  }
   // The lanes of one carriageway differ a little by chance.
-  constexpr float kChanceLead = 0.08F;
-  constexpr float kClearLead = 0.18F;
+  constexpr float kChanceLead = 0.05F;
+  constexpr float kClearLead = 0.2F;
   return whole + lead * ramp(lead, kChanceLead, kClearLead);
 }
 
 double congestion_of(float coverage) {
-  constexpr float kSlowing = 0.53F;
-  constexpr float kCrawling = 0.72F;
+  constexpr float kSlowing = 0.55F;
+  constexpr float kCrawling = 0.75F;
   return kSlowingValue * ramp(coverage, 0, kSlowing) +
          (kCrawlingValue - kSlowingValue) * ramp(coverage, kSlowing, kCrawling) +
          (1 - kCrawlingValue) * ramp(coverage, kCrawling, 1);

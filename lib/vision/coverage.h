@@ -9,7 +9,7 @@ namespace ldv::vision {
 // have more that no vehicle has shown yet.
 float coverage(const CellMap& presence, const CellMap& road, float least_cells);
 
-// The same for the busier side of the road, if one side is clearly the busier.
+// The same for the busiest half of the road's width, as far as that is clearly the busiest.
 float busier_side_coverage(const CellMap& presence, const CellMap& road, float least_cells);
 
 // Congestion from 0 to 1, with these values where traffic begins to slow and to crawl.

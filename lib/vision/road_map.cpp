@@ -40,7 +40,7 @@ CellMap RoadMap::traffic() const {
           static_cast<float>(traffic_[index_of(x, y / 2, kColumns)]) * (1 / kFull);
     }
   }
-  return box_blur(cells, 2);
+  return box_blur(cells, 1);
 }
 
 CellMap RoadMap::traffic_with(const CellMap& vehicles) const {
@@ -65,8 +65,8 @@ CellMap road_within(const CellMap& traffic, const CellMap& region) {
   constexpr float kBusiestShare = 0.03F;  // Of the region.
   const float busiest = kBusiestShare * sum(region) / kCellCount;
   const float busy = std::max(quantile(inside, 1 - busiest), kFaintest);
-  constexpr float kVerge = 0.2F;
-  constexpr float kLane = 0.5F;
+  constexpr float kVerge = 0.25F;
+  constexpr float kLane = 0.45F;
   return ramps(inside, kVerge * busy, kLane * busy);
 }
 

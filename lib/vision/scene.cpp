@@ -48,7 +48,7 @@ Score score_region(const Regions& regions, std::size_t index, const Sighting& si
   const float covered = regions.are_zones() ? coverage(presence, road, likely)
                                             : busier_side_coverage(presence, road, likely);
   // The road is smoother than its surroundings, so it has less of the same disturbance.
-  constexpr float kDisturbanceOnRoad = 0.5F;
+  constexpr float kDisturbanceOnRoad = 0.7F;
   return {congestion_of(ramp(covered, kDisturbanceOnRoad * sighting.disturbance, 1)),
           coverage(sighting.vehicles.bodies, regions.drawn() ? region : road, least)};
 }

@@ -6,7 +6,7 @@
 namespace ldv::vision {
 
 inline constexpr std::array kVehicleWeights = {
-    -7.998F, 2.208F, 1.890F, -2.172F, 0.987F, 0.934F, 1.830F, -1.546F, -0.259F,
+    -3.327F, 2.101F, 2.010F, -1.951F, 0.914F, 1.221F, 1.653F, -0.983F, -1.433F, -1.153F,
 };
 
 }  // namespace ldv::vision

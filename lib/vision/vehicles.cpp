@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "vision/kernels.h"
+#include "vision/quantile.h"
 #include "vision/vehicle_weights.h"
 
 namespace ldv::vision {
@@ -18,12 +19,19 @@ CellMap nearness() {
   return cells;
 }
 
+// A vehicle stands above its own shadow.
+CellMap with_what_lies_below(const CellMap& cells) {
+  CellMap below = cells;
+  std::copy(&cells[cell_at(0, 2)], cells.data() + kCellCount, below.begin());
+  return add_scaled(cells, 1, below);
+}
+
 CellMap presence_of(const Cues& cues) {
   // Novelty counts when it stands out from sensor noise, from what the scene's contrast would give
   // a vehicle, and from what a slight shake leaves of the cell's own edges.
   constexpr float kSensorNoise = 3;
-  constexpr float kOfContrast = 0.7F;
-  constexpr float kOfOwnEdges = 0.55F;
+  constexpr float kOfContrast = 0.8F;
+  constexpr float kOfOwnEdges = 0.45F;
   const CellMap threshold = maximum(filled(std::max(kSensorNoise, kOfContrast * cues.contrast)),
                                     add_scaled({}, kOfOwnEdges, cues.edges));
   return ramps(divide(cues.novelty, threshold), 0.7F, 1.3F);
@@ -39,10 +47,11 @@ void for_each_term(const Cues& cues, const std::function<void(const CellMap&)>& 
   use(logarithms(box_blur(cues.novelty, 3), 1));
   use(logarithms(cues.edges, 1));
   use(logarithms(cues.corners, 1));
-  use(logarithms(add_scaled({}, 30, cues.darkening), 1));
+  use(logarithms(add_scaled({}, 15, with_what_lies_below(cues.darkening)), 1));
   use(nearness());
   use(filled(std::log1p(std::max(cues.noise, kLeastNoise))));
   use(filled(std::log1p(cues.contrast)));
+  use(filled(std::log1p(quantile(cues.novelty, 0.9F))));
 }
 
 Vehicles find_vehicles(const Cues& cues) {
