@@ -6,6 +6,7 @@ endforeach
 vision_lib = static_library(
   'ldv-vision',
   'archive.cpp',
+  'clutter.cpp',
   'coverage.cpp',
   'cues.cpp',
   'decode.cpp',
@@ -40,7 +41,6 @@ opencv_deps = [
 ]
 sensor_lib = static_library(
   'ldv-sensor',
-  'clutter.cpp',
   'finding.cpp',
   'frame_history.cpp',
   'motion_kernels.cpp',

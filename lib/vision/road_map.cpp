@@ -14,17 +14,18 @@ constexpr int kColumns = kCellColumns / 2;
 
 }  // namespace
 
-void RoadMap::learn(const CellMap& vehicles) {
+void RoadMap::learn(const Vehicles& vehicles) {
+  const CellMap& bodies = vehicles.bodies;
   constexpr float kSomeTraffic = 0.002F;  // Of the picture: about one car in the distance.
-  const float weight = std::min(sum(vehicles) / kCellCount / kSomeTraffic, 1.0F);
+  const float weight = std::min(dot(bodies, vehicles.presence) / kCellCount / kSomeTraffic, 1.0F);
   evidence_ = std::min(evidence_ + weight, kMemory);
   const float rate = weight / std::max(evidence_, 1.0F);
   for (int y = 0; y < kCellRows / 2; ++y) {
     for (int x = 0; x < kColumns; ++x) {
       const std::size_t i = cell_at(2 * x, 2 * y);
-      const float now = (vehicles[i] + vehicles[i + 1] + vehicles[i + kCellColumns] +
-                         vehicles[i + kCellColumns + 1]) *
-                        (kFull / 4);
+      const float now =
+          (bodies[i] + bodies[i + 1] + bodies[i + kCellColumns] + bodies[i + kCellColumns + 1]) *
+          (kFull / 4);
       std::uint16_t& known = traffic_[index_of(x, y, kColumns)];
       const auto before = static_cast<float>(known);
       known = static_cast<std::uint16_t>(before + rate * (now - before) + 0.49F);
@@ -43,10 +44,10 @@ CellMap RoadMap::traffic() const {
   return box_blur(cells, 1);
 }
 
-CellMap RoadMap::traffic_with(const CellMap& vehicles) const {
+CellMap RoadMap::traffic_with(const Vehicles& vehicles) const {
   constexpr float kLeastShare = 0.15F;  // So that a jam on a carriageway that was quiet shows soon.
   const float share = std::max(youth(), kLeastShare);
-  return add_scaled(add_scaled({}, 1 - share, traffic()), share, box_blur(vehicles, 7));
+  return add_scaled(add_scaled({}, 1 - share, traffic()), share, box_blur(vehicles.bodies, 7));
 }
 
 void RoadMap::save(ArchiveWriter& archive) const {

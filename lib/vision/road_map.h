@@ -6,19 +6,20 @@
 
 #include "vision/archive.h"
 #include "vision/grid.h"
+#include "vision/vehicles.h"
 
 namespace ldv::vision {
 
 class RoadMap {
  public:
-  // `vehicles` is from 0 to 1. An empty road teaches nothing, so a quiet night erases nothing.
-  void learn(const CellMap& vehicles);
+  // An empty road teaches nothing, so a quiet night erases nothing.
+  void learn(const Vehicles& vehicles);
 
   // How often each cell has held a vehicle of late.
   CellMap traffic() const;
   // The same with a word for the picture being scored. Vehicles always lie on a road that is drawn
   // round them, so that picture may say only roughly where the road is.
-  CellMap traffic_with(const CellMap& vehicles) const;
+  CellMap traffic_with(const Vehicles& vehicles) const;
   // 1 for a map that has seen no traffic, and towards 0 as it sees more.
   float youth() const { return 1 / (evidence_ + 1); }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "vision/archive.h"
+#include "vision/clutter.h"
 #include "vision/coverage.h"
 #include "vision/cues.h"
 #include "vision/gallery.h"
@@ -19,7 +20,7 @@ namespace ldv::vision {
 namespace {
 
 constexpr std::uint32_t kStateVersion = 1;
-constexpr std::uint64_t kLearningPictures = 5;
+constexpr std::uint64_t kLearningPictures = 4;
 
 // What one picture shows of its view's traffic.
 struct Sighting {
@@ -53,6 +54,24 @@ Score score_region(const Regions& regions, std::size_t index, const Sighting& si
           coverage(sighting.vehicles.bodies, regions.drawn() ? region : road, least)};
 }
 
+LumaPlane to_plane(const CellMap& cells) {
+  LumaPlane plane(kCellColumns, kCellRows);
+  std::ranges::transform(cells, plane.row(0),
+                         [](float cell) { return static_cast<std::uint8_t>(255 * cell); });
+  return plane;
+}
+
+// Nothing has moved since the view was first seen, so the road is either empty or at a standstill.
+void suspect_standstill(const Regions& regions, const Look& picture, std::vector<Score>& scores) {
+  constexpr Score kStandstill{.value = 0.8, .occupancy = 0.4};
+  const CellMap clutter = find_clutter(picture.pixels());
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const double chance = chance_of_queue(clutter, to_plane(regions.cells(i)).view());
+    scores[i] = {std::max(scores[i].value, chance * kStandstill.value),
+                 std::max(scores[i].occupancy, chance * kStandstill.occupancy)};
+  }
+}
+
 }  // namespace
 
 struct Scene::State {
@@ -74,6 +93,7 @@ Observation Scene::State::observe(const Look& picture, double time) {
   if (!view.looks.empty()) {
     observation.zones = score(view, measure_cues(aligned, view.pose, view.looks), time);
   }
+  if (view.road.youth() > 0.5F) suspect_standstill(regions, aligned, observation.zones);
   gallery.admit(aligned);
 
   if (regions.drawn() && !view.home) {
@@ -93,9 +113,9 @@ Observation Scene::State::observe(const Look& picture, double time) {
 
 std::vector<Score> Scene::State::score(View& view, const Cues& cues, double time) {
   Sighting sighting{.vehicles = find_vehicles(cues), .youth = view.road.youth()};
-  sighting.traffic = view.road.traffic_with(sighting.vehicles.bodies);
+  sighting.traffic = view.road.traffic_with(sighting.vehicles);
   sighting.disturbance = disturbance_of(sighting.vehicles.presence, sighting.traffic);
-  view.road.learn(sighting.vehicles.bodies);
+  view.road.learn(sighting.vehicles);
   standing.update(cues, time, sighting.disturbance, sighting.vehicles);
 
   std::vector<Score> scores(regions.size());
@@ -122,18 +142,15 @@ Observation Scene::observe(LumaView picture, double time, Feed feed) {
 }
 
 LumaPlane Scene::road() const {
-  LumaPlane plane(kCellColumns, kCellRows);
   const View* view = state_->gallery.current();
   const Regions& regions = state_->regions;
-  if (view == nullptr || (regions.drawn() && !view->home)) return plane;
+  if (view == nullptr || (regions.drawn() && !view->home)) return to_plane({});
   CellMap road{};
   for (std::size_t i = 0; i < regions.size(); ++i) {
     road = maximum(road, regions.drawn() ? regions.cells(i)
                                          : road_within(view->road.traffic(), regions.cells(i)));
   }
-  std::ranges::transform(apply_pose(road, view->pose), plane.row(0),
-                         [](float cell) { return static_cast<std::uint8_t>(255 * cell); });
-  return plane;
+  return to_plane(apply_pose(road, view->pose));
 }
 
 std::vector<std::uint8_t> Scene::save() const {

@@ -6,7 +6,7 @@
 namespace ldv::vision {
 
 inline constexpr std::array kVehicleWeights = {
-    -3.327F, 2.101F, 2.010F, -1.951F, 0.914F, 1.221F, 1.653F, -0.983F, -1.433F, -1.153F,
+    -4.044F, 2.230F, 1.613F, -2.012F, 0.966F, 1.215F, 1.639F, -1.814F, -1.719F,
 };
 
 }  // namespace ldv::vision

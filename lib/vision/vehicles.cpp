@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "vision/kernels.h"
-#include "vision/quantile.h"
 #include "vision/vehicle_weights.h"
 
 namespace ldv::vision {
@@ -51,7 +50,6 @@ void for_each_term(const Cues& cues, const std::function<void(const CellMap&)>& 
   use(nearness());
   use(filled(std::log1p(std::max(cues.noise, kLeastNoise))));
   use(filled(std::log1p(cues.contrast)));
-  use(filled(std::log1p(quantile(cues.novelty, 0.9F))));
 }
 
 Vehicles find_vehicles(const Cues& cues) {

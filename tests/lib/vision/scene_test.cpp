@@ -25,9 +25,9 @@ std::string level(const Observation& seen, std::size_t zone = 0) {
   return value < 0.65 ? "medium" : "high";
 }
 
-TEST(the_sixth_still_is_scored) {
+TEST(the_fifth_still_is_scored) {
   WatchedScene camera;
-  for (int i = 0; i < 5; ++i) EXPECT_EQ(level(camera.watch({})), "learning");
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(level(camera.watch({})), "learning");
   EXPECT_EQ(level(camera.watch({})), "low");
 }
 
@@ -59,6 +59,15 @@ TEST(a_standstill_of_two_hours_stays_high_and_is_not_frozen) {
     if (standing.noise > 12 || !seen.repeated) EXPECT_EQ(level(seen), "high");
   }
   EXPECT_EQ(level(camera.watch(kEmpty)), "low");
+}
+
+TEST(a_start_during_a_standstill_is_high_and_on_an_empty_road_low) {
+  for (const auto& [road, wanted] : {std::pair(kJammed, "high"), std::pair(kEmpty, "low")}) {
+    const LumaPlane picture = road.draw();
+    Scene scene;
+    for (int i = 0; i < 9; ++i) scene.observe(picture.view(), i, Feed::kVideo);
+    EXPECT_EQ(level(scene.observe(picture.view(), 9, Feed::kVideo)), wanted);
+  }
 }
 
 TEST(a_road_that_is_empty_all_night_is_low_and_is_not_forgotten) {
