@@ -25,12 +25,27 @@ struct Subject {
   CellMap energy;
 };
 
+const Look* find_same_jam(const Look& picture, std::span<const Look> looks) {
+  // Two pictures of dense, moving traffic are further apart than this. Sway leaves less.
+  constexpr float kSameJam = 2.5F;
+  constexpr float kSamePicture = 1;
+  if (looks.size() < 2) return nullptr;
+  const Look& nearest = *std::ranges::min_element(
+      looks, {}, [&](const Look& look) { return look.distance_to(picture); });
+  if (nearest.traffic() == Look::Traffic::kFlowing) return nullptr;
+  return nearest.distance_to(picture) < (nearest.is_jammed() ? kSameJam : kSamePicture) ? &nearest
+                                                                                        : nullptr;
+}
+
 // The mean of the looks, leaning to those that are lit like the picture.
-Look usual_look(const Look& picture, std::span<const Look> looks) {
+Look usual_look(const Look& picture, std::span<const Look> looks, const Look* left_out) {
   Pixels mean{};
   float total = 0;
   for (const Look& look : looks) {
-    const float distance = look.distance_to(picture) + 2;
+    if (&look == left_out) continue;
+    constexpr float kJamDistance = 8;  // No one jam may outweigh the rest, or it would not blur.
+    const float distance =
+        std::max(look.distance_to(picture), look.is_jammed() ? kJamDistance : 0) + 2;
     const float weight =
         std::sqrt(static_cast<float>(look.weight())) * look.gain() / (distance * distance);
     total += weight;
@@ -72,15 +87,17 @@ CellMap change_between(const CellMap& aa, const CellMap& ab, const CellMap& bb) 
 Cues measure_cues(const Look& picture, Pose pose, std::span<const Look> looks) {
   const Subject subject(picture);
   Cues cues{.edges = square_roots(subject.energy), .corners = corners_of(subject)};
+  const Look* same_jam = find_same_jam(picture, looks);
+  cues.same_jam = same_jam != nullptr;
   CellMap residual = subject.energy;
   const auto explain_by = [&](const Look& look) {
     const Subject known(look);
     const CellMap shared = subject.product(known.edges, known.gain);
-    keep_least_residual(subject.energy, shared, known.energy, residual);
+    if (&look != same_jam) keep_least_residual(subject.energy, shared, known.energy, residual);
     if (&look == &looks.back()) cues.change = change_between(subject.energy, shared, known.energy);
   };
   if (!looks.empty()) {
-    const Look usual = usual_look(picture, looks);
+    const Look usual = usual_look(picture, looks, same_jam);
     std::ranges::for_each(looks, explain_by);
     explain_by(usual);
     cues.darkening = darkening_of(picture, usual);

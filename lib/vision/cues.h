@@ -20,6 +20,9 @@ struct Cues {
   CellMap change;      // Since the newest look, from 0 (none) to 1 (unrelated).
   float contrast = 0;  // The mean strength of the edges that are explained.
   float noise = 0;     // The novelty of a quiet cell, even if a jam fills most of the picture.
+  // The picture shows the very jam of one of the looks: a standstill, or a copy from a cache. That
+  // look would explain its vehicles away, so it was left out.
+  bool same_jam = false;
 };
 
 // `picture` has had `pose` undone. With no looks, every edge is novel.

@@ -12,6 +12,16 @@ namespace {
 
 constexpr std::uint64_t kSettledPictures = 6;
 
+float loss_of_merging(const Look& a, const Look& b) {
+  // Jams are best blurred into each other, and kept out of the looks of the open road.
+  constexpr float kBothJammed = 0.25F;
+  constexpr float kOneJammed = 3;
+  float kind = 1;
+  if (a.is_jammed() || b.is_jammed()) kind = a.traffic() == b.traffic() ? kBothJammed : kOneJammed;
+  const auto lighter = static_cast<float>(std::min(a.weight(), b.weight()));
+  return kind * (a.distance_to(b) + 1) * std::sqrt(lighter);
+}
+
 }  // namespace
 
 View& Gallery::place(const Look& picture) {
@@ -112,10 +122,7 @@ bool Gallery::merge_closest_looks() {
                                               (kMaxLooks + pictures_ - view.last_seen));
     for (std::size_t newer = 1; newer < view.looks.size(); ++newer) {
       for (std::size_t older = 0; older < newer; ++older) {
-        const Look& a = view.looks[older];
-        const Look& b = view.looks[newer];
-        const auto lighter = static_cast<float>(std::min(a.weight(), b.weight()));
-        const float loss = need * (a.distance_to(b) + 1) * std::sqrt(lighter);
+        const float loss = need * loss_of_merging(view.looks[older], view.looks[newer]);
         if (loss < closest.loss) closest = {&view, older, newer, loss};
       }
     }
@@ -141,6 +148,7 @@ void Gallery::save(ArchiveWriter& archive) const {
     for (const Look& look : view.looks) {
       archive.put(look.pixels());
       archive.put(look.weight());
+      archive.put(look.traffic());
     }
   }
 }
@@ -161,6 +169,7 @@ void Gallery::load(ArchiveReader& archive) {
     while (view.looks.size() < count) {
       const auto pixels = archive.get<Pixels>();
       view.looks.emplace_back(pixels, archive.get(1, Look::kMaxWeight));
+      view.looks.back().set_traffic(archive.get(Look::Traffic::kFlowing, Look::Traffic::kJammed));
     }
   }
 }

@@ -35,6 +35,8 @@ void Look::absorb(const Look& other, unsigned rounding) {
   const int total = weight_ + other.weight_;
   mix_bytes(pixels_.data(), other.pixels_.data(),
             static_cast<unsigned>(256 * other.weight_ / total), rounding, pixels_);
+  if (other.weight_ == weight_) traffic_ = std::max(traffic_, other.traffic_);
+  if (other.weight_ > weight_) traffic_ = other.traffic_;
   weight_ = std::min(total, kMaxWeight);
   measure();
 }

@@ -1,6 +1,8 @@
 // How a view looks in one kind of light: one picture, or the mean of several that are alike.
 #pragma once
 
+#include <cstdint>
+
 #include "vision/grid.h"
 
 namespace ldv::vision {
@@ -13,6 +15,9 @@ float gain_for(float brightness);
 
 class Look {
  public:
+  // How its pictures were scored. kUnsure is for the first ones, and for a jam in a new light.
+  enum class Traffic : std::uint8_t { kFlowing, kUnsure, kJammed };
+
   explicit Look(const Pixels& pixels, int weight = 1);
 
   const Pixels& pixels() const { return pixels_; }
@@ -21,6 +26,10 @@ class Look {
   // How many pictures it stands for, up to kMaxWeight, so that old ones fade.
   int weight() const { return weight_; }
   static constexpr int kMaxWeight = 16;
+
+  Traffic traffic() const { return traffic_; }
+  bool is_jammed() const { return traffic_ == Traffic::kJammed; }
+  void set_traffic(Traffic traffic) { traffic_ = traffic; }
 
   // How differently the two are lit: the mean difference of their thumbnails, exposure aside.
   float distance_to(const Look& other) const;
@@ -35,6 +44,7 @@ class Look {
   Thumbnail<10> thumbnail_{};
   float gain_ = 1;
   int weight_;
+  Traffic traffic_ = Traffic::kFlowing;
 };
 
 }  // namespace ldv::vision

@@ -76,7 +76,7 @@ void suspect_standstill(const Regions& regions, const Look& picture, std::vector
 
 struct Scene::State {
   Observation observe(const Look& picture, double time);
-  std::vector<Score> score(View& view, const Cues& cues, double time);
+  std::vector<Score> learn(View& view, Look aligned, double time);
 
   Regions regions;
   Gallery gallery;
@@ -87,14 +87,7 @@ struct Scene::State {
 Observation Scene::State::observe(const Look& picture, double time) {
   View& view = gallery.place(picture);
   if (gallery.has_turned()) standing = {};
-  const Look aligned(undo_pose(picture.pixels(), view.pose));
-  Observation observation;
-  observation.zones.resize(regions.size());
-  if (!view.looks.empty()) {
-    observation.zones = score(view, measure_cues(aligned, view.pose, view.looks), time);
-  }
-  if (view.road.youth() > 0.5F) suspect_standstill(regions, aligned, observation.zones);
-  gallery.admit(aligned);
+  Observation observation{.zones = learn(view, Look(undo_pose(picture.pixels(), view.pose)), time)};
 
   if (regions.drawn() && !view.home) {
     return {Status::kMoved, "the camera has left the view that its zones or mask were drawn on",
@@ -111,16 +104,32 @@ Observation Scene::State::observe(const Look& picture, double time) {
   return observation;
 }
 
-std::vector<Score> Scene::State::score(View& view, const Cues& cues, double time) {
+// Scores a picture, and takes it into its view.
+std::vector<Score> Scene::State::learn(View& view, Look aligned, double time) {
+  std::vector<Score> scores(regions.size());
+  const bool early = view.pictures <= kLearningPictures;
+  if (early) aligned.set_traffic(Look::Traffic::kUnsure);
+  if (view.looks.empty()) {
+    suspect_standstill(regions, aligned, scores);
+    gallery.admit(aligned);
+    return scores;
+  }
+  const Cues cues = measure_cues(aligned, view.pose, view.looks);
   Sighting sighting{.vehicles = find_vehicles(cues), .youth = view.road.youth()};
   sighting.traffic = view.road.traffic_with(sighting.vehicles);
   sighting.disturbance = disturbance_of(sighting.vehicles.presence, sighting.traffic);
-  view.road.learn(sighting.vehicles);
-  standing.update(cues, time, sighting.disturbance, sighting.vehicles);
+  if (!cues.same_jam) view.road.learn(sighting.vehicles);
+  constexpr float kMostDisturbance = 0.25F;
+  const bool trusted = sighting.disturbance < kMostDisturbance;
+  standing.update(cues, time, trusted, sighting.vehicles);
 
-  std::vector<Score> scores(regions.size());
   for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = score_region(regions, i, sighting);
-  standing.set_congested(std::ranges::max(scores, {}, &Score::value).value >= kSlowingValue);
+  const bool congested = std::ranges::max(scores, {}, &Score::value).value >= kSlowingValue;
+  standing.set_congested(congested);
+  if (congested && !early)
+    aligned.set_traffic(trusted ? Look::Traffic::kJammed : Look::Traffic::kUnsure);
+  if (!cues.same_jam) gallery.admit(aligned);
+  if (view.road.youth() > 0.5F) suspect_standstill(regions, aligned, scores);
   return scores;
 }
 

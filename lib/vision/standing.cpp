@@ -37,11 +37,9 @@ CellMap undisturbed(const Cues& cues) {
 
 }  // namespace
 
-void StandingVehicles::update(const Cues& cues, double time, float disturbance,
-                              Vehicles& vehicles) {
+void StandingVehicles::update(const Cues& cues, double time, bool trusted, Vehicles& vehicles) {
   constexpr double kParkedSeconds = 120;
   constexpr double kLongestStandstill = 4 * 3600;
-  constexpr float kMostDisturbance = 0.25F;
 
   const double elapsed = std::abs(time - std::exchange(time_, time));
   const bool in_jam = congested_ && still_seconds_ + elapsed < kLongestStandstill;
@@ -54,9 +52,9 @@ void StandingVehicles::update(const Cues& cues, double time, float disturbance,
 
   vehicles = {maximum(vehicles.bodies, standing.bodies),
               maximum(vehicles.presence, standing.presence)};
-  const Vehicles& trusted = disturbance < kMostDisturbance ? vehicles : standing;
-  bodies_ = pack(trusted.bodies);
-  presence_ = pack(trusted.presence);
+  const Vehicles& remembered = trusted ? vehicles : standing;
+  bodies_ = pack(remembered.bodies);
+  presence_ = pack(remembered.presence);
 }
 
 void StandingVehicles::save(ArchiveWriter& archive) const {

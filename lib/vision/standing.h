@@ -13,10 +13,9 @@ namespace ldv::vision {
 // On a road that flows, what stands for minutes is parked, or is a shadow.
 class StandingVehicles {
  public:
-  // Adds those that have not moved since the last picture to `vehicles`, and remembers them all,
-  // unless so much changed beside the road (`disturbance`) that the new ones may be a trick of
-  // light.
-  void update(const Cues& cues, double time, float disturbance, Vehicles& vehicles);
+  // Adds those that have not moved since the last picture to `vehicles`, and remembers them all.
+  // New ones that are not `trusted`, because they may be a trick of the light, are not remembered.
+  void update(const Cues& cues, double time, bool trusted, Vehicles& vehicles);
   // Tells how that picture was scored.
   void set_congested(bool congested) { congested_ = congested; }
 

@@ -8,7 +8,7 @@ vision_test = executable(
   'scene_memory_test.cpp',
   'scene_test.cpp',
   'zones_test.cpp',
-  dependencies: [lib_test_dep, vision_dep],
+  dependencies: [lib_test_dep, vision_dep, simulation_dep],
   kwargs: test_executable_defaults,
 )
 test('vision', vision_test, kwargs: lib_test_defaults)

@@ -155,5 +155,19 @@ TEST(state_stays_under_200_kb_however_the_camera_moves) {
   }
 }
 
+TEST(state_is_flat_over_ten_thousand_pictures) {
+  std::vector<LumaPlane> pictures;
+  for (unsigned i = 0; i < 50; ++i) {
+    pictures.push_back(test::scaled(DrawnRoad{.traffic = i}.draw(), 160, 120));
+  }
+  WatchedScene camera;
+  for (const LumaPlane& picture : pictures) camera.show(picture);
+  const std::size_t saved = camera.scene.save().size();
+  const std::size_t heap = heap_in_use();
+  for (std::size_t i = 0; i < 10'000; ++i) camera.show(pictures[i % pictures.size()]);
+  EXPECT(heap_in_use() < heap + 1000);
+  EXPECT_EQ(camera.scene.save().size(), saved);
+}
+
 }  // namespace
 }  // namespace ldv::vision

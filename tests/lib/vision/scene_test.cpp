@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "simulation/road_camera.h"
 #include "tests/lib/vision/drawn_road.h"
 #include "tests/support/test.h"
 
@@ -62,11 +63,39 @@ TEST(a_standstill_of_two_hours_stays_high_and_is_not_frozen) {
 }
 
 TEST(a_start_during_a_standstill_is_high_and_on_an_empty_road_low) {
-  for (const auto& [road, wanted] : {std::pair(kJammed, "high"), std::pair(kEmpty, "low")}) {
-    const LumaPlane picture = road.draw();
-    Scene scene;
-    for (int i = 0; i < 9; ++i) scene.observe(picture.view(), i, Feed::kVideo);
-    EXPECT_EQ(level(scene.observe(picture.view(), 9, Feed::kVideo)), wanted);
+  for (const auto& [density, wanted] : {std::pair(0.9, "high"), std::pair(0.0, "low")}) {
+    simulation::RoadCamera road(1);
+    road.set_traffic({density, 0}, {density, 0});
+    LumaPlane luma(320, 240);
+    LumaPlane chroma(160, 120);
+    WatchedScene camera;
+    Observation seen;
+    for (int i = 0; i < 30; ++i) {
+      road.advance(30);
+      road.shoot({320, 240, {luma.row(0), chroma.row(0), chroma.row(0)}, {320, 160, 160}});
+      seen = camera.show(luma);
+    }
+    EXPECT_EQ(level(seen), wanted);
+  }
+}
+
+TEST(a_jam_that_comes_back_from_a_deep_cache_is_still_a_jam) {
+  WatchedScene camera;
+  DrawnRoad road = kJammed;
+  for (unsigned i = 0; i < 100; ++i) {
+    road.traffic = i % 14;
+    const Observation seen = camera.show(road.draw());
+    if (i >= 4) EXPECT_EQ(level(seen), "high");
+  }
+}
+
+TEST(a_standstill_stays_high_while_the_camera_sways) {
+  WatchedScene camera;
+  camera.watch({}, 10);
+  for (unsigned i = 0; i < 60; ++i) {
+    const LumaPlane picture =
+        DrawnRoad{.left = kJam, .right = kJam, .noise = i, .pan = static_cast<int>(i % 3)}.draw();
+    EXPECT_EQ(level(camera.scene.observe(picture.view(), camera.time += 30, Feed::kVideo)), "high");
   }
 }
 
