@@ -39,11 +39,11 @@ Score score_region(const Regions& regions, std::size_t index, const Sighting& si
   const CellMap region = regions.cells(index);
   const CellMap road = road_within(sighting.traffic, region);
   // A few vehicles have shown only part of the road, and would seem to fill it.
-  constexpr float kLeastOfDrawn = 0.5F;
+  constexpr float kLeastOfRegion = 0.4F;
   constexpr float kLeastOfPicture = 0.12F;
-  constexpr float kUnseen = 0.4F;
-  const float least = sum(region) * (regions.drawn() ? kLeastOfDrawn : kLeastOfPicture);
-  const float likely = least + sum(region) * kUnseen * sighting.youth;
+  constexpr float kUnseen = 3;
+  const float least = std::min(kLeastOfRegion * sum(region), kLeastOfPicture * kCellCount);
+  const float likely = std::min(least * (1 + kUnseen * sighting.youth), sum(region));
 
   const CellMap& presence = sighting.vehicles.presence;
   const float covered = regions.are_zones() ? coverage(presence, road, likely)
@@ -126,8 +126,9 @@ std::vector<Score> Scene::State::learn(View& view, Look aligned, double time) {
   for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = score_region(regions, i, sighting);
   const bool congested = std::ranges::max(scores, {}, &Score::value).value >= kSlowingValue;
   standing.set_congested(congested);
-  if (congested && !early)
+  if (congested && !early) {
     aligned.set_traffic(trusted ? Look::Traffic::kJammed : Look::Traffic::kUnsure);
+  }
   if (!cues.same_jam) gallery.admit(aligned);
   if (view.road.youth() > 0.5F) suspect_standstill(regions, aligned, scores);
   return scores;

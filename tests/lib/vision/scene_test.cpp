@@ -85,7 +85,7 @@ TEST(a_jam_that_comes_back_from_a_deep_cache_is_still_a_jam) {
   for (unsigned i = 0; i < 100; ++i) {
     road.traffic = i % 14;
     const Observation seen = camera.show(road.draw());
-    if (i >= 4) EXPECT_EQ(level(seen), "high");
+    if (i >= 4) EXPECT(seen.zones.at(0).value > 0.55);
   }
 }
 
@@ -123,6 +123,13 @@ TEST(each_zone_has_its_own_score) {
   const Observation seen = camera.watch({.left = kJam}, 8);
   EXPECT_EQ(level(seen, 0), "high");
   EXPECT_EQ(level(seen, 1), "low");
+}
+
+TEST(a_loose_zone_is_scored_by_the_road_in_it) {
+  WatchedScene camera{Scene(parse_zones("wide:0,0,.5,0,.5,1,0,1;verge:.8,0,1,0,1,1,.8,1"))};
+  const Observation seen = camera.watch(kJammed, 8);
+  EXPECT_EQ(level(seen, 0), "high");
+  EXPECT_NEAR(seen.zones.at(1).value, 0, 0.01);
 }
 
 TEST(traffic_outside_the_mask_does_not_count) {
