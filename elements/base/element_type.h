@@ -127,6 +127,7 @@ class ElementClass : public ElementType {
               const std::vector<Choice<std::type_identity_t<Enum>>>& choices, const char* blurb,
               Change change = Change::kWhenStopped) {
     std::vector<GEnumValue> values;
+    values.reserve(choices.size());
     for (const auto& option : choices) {
       values.push_back({static_cast<gint>(option.value), option.description, option.nick});
     }

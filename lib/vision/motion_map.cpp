@@ -14,7 +14,7 @@ namespace {
 
 // A pixel is active if it varies by more than each of these.
 constexpr float kLeastSpread = 1.5F;    // Grey levels.
-constexpr float kOverNoise = 2.5F;      // Times the noise.
+constexpr float kOverNoise = 3.5F;      // Times the noise.
 constexpr float kOfContrast = 0.35F;    // Of the vehicles' usual contrast.
 constexpr float kOfFixedDetail = 0.5F;  // Of the detail that stays: shake, leaves, codec blocks.
 

@@ -28,11 +28,11 @@ void gather(const RawPicture& picture, int skip, LumaPlane& luma, Read read) {
 }  // namespace
 
 LumaView luma_of(const RawPicture& picture, LumaPlane& scratch) {
-  if (picture.step == 1 && picture.channels[0] == picture.channels[1]) {
-    return {picture.channels[0], picture.width, picture.height, picture.stride};
-  }
   const int skip =
       std::max(std::min(picture.width / kEnoughWidth, picture.height / kEnoughHeight), 1);
+  if (picture.step == 1 && picture.channels[0] == picture.channels[1]) {
+    return {picture.channels[0], picture.width, picture.height / skip, picture.stride * skip};
+  }
   scratch.resize(picture.width / skip, picture.height / skip);
   if (picture.shift == 0) {
     gather(picture, skip, scratch, [](const std::uint8_t* sample) { return int{*sample}; });

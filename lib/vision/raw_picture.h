@@ -19,8 +19,8 @@ struct RawPicture {
   int shift = 0;  // If not 0, samples are little-endian words whose top eight bits start here.
 };
 
-// Planar eight-bit luma is viewed where it lies. Any other layout is read into `scratch`, at a
-// half or a third of its size if it is large.
+// Planar eight-bit luma is viewed where it lies, and any other layout is read into `scratch`. Of a
+// large picture, only every second or third row is used.
 LumaView luma_of(const RawPicture& picture, LumaPlane& scratch);
 
 }  // namespace ldv::vision

@@ -53,7 +53,7 @@ void RoadMemory::update_cell(Cell& cell, const MotionCell& seen, float verges, f
   const bool flowing = moving && seen.lag_ratio >= kFlowing;
   const bool known = cell.road >= kMoving;
   cell.quiet_for = moving ? 0 : cell.quiet_for + elapsed;
-  cell.road = std::max(cell.road, seen.activity);
+  if (moving) cell.road = std::max(cell.road, seen.activity);  // Or noise would add up to a road.
 
   const float slack = cell.standing ? 0.5F : 1;
   const float threshold =

@@ -23,6 +23,8 @@ constexpr double kCoverage = 1.5;
 // The least road that a view is taken to hold: of a marked region, and of any other.
 constexpr double kLeastOfMarked = 0.4;
 constexpr double kLeastOfView = 0.06;
+// The most of an unmarked view: in time, rain and headlights pass over all of it.
+constexpr double kMostOfView = 0.25;
 
 // Cells with vehicles in them, and their sums by weight.
 struct Traffic {
@@ -45,8 +47,9 @@ struct Placed {
   Traffic traffic;
 };
 
+// Where slow vehicles still move, their movement speaks for the whole cell.
 Traffic traffic_in(const MotionCell& cell, float road, bool standing) {
-  const double stands = standing ? std::max(road - cell.activity, 0.0F) : 0;
+  const double stands = standing ? std::max(road - 3 * cell.activity, 0.0F) : 0;
   return {.weight = cell.activity + stands,
           .duty = cell.activity * cell.duty + stands * kStandingDuty,
           .lag_ratio = cell.activity * cell.lag_ratio,
@@ -130,6 +133,7 @@ VideoScore score_region(const Region& region, const Shot& shot, const MotionMap&
     }
   }
   const double least_road = std::max(area * (region.marked ? kLeastOfMarked : kLeastOfView), 1.0);
+  if (!region.marked) road = std::min(road, area * kMostOfView);
   // One slow vehicle, or someone walking, is no jam on a road that is otherwise empty.
   const double presence = ramp(weight / std::max(road, least_road), 0.05F, 0.3F);
   VideoScore score = presence > 0 ? busiest_half(cells, weight, shot) : VideoScore{};

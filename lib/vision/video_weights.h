@@ -3,8 +3,8 @@
 
 namespace ldv::vision {
 
-inline constexpr double kVideoBias = -2.16;
-inline constexpr double kVideoOccupancyWeight = 8.73;
-inline constexpr double kVideoMotionWeight = -0.69;
+inline constexpr double kVideoBias = -2.175;
+inline constexpr double kVideoOccupancyWeight = 8.740;
+inline constexpr double kVideoMotionWeight = -0.654;
 
 }  // namespace ldv::vision

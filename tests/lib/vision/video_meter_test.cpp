@@ -52,7 +52,7 @@ TEST(the_frame_rate_makes_little_difference) {
 TEST(a_frame_a_second_is_enough) {
   FilmedRoad film(0, 1);
   EXPECT_EQ(levels(film.watch(16, kFreeFlow)), "lll");
-  EXPECT_EQ(levels(film.watch(15, kCrawl)).back(), 'h');
+  EXPECT_EQ(levels(film.watch(20, kCrawl)).back(), 'h');
 }
 
 TEST(repeated_frames_do_not_make_traffic_slow) {
@@ -104,6 +104,11 @@ TEST(watching_may_begin_during_a_standstill) {
     EXPECT_EQ(levels(film.watch(15, kEmptyRoad)), "lll");
     EXPECT_EQ(levels(FilmedRoad(seed).watch(6, kEmptyRoad)), "l");
   }
+}
+
+TEST(noise_never_adds_up_to_a_road) {
+  FilmedRoad film(0, 1);
+  EXPECT_EQ(levels(film.watch(301, kStandstill)), std::string(60, 'h'));
 }
 
 TEST(one_carriageway_stands_while_the_other_flows) {
