@@ -4,3 +4,4 @@ shared_module(
   include_directories: include_directories('../../include'),
   name_prefix: '',
 )
+executable('player', 'player.c', dependencies: gst_dep)
