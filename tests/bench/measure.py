@@ -40,6 +40,13 @@ def output_folder(name: str) -> Path:
     return folder
 
 
+def build_tool(name: str) -> Path:
+    """A program of tests/bench, brought up to date."""
+    subprocess.run(["ninja", "-C", BUILD, f"tests/bench/{name}"], check=True,
+                   stdout=subprocess.DEVNULL)
+    return BUILD / "tests/bench" / name
+
+
 def launch_command(pipeline: str) -> list[str]:
     return ["gst-launch-1.0", "-q", "--no-position", *shlex.split(pipeline)]
 
