@@ -9,9 +9,14 @@
 
 namespace ldv {
 
-// Hash and equality are spelt out because Abseil's defaults may expect its own string_view.
+// Abseil may have a string_view of its own, and then hashes the standard one slowly.
+struct NameHash {
+  std::size_t operator()(std::string_view name) const {
+    return absl::Hash<absl::string_view>()(absl::string_view(name.data(), name.size()));
+  }
+};
+
 template <typename T>
-using NameMap =
-    absl::flat_hash_map<std::string_view, T, absl::Hash<std::string_view>, std::equal_to<>>;
+using NameMap = absl::flat_hash_map<std::string_view, T, NameHash, std::equal_to<>>;
 
 }  // namespace ldv

@@ -33,6 +33,16 @@ struct SourceInterner::State {
   absl::flat_hash_set<std::size_t> samples;
   std::size_t sampled_new = 0;
   std::size_t sampled_again = 0;
+  SourceId next = 0;      // The id after the last one asked for.
+  bool in_order = false;  // That one was the id after the one before.
+
+  SourceId find_or_add(std::string_view name) {
+    if (const auto known = ids.find(name); known != ids.end()) return known->second;
+    const SourceId id = names->append(name);
+    ids.emplace((*names)[id].view(), id);
+    sample(name);
+    return id;
+  }
 
   void sample(std::string_view name) {
     const std::size_t hash = std::hash<std::string_view>()(name);
@@ -47,12 +57,17 @@ SourceInterner::SourceInterner(SourceInterner&&) noexcept = default;
 SourceInterner& SourceInterner::operator=(SourceInterner&&) noexcept = default;
 SourceInterner::~SourceInterner() = default;
 
+// Sources that report in rounds come in the order in which they were first seen, and comparing one
+// name is several times quicker than a lookup.
 SourceId SourceInterner::intern(std::string_view name) {
   State& state = *state_;
-  if (const auto known = state.ids.find(name); known != state.ids.end()) return known->second;
-  const SourceId id = state.names->append(name);
-  state.ids.emplace((*state.names)[id].view(), id);
-  state.sample(name);
+  const SourceNames& names = *state.names;
+  if (state.in_order && state.next < names.size() && names[state.next].view() == name) {
+    return state.next++;
+  }
+  const SourceId id = state.find_or_add(name);
+  state.in_order = id == state.next;
+  state.next = id + 1;
   return id;
 }
 
