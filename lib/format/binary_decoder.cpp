@@ -1,6 +1,7 @@
 // Reads binary frames, and finds the next one after any damage.
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "format/binary_format.h"
@@ -34,18 +35,15 @@ class SourceTranslator {
       known_.clear();
     }
     const std::uint32_t count = reader.take_size();
-    FrameReader::require(count <= kMaxFrameReadings);
-    const auto keys = reader.take_column<std::uint32_t>(count);
-    const auto lengths = reader.take_column<std::uint16_t>(count);
-    std::size_t total = 0;
-    for (std::size_t i = 0; i < count; ++i) total += lengths[i];
-    const char* name = reader.take_bytes(total).data();
-
-    ids_.resize(count);
-    for (std::size_t i = 0; i < count; name += lengths[i++]) {
-      const std::uint32_t key = keys[i];
+    FrameReader::require(count > 0 && count <= kMaxFrameReadings);
+    reader.take_integers(count, ids_);  // The keys, until they are replaced.
+    reader.take_integers(count, lengths_);
+    const char* name =
+        reader.take_bytes(std::accumulate(lengths_.begin(), lengths_.end(), std::size_t{0})).data();
+    for (std::size_t i = 0; i < count; name += lengths_[i++]) {
+      const std::uint32_t key = ids_[i];
       const bool known = key < known_.size() && known_[key] != kUnknown;
-      ids_[i] = known ? known_[key] : learn(key, {name, lengths[i]});
+      ids_[i] = known ? known_[key] : learn(key, {name, lengths_[i]});
     }
     return ids_;
   }
@@ -70,32 +68,17 @@ class SourceTranslator {
   std::uint64_t table_ = 0;
   std::vector<SourceId> known_;  // By the sender's key.
   std::vector<SourceId> ids_;
+  std::vector<std::uint32_t> lengths_;
 };
 
+// `column` may be `places` itself.
 template <typename Entry>
-void look_up(Column<std::uint16_t> places, const std::vector<Entry>& table,
+void look_up(const std::vector<std::uint32_t>& places, const std::vector<Entry>& table,
              std::vector<Entry>& column) {
-  std::uint16_t last = 0;
-  for (std::size_t i = 0; i < places.size(); ++i) last = std::max(last, places[i]);
-  FrameReader::require(last < table.size());
   column.resize(places.size());
-  for (std::size_t i = 0; i < places.size(); ++i) column[i] = table[places[i]];
-}
-
-void read_times(FrameReader& reader, unsigned columns, std::uint32_t count, ReadingBatch& batch) {
-  if ((columns & kTimeOffsets) != 0) {
-    const auto base = reader.take<Time>();
-    FrameReader::require(in_range(base));
-    const auto offsets = reader.take_column<std::uint32_t>(count);
-    batch.times.resize(count);
-    for (std::size_t i = 0; i < count; ++i) batch.times[i] = base + offsets[i];
-    const bool near_the_end = base > kMaxTime - std::numeric_limits<std::uint32_t>::max();
-    FrameReader::require(!near_the_end || std::ranges::all_of(batch.times, in_range));
-  } else if ((columns & kFullTimes) != 0) {
-    reader.take_column<Time>(count).copy_to(batch.times);
-    FrameReader::require(std::ranges::all_of(batch.times, in_range_or_none));
-  } else {
-    batch.times.assign(count, kNoTime);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (places[i] >= table.size()) FrameReader::require(false);
+    column[i] = table[places[i]];
   }
 }
 
@@ -109,7 +92,9 @@ void read_attributes(FrameReader& reader, std::uint32_t count, ReadingBatch& bat
            static_cast<std::uint32_t>(packed.size())};
     batch.packed_attributes += packed;
   }
-  look_up(reader.take_column<std::uint16_t>(count), sets, batch.attribute_extents);
+  std::vector<std::uint32_t> places;
+  reader.take_integers(count, places);
+  if (!batch.packed_attributes.empty()) look_up(places, sets, batch.attribute_extents);
 }
 
 ViewStep read_step(FrameReader& reader) {
@@ -197,17 +182,20 @@ class BinaryDecoder : public Decoder {
   }
 
   ReadingBatch read_readings(FrameReader& reader) {
-    const unsigned columns = reader.take<std::uint8_t>();
     const std::uint32_t count = reader.take_size();
     FrameReader::require(count > 0 && count <= kMaxFrameReadings);
     ReadingBatch batch;
     const std::vector<SourceId>& ids = sources_.read(reader);
     batch.names = sources_.names();
-    look_up(reader.take_column<std::uint16_t>(count), ids, batch.sources);
-    reader.take_column<double>(count).copy_to(batch.values);
-    read_times(reader, columns, count, batch);
-    if ((columns & kSeqs) != 0) reader.take_column<std::int64_t>(count).copy_to(batch.seqs);
-    if ((columns & kAttributeSets) != 0) read_attributes(reader, count, batch);
+    reader.take_integers(count, batch.sources);
+    look_up(batch.sources, ids, batch.sources);
+    reader.take_numbers(count, batch.values);
+    reader.take_integers(count, batch.times);
+    FrameReader::require(
+        std::ranges::all_of(batch.times, [](Time time) { return in_range_or_none(time); }));
+    reader.take_integers(count, batch.seqs);
+    if (std::ranges::all_of(batch.seqs, [](auto seq) { return seq == kNoSeq; })) batch.seqs = {};
+    read_attributes(reader, count, batch);
     reader.finish();
     return batch;
   }

@@ -1,7 +1,5 @@
 // Writes binary frames, each of which can be read without those before it.
-#include <algorithm>
 #include <deque>
-#include <limits>
 #include <unordered_map>
 
 #include "format/binary_format.h"
@@ -18,12 +16,12 @@ constexpr std::size_t kGoodAttributeBytes = kMebibyte;
 
 // The readings of one frame.
 struct Columns {
-  std::vector<SourceId> keys;  // Of the frame's sources.
-  std::vector<std::uint16_t> sources;
+  std::vector<std::int64_t> keys;  // Of the frame's sources.
+  std::vector<std::int64_t> sources;
   std::vector<Time> times;
   std::vector<double> values;
   std::vector<std::int64_t> seqs;
-  std::vector<std::uint16_t> sets;
+  std::vector<std::int64_t> sets;
   std::deque<std::string> packed_sets;
   std::unordered_map<std::string_view, std::uint16_t> set_numbers;
   std::size_t set_bytes = 0;
@@ -40,20 +38,6 @@ struct Columns {
       set_bytes += attributes.packed().size();
     }
     sets.push_back(known->second);
-  }
-
-  // Empty columns are left out.
-  unsigned present() const {
-    const auto [first, last] = std::ranges::minmax(times);
-    unsigned columns = 0;
-    if (last != kNoTime) {
-      const bool close =
-          first != kNoTime && last - first <= std::numeric_limits<std::uint32_t>::max();
-      columns |= close ? kTimeOffsets : kFullTimes;
-    }
-    if (std::ranges::max(seqs) != kNoSeq) columns |= kSeqs;
-    if (set_bytes > 0) columns |= kAttributeSets;
-    return columns;
   }
 };
 
@@ -79,24 +63,15 @@ class BinaryEncoder : public Encoder {
 
   void flush(std::string& out) override {
     if (frame_.sources.empty()) return;
-    const unsigned columns = frame_.present();
     FrameWriter writer(out, FrameType::kReadings);
-    writer.put(static_cast<std::uint8_t>(columns));
     writer.put_size(frame_.sources.size());
     put_sources(writer);
-    writer.put_column(frame_.values);
-    if ((columns & kTimeOffsets) != 0) {
-      const Time base = std::ranges::min(frame_.times);
-      writer.put(base);
-      for (const Time time : frame_.times) writer.put(static_cast<std::uint32_t>(time - base));
-    }
-    if ((columns & kFullTimes) != 0) writer.put_column(frame_.times);
-    if ((columns & kSeqs) != 0) writer.put_column(frame_.seqs);
-    if ((columns & kAttributeSets) != 0) {
-      writer.put_size(frame_.packed_sets.size());
-      for (const std::string& set : frame_.packed_sets) writer.put_attributes(AttributesView(set));
-      writer.put_column(frame_.sets);
-    }
+    writer.put_numbers(frame_.values);
+    writer.put_integers(frame_.times);
+    writer.put_integers(frame_.seqs);
+    writer.put_size(frame_.packed_sets.size());
+    for (const std::string& set : frame_.packed_sets) writer.put_attributes(AttributesView(set));
+    writer.put_integers(frame_.sets);
     writer.finish();
     frame_ = {};
   }
@@ -137,17 +112,21 @@ class BinaryEncoder : public Encoder {
   void put_sources(FrameWriter& writer) const {
     writer.put(table_);
     writer.put_size(frame_.keys.size());
-    writer.put_column(frame_.keys);
-    const auto name = [&](SourceId id) { return (*names_)[id].view(); };
-    for (const SourceId id : frame_.keys) {
-      if (name(id).size() > kMaxNameBytes) {
+    writer.put_integers(frame_.keys);
+    std::vector<std::int64_t> lengths;
+    std::string names;
+    for (const std::int64_t id : frame_.keys) {
+      const std::string_view name = (*names_)[static_cast<SourceId>(id)].view();
+      if (name.size() > kMaxNameBytes) {
         throw Error(Error::Kind::kLimit, "a source is longer than the limit of " +
                                              std::to_string(kMaxNameBytes) + " bytes.");
       }
-      writer.put(static_cast<std::uint16_t>(name(id).size()));
+      lengths.push_back(static_cast<std::int64_t>(name.size()));
+      names += name;
     }
-    for (const SourceId id : frame_.keys) writer.put_bytes(name(id));
-    writer.put_column(frame_.sources);
+    writer.put_integers(lengths);
+    writer.put_bytes(names);
+    writer.put_integers(frame_.sources);
   }
 
   std::shared_ptr<const SourceNames> names_;

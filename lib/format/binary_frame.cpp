@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "format/limits.h"
 
@@ -17,6 +18,25 @@ constexpr std::size_t kCheckedHeaderBytes = 14;
 
 std::uint16_t header_checksum(std::string_view header) {
   return static_cast<std::uint16_t>(frame_checksum(header.substr(0, kCheckedHeaderBytes)));
+}
+
+template <typename Offset>
+void write_offsets(std::string& out, const std::vector<std::int64_t>& column, std::uint64_t base) {
+  out.resize(out.size() + column.size() * sizeof(Offset));
+  char* at = out.data() + out.size() - column.size() * sizeof(Offset);
+  for (const std::int64_t entry : column) {
+    const auto offset = static_cast<Offset>(static_cast<std::uint64_t>(entry) - base);
+    std::memcpy(std::exchange(at, at + sizeof offset), &offset, sizeof offset);
+  }
+}
+
+template <typename Offset, typename Integer>
+void read_offsets(const char* bytes, std::uint64_t base, std::vector<Integer>& column) {
+  for (Integer& entry : column) {
+    Offset offset;
+    std::memcpy(&offset, std::exchange(bytes, bytes + sizeof offset), sizeof offset);
+    entry = static_cast<Integer>(base + offset);
+  }
 }
 
 }  // namespace
@@ -37,6 +57,24 @@ std::optional<FrameHeader> read_frame_header(std::string_view bytes) {
 FrameWriter::FrameWriter(std::string& out, FrameType type)
     : out_(out), start_(out.size()), type_(type) {
   out_.append(kFrameHeaderBytes, '\0');
+}
+
+void FrameWriter::put_numbers(const std::vector<double>& column) {
+  put_bytes({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(double)});
+}
+
+void FrameWriter::put_integers(const std::vector<std::int64_t>& column) {
+  const auto [least, greatest] = std::ranges::minmax(column);
+  const auto base = static_cast<std::uint64_t>(least);
+  const std::uint64_t range = static_cast<std::uint64_t>(greatest) - base;
+  const auto width =
+      static_cast<std::uint8_t>(range == 0 ? 0 : std::bit_ceil((std::bit_width(range) + 7U) / 8U));
+  put(base);
+  put(width);
+  if (width == 1) write_offsets<std::uint8_t>(out_, column, base);
+  if (width == 2) write_offsets<std::uint16_t>(out_, column, base);
+  if (width == 4) write_offsets<std::uint32_t>(out_, column, base);
+  if (width == 8) write_offsets<std::uint64_t>(out_, column, base);
 }
 
 void FrameWriter::put_size(std::size_t size) {
@@ -98,6 +136,28 @@ std::string_view FrameReader::take_bytes(std::size_t size) {
   rest_.remove_prefix(size);
   return bytes;
 }
+
+void FrameReader::take_numbers(std::uint32_t size, std::vector<double>& column) {
+  const std::string_view bytes = take_bytes(size * sizeof(double));
+  column.resize(size);
+  std::memcpy(column.data(), bytes.data(), bytes.size());
+}
+
+template <typename Integer>
+void FrameReader::take_integers(std::uint32_t size, std::vector<Integer>& column) {
+  const auto base = take<std::uint64_t>();
+  const std::size_t width = take<std::uint8_t>();
+  require(width == 0 || (std::has_single_bit(width) && width <= sizeof base));
+  const char* bytes = take_bytes(size * width).data();
+  column.resize(size);
+  if (width == 0) std::ranges::fill(column, static_cast<Integer>(base));
+  if (width == 1) read_offsets<std::uint8_t>(bytes, base, column);
+  if (width == 2) read_offsets<std::uint16_t>(bytes, base, column);
+  if (width == 4) read_offsets<std::uint32_t>(bytes, base, column);
+  if (width == 8) read_offsets<std::uint64_t>(bytes, base, column);
+}
+template void FrameReader::take_integers(std::uint32_t, std::vector<std::int64_t>&);
+template void FrameReader::take_integers(std::uint32_t, std::vector<std::uint32_t>&);
 
 std::uint32_t FrameReader::take_size() {
   std::uint32_t size = 0;

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,18 +18,10 @@ static_assert(std::endian::native == std::endian::little, "columns are copied as
 inline constexpr std::string_view kFrameMagic = "\x89LDV";
 inline constexpr std::uint8_t kBinaryVersion = 1;
 inline constexpr std::size_t kFrameHeaderBytes = 16;
-// So that a frame's sources and sets of attributes can be numbered in 16 bits.
+// So that a frame's sources can be numbered in 16 bits.
 inline constexpr std::size_t kMaxFrameReadings = 1 << 16;
 
 enum class FrameType : std::uint8_t { kReadings = 1, kViewStep = 2, kViewProgress = 3 };
-
-// Which columns a frame of readings has, beside sources and values.
-enum FrameColumns : std::uint8_t {
-  kTimeOffsets = 1,
-  kFullTimes = 2,
-  kSeqs = 4,
-  kAttributeSets = 8
-};
 
 struct FrameHeader {
   std::uint8_t version;
@@ -52,10 +43,9 @@ class FrameWriter {
   void put(Number number) {
     out_.append(reinterpret_cast<const char*>(&number), sizeof number);
   }
-  template <typename Number>
-  void put_column(const std::vector<Number>& column) {
-    put_bytes({reinterpret_cast<const char*>(column.data()), column.size() * sizeof(Number)});
-  }
+  void put_numbers(const std::vector<double>& column);
+  // As offsets from the least, in as few bytes as the greatest needs. The column is not empty.
+  void put_integers(const std::vector<std::int64_t>& column);
   void put_bytes(std::string_view bytes) { out_ += bytes; }
   void put_size(std::size_t size);
   void put_text(std::string_view text);
@@ -69,27 +59,6 @@ class FrameWriter {
   FrameType type_;
 };
 
-// Numbers in a payload, which need not be aligned.
-template <typename Number>
-class Column {
- public:
-  explicit Column(std::string_view bytes) : bytes_(bytes) {}
-
-  std::size_t size() const { return bytes_.size() / sizeof(Number); }
-  Number operator[](std::size_t index) const {
-    Number number;
-    std::memcpy(&number, bytes_.data() + index * sizeof number, sizeof number);
-    return number;
-  }
-  void copy_to(std::vector<Number>& column) const {
-    column.resize(size());
-    if (!column.empty()) std::memcpy(column.data(), bytes_.data(), bytes_.size());
-  }
-
- private:
-  std::string_view bytes_;
-};
-
 // Reads a payload. It trusts nothing: every function throws a DocumentError if the bytes are wrong.
 class FrameReader {
  public:
@@ -99,12 +68,15 @@ class FrameReader {
 
   template <typename Number>
   Number take() {
-    return take_column<Number>(1)[0];
+    Number number;
+    std::memcpy(&number, take_bytes(sizeof number).data(), sizeof number);
+    return number;
   }
-  template <typename Number>
-  Column<Number> take_column(std::uint32_t size) {
-    return Column<Number>(take_bytes(std::size_t{size} * sizeof(Number)));
-  }
+  // These two replace `column` with `size` entries, of which there is at least one.
+  void take_numbers(std::uint32_t size, std::vector<double>& column);
+  // For std::int64_t, and for std::uint32_t, which keeps the low bits.
+  template <typename Integer>
+  void take_integers(std::uint32_t size, std::vector<Integer>& column);
   std::string_view take_bytes(std::size_t size);
   std::uint32_t take_size();
   std::string_view take_text() { return take_bytes(take_size()); }

@@ -191,7 +191,7 @@ class Scanner {
     constexpr int kDigits = 7;  // One more than is kept, for rounding.
     const Part part = number(kDigits);
     rest_.remove_prefix(run_of(is_digit).size());
-    return (part.value * power_of_ten(kDigits - static_cast<int>(part.digits)) + 5) / 10;
+    return (part.value * kPowersOfTen[kDigits - part.digits] + 5) / 10;
   }
 
   // Reads the rest of the text.

@@ -27,7 +27,11 @@ bool starts_with(std::string_view text, std::string_view start) {
   const std::size_t size = start.size();
   if (text.size() < size) return false;
   if (size == 1) return text[0] == start[0];
-  if (size < 8 || size > 16) return text.starts_with(start);
+  if (size < 4 || size > 16) return text.starts_with(start);
+  if (size < 8) {
+    return same_word<std::uint32_t>(text.data(), start.data()) &&
+           same_word<std::uint32_t>(text.data() + size - 4, start.data() + size - 4);
+  }
   return same_word<std::uint64_t>(text.data(), start.data()) &&
          same_word<std::uint64_t>(text.data() + size - 8, start.data() + size - 8);
 }

@@ -1,19 +1,9 @@
 #include "format/numbers.h"
 
-#include <array>
-#include <cstdlib>
 #include <string>
-
-#include "view/value.h"
 
 namespace ldv::format {
 namespace {
-
-constexpr auto kPowersOfTen = [] {
-  std::array<std::int64_t, 19> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
-  return powers;
-}();
 
 bool consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -57,18 +47,6 @@ bool may_be_number(std::string_view text) {
 }
 
 }  // namespace
-
-std::int64_t power_of_ten(int exponent) { return kPowersOfTen[exponent]; }
-
-std::optional<double> read_number(std::string_view text) {
-  // Both operands are exact, so the quotient is correctly rounded.
-  constexpr std::int64_t kExact = std::int64_t{1} << 53U;
-  if (const auto decimal = read_decimal(text); decimal && std::abs(decimal->digits) < kExact) {
-    return static_cast<double>(decimal->digits) /
-           static_cast<double>(kPowersOfTen[decimal->decimals]);
-  }
-  return parse_number(text);
-}
 
 std::optional<double> read_cell_number(std::string_view text, DecimalMark mark) {
   if (!may_be_number(text)) return std::nullopt;

@@ -1,9 +1,13 @@
 // Numbers as programs and spreadsheets write them.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string_view>
+
+#include "view/value.h"
 
 namespace ldv::format {
 
@@ -44,11 +48,22 @@ inline std::optional<Decimal> read_decimal(std::string_view text) {
   return decimal;
 }
 
-// For exponents from 0 to 18.
-std::int64_t power_of_ten(int exponent);
+inline constexpr auto kPowersOfTen = [] {
+  std::array<std::int64_t, 19> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
 
 // As parse_number(), and quicker for short decimals.
-std::optional<double> read_number(std::string_view text);
+inline std::optional<double> read_number(std::string_view text) {
+  // Both operands are exact, so the quotient is correctly rounded.
+  constexpr std::int64_t kExact = std::int64_t{1} << 53U;
+  if (const auto decimal = read_decimal(text); decimal && std::abs(decimal->digits) < kExact) {
+    return static_cast<double>(decimal->digits) /
+           static_cast<double>(kPowersOfTen[decimal->decimals]);
+  }
+  return parse_number(text);
+}
 
 // The length of the JSON number that `text` starts with, or 0.
 inline std::size_t json_number_length(std::string_view text) {

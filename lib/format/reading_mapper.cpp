@@ -32,6 +32,8 @@ double read_value(const Record& record, const Field& field) {
 }
 
 std::optional<std::int64_t> read_whole_number(const Record& record, const Field& field) {
+  if (const auto small = read_decimal(field.text); small && small->decimals == 0)
+    return small->digits;
   std::int64_t whole = 0;
   const char* end = field.text.data() + field.text.size();
   const auto [stop, error] = std::from_chars(field.text.data(), end, whole);

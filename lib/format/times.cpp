@@ -21,11 +21,11 @@ Time from_decimal(Decimal decimal) {
   constexpr int kMaxExponent = 18;
   int shift = kMicrosecondDigits - decimal.decimals;
   for (int size = kSecondsDigits + decimal.decimals;
-       size <= kMaxExponent && std::abs(decimal.digits) >= power_of_ten(size); size += 3) {
+       size <= kMaxExponent && std::abs(decimal.digits) >= kPowersOfTen[size]; size += 3) {
     shift -= 3;
   }
-  if (shift >= 0) return decimal.digits * power_of_ten(shift);
-  const std::int64_t divisor = power_of_ten(-shift);
+  if (shift >= 0) return decimal.digits * kPowersOfTen[shift];
+  const std::int64_t divisor = kPowersOfTen[-shift];
   return (decimal.digits + (decimal.digits < 0 ? -divisor : divisor) / 2) / divisor;
 }
 
