@@ -57,7 +57,8 @@ def duckdb_seconds(duckdb: str, csv: Path, binary: Path) -> float:
     script = csv.with_suffix(".sql")
     script.write_text(
         f"SET threads = 1; CREATE TABLE readings AS SELECT time::DOUBLE AS time, value,"
-        f" split_part(source, '-', 2)::INTEGER AS source FROM read_csv('{csv}');\n.timer on\n{QUERY * REPEATS}\n.timer off\n.mode list\n"
+        f" split_part(source, '-', 2)::INTEGER AS source FROM read_csv('{csv}');\n"
+        f".timer on\n{QUERY * REPEATS}\n.timer off\n.mode list\n"
         f"SELECT 'check', list_sum([row[2] FOR row IN top]) FROM answer"
         f" WHERE second = {check_at};\n")
     lines = measure([duckdb, "-f", str(script)], cores=1).output.decode().splitlines()

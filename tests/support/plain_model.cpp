@@ -73,12 +73,13 @@ bool PlainWindow::admits(const PlainReading& reading) const {
   std::int64_t last_seq = kNoSeq;
   Time latest_time = kNoTime;
   Time later = reading.stamp;
-  for (auto earlier = admitted_.rbegin(); earlier != admitted_.rend(); ++earlier) {
-    if (earlier->stamp + rules_.ttl <= later) break;
-    if (earlier->source != reading.source) continue;
-    if (last_seq == kNoSeq) last_seq = earlier->seq;
-    latest_time = std::max(latest_time, earlier->time);
-    later = earlier->stamp;
+  for (std::size_t i = admitted_.size(); i > 0; --i) {
+    const PlainReading& earlier = admitted_[i - 1];
+    if (earlier.stamp + rules_.ttl <= later) break;
+    if (earlier.source != reading.source) continue;
+    if (last_seq == kNoSeq) last_seq = earlier.seq;
+    latest_time = std::max(latest_time, earlier.time);
+    later = earlier.stamp;
   }
   if (reading.seq == kNoSeq || reading.seq > last_seq) return true;
   return reading.time != kNoTime ? reading.time > latest_time

@@ -30,11 +30,13 @@ TEST(the_clients_copy_is_within_delta_at_every_instant) {
     const std::string f1 = dice.pick({"average", "current", "trend:2", "max", "count", "median"});
     const std::string f2 = dice.pick({"all", "top:2", "top:20%", "above:0.25", "bottom:1", "sum"});
     const double delta = dice.pick({0.0, 0.05, 0.3});
-    const std::string chain =
-        "ldvwindow max-reorder=3 ttl=" + show(to_seconds(rules.ttl)) +
-        " tau=" + show(to_seconds(rules.tau)) + " step=" + show(to_seconds(rules.step)) +
-        (rules.only_city.empty() ? "" : " where=\"city = 'Oslo'\"") + dice.pick({"", " ! queue"}) +
-        " ! ldvf1 op=" + f1 + " ! ldvf2 op=" + f2 + kSink + "delta=" + show(delta);
+    std::ostringstream description;
+    description << "ldvwindow max-reorder=3 ttl=" << to_seconds(rules.ttl)
+                << " tau=" << to_seconds(rules.tau) << " step=" << to_seconds(rules.step)
+                << (rules.only_city.empty() ? "" : " where=\"city = 'Oslo'\"")
+                << dice.pick({"", " ! queue"}) << " ! ldvf1 op=" << f1 << " ! ldvf2 op=" << f2
+                << kSink << "delta=" << delta;
+    const std::string chain = description.str();
     const auto history = copies(chain, dice.cut(recording));
 
     const PlainWindow plain(recording, rules);
@@ -105,12 +107,13 @@ TEST(stopping_sends_what_min_interval_held_back) {
 }
 
 TEST(two_branches_of_one_window_are_joined_in_step) {
-  for (const std::string queue : {"", "queue ! "}) {
+  for (const char* branches :
+       {"t. ! ldvf1 op=count ! j.left t. ! ldvf1 op=count ! j.right",
+        "t. ! queue ! ldvf1 op=count ! j.left t. ! queue ! ldvf1 op=count ! j.right"}) {
     Pipeline pipeline(
-        "ldvtestsrc sources=50 rate=100 duration=100 ! ldvwindow ttl=3 step=1 ! tee name=t"
-        " t. ! " +
-        queue + "ldvf1 op=count ! j.left t. ! " + queue +
-        "ldvf1 op=count ! j.right ldvjoin name=j mode=outer ! ldvf2 op=sum" + kSink);
+        "ldvtestsrc sources=50 rate=100 duration=100 ! ldvwindow ttl=3 step=1"
+        " ! tee name=t ldvjoin name=j mode=outer ! ldvf2 op=sum" +
+        kSink + branches);
     Client client(pipeline["sink"]);
     pipeline.run();
     EXPECT_EQ(client.next(), "*=0 ");
