@@ -11,7 +11,7 @@ from measure import Cost, launch_command, measure, output_folder, print_table
 SOURCES = 10_000
 RATE = 10
 TTL = 10
-SECONDS = 300
+SECONDS = 200
 REPEATS = 3
 
 # The same answer at each whole second. A ten-second mean is made from one-second sums, which is
@@ -25,7 +25,8 @@ WITH seconds AS (
   SELECT source, second, sum(total) OVER recent / sum(n) OVER recent AS mean FROM seconds
   WINDOW recent AS (PARTITION BY source ORDER BY second RANGE {TTL - 1} PRECEDING)
 )
-SELECT second, max_by((source, mean), mean, {SOURCES // 5}) AS top FROM means GROUP BY second;
+SELECT second, max_by(struct_pack(source, mean), mean, {SOURCES // 5}) AS top
+FROM means GROUP BY second;
 """
 
 
@@ -59,7 +60,7 @@ def duckdb_seconds(duckdb: str, csv: Path, binary: Path) -> float:
         f"SET threads = 1; CREATE TABLE readings AS SELECT time::DOUBLE AS time, value,"
         f" split_part(source, '-', 2)::INTEGER AS source FROM read_csv('{csv}');\n"
         f".timer on\n{QUERY * REPEATS}\n.timer off\n.mode list\n"
-        f"SELECT 'check', list_sum([row[2] FOR row IN top]) FROM answer"
+        f"SELECT 'check', list_sum([row.mean FOR row IN top]) FROM answer"
         f" WHERE second = {check_at};\n")
     lines = measure([duckdb, "-f", str(script)], cores=1).output.decode().splitlines()
     theirs = float(lines[-1].split("|")[1])
