@@ -28,12 +28,9 @@ void Stamper::replay(const std::shared_ptr<const ReadingBatch>& batch) {
   if (times.empty()) return;
   release_held(times.front());
 
-  const Time ttl = window_.spec().ttl;
-  stamps_.resize(times.size());
-  for (std::size_t i = 0; i < times.size(); ++i) {
-    if (previous_ != kNoTime && times[i] >= previous_ && times[i] <= previous_ + ttl) {
-      stamps_[i] = previous_ = times[i];
-    } else if (i + 1 < times.size()) {
+  stamps_ = times;
+  for (std::size_t i = take_in_order(times, 0); i < times.size(); i = take_in_order(times, i + 1)) {
+    if (i + 1 < times.size()) {
       stamps_[i] = stamp(*batch, i, times[i + 1]);
     } else if (leaps(times[i])) {
       held_ = batch;
@@ -45,6 +42,19 @@ void Stamper::replay(const std::shared_ptr<const ReadingBatch>& batch) {
   seen_ += times.size();
   check(kEnoughOnTheWay);
   window_.offer(*batch, 0, stamps_);
+}
+
+// Moves past the times from `index` on that are their own stamps, and says where they end.
+std::size_t Stamper::take_in_order(std::span<const Time> times, std::size_t index) {
+  if (previous_ == kNoTime) return index;
+  const Time ttl = window_.spec().ttl;
+  Time previous = previous_;
+  for (; index < times.size() && times[index] >= previous && times[index] <= previous + ttl;
+       ++index) {
+    previous = times[index];
+  }
+  previous_ = previous;
+  return index;
 }
 
 void Stamper::finish() {

@@ -23,6 +23,7 @@ class Stamper {
  private:
   Time stamp(const ReadingBatch& batch, std::size_t index, Time next);
   Time stamp_late(const Reading& reading);
+  std::size_t take_in_order(std::span<const Time> times, std::size_t index);
   bool leaps(Time time) const;
   void release_held(Time next);
   void check(std::uint64_t enough_to_judge) const;

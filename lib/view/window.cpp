@@ -7,7 +7,7 @@
 namespace ldv {
 namespace {
 
-// With a million sources, each look-up misses the cache unless it is announced this far ahead.
+// With many sources, each look-up misses the cache unless it is announced this far ahead.
 constexpr std::size_t kLookAhead = 16;
 // So many instants, and the rows that they become downstream, still fit in the processor's cache.
 constexpr std::size_t kMaxInstants = 512;
@@ -42,7 +42,7 @@ void Window::change(WindowSpec spec) {
   spec_ = std::move(spec);
   if (!retimed) return;
   cursors_.lapsed = cursors_.expired;
-  sweep(now_);
+  move_cursors(now_);
   open_ = instant_for(now_);
 }
 
@@ -51,16 +51,20 @@ void Window::offer(const ReadingBatch& batch, std::size_t first, std::span<const
   sources_.use(batch.names);
   const bool selective = !spec_.topic.empty() || !spec_.where.matches_everything();
   const Position arrived = cursors_.arrived;
+  const std::size_t announced = has_many_sources() ? stamps.size() : 0;
   Refusals refusals;
   for (std::size_t i = 0; i < stamps.size(); ++i) {
     const std::size_t index = first + i;
-    if (i + 2 * kLookAhead < stamps.size()) {
+    if (i + 2 * kLookAhead < announced) {
       sources_.prefetch_slot(batch.sources[index + 2 * kLookAhead]);
       sources_.prefetch_source(batch.sources[index + kLookAhead]);
     }
-    if (stamps[i] == kNoTime) continue;
-    if (stamps[i] > now_ && (open_ == kNever || open_ < stamps[i])) move_to(stamps[i]);
-    now_ = std::max(now_, stamps[i]);
+    if (const Time stamp = stamps[i]; stamp > now_) {
+      if (open_ == kNever || open_ < stamp) move_to(stamp);
+      now_ = stamp;
+    } else if (stamp == kNoTime) {
+      continue;
+    }
     if (selective && !is_member(batch[index])) {
       ++refusals.unmatched;
     } else if (is_null(batch.values[index])) {
@@ -89,12 +93,7 @@ void Window::finish() {
 
 Time Window::next_instant() const {
   if (open_ != kNever) return open_;
-  if (cursors_.expired == cursors_.arrived) return kNever;
-  Time next = log_[cursors_.expired].stamp + spec_.ttl;
-  if (cursors_.lapsed < cursors_.arrived) {
-    next = std::min(next, log_[cursors_.lapsed].stamp + lapse_after());
-  }
-  return instant_for(next);
+  return next_move_ == kNever ? kNever : instant_for(next_move_);
 }
 
 // Delivers every instant before `time`.
@@ -108,7 +107,7 @@ void Window::move_to(Time time) {
 }
 
 // Moves the cursors to where they are at `time`, and opens an instant if that changes anything.
-void Window::sweep(Time time) {
+void Window::move_cursors(Time time) {
   const Position expired = cursors_.expired;
   expire_through(time - spec_.ttl);
   bool changed = open_ != kNever || cursors_.expired != expired;
@@ -118,15 +117,21 @@ void Window::sweep(Time time) {
     changed = changed || sources_[log_[lapsed].slot].newest == lapsed;
   }
   if (changed && open_ == kNever) open_ = instant_for(time);
+
+  next_move_ = kNever;
+  if (cursors_.expired < cursors_.arrived) next_move_ = log_[cursors_.expired].stamp + spec_.ttl;
+  if (lapsed < cursors_.arrived)
+    next_move_ = std::min(next_move_, log_[lapsed].stamp + lapse_after());
 }
 
-void Window::expire_through(Time stamp) {
+[[gnu::always_inline]] inline void Window::expire_through(Time stamp) {
+  const bool announce = has_many_sources();
   while (cursors_.expired < cursors_.arrived) {
     const std::span<const Entry> run = log_.run(cursors_.expired, cursors_.arrived);
     const Position first = cursors_.expired;
     std::size_t count = 0;
     for (; count < run.size() && run[count].stamp <= stamp; ++count) {
-      if (count + kLookAhead < run.size()) {
+      if (announce && count + kLookAhead < run.size()) {
         __builtin_prefetch(&sources_[run[count + kLookAhead].slot]);
       }
       const Position position = first + static_cast<Position>(count);
@@ -201,7 +206,7 @@ bool Window::is_member(const Reading& reading) const {
     source.seq = seq;
   }
   source.latest_time = std::max(source.latest_time, time);
-  append(slot, batch.values[index], batch.attributes(index));
+  append(source, slot, batch.values[index], batch.attributes(index));
   if (open_ == kNever) open_ = instant_for(now_);
 }
 
@@ -233,26 +238,23 @@ bool Window::has_room(bool for_new_source) {
   return false;
 }
 
-inline void Window::append(Slot slot, double value, AttributesView attributes) {
+[[gnu::always_inline]] inline void Window::append(WindowSources::Source& source, Slot slot,
+                                                  double value, AttributesView attributes) {
   const Position position = cursors_.arrived;
   if (position % Chunk::kSize == 0) {
     sweep(now_);  // Or a long step would hold on to all that came in it.
-    tail_ = std::make_shared<Chunk>();
-    tail_->first = position;
+    tail_ = std::make_shared<Chunk>(position);
     log_.append(tail_);
   }
-  WindowSources::Source& source = sources_[slot];
-  Entry& entry = tail_->entries[position - tail_->first];
-  entry.stamp = now_;
-  entry.value = value;
-  entry.slot = slot;
-  entry.back = source.newest < cursors_.expired ? 0 : position - source.newest;
-  if (source.attributes.view() != attributes) {
+  const bool changed = source.attributes.view() != attributes;
+  if (changed) {
     source.attributes = Attributes(attributes);
-    entry.owns_attributes = 1;
     attribute_bytes_ += attributes.packed().size();
   }
-  if (!attributes.empty()) entry.attributes = source.attributes;
+  const Position back = source.newest < cursors_.expired ? 0 : position - source.newest;
+  tail_->write(position,
+               {now_, value, source.attributes, slot, static_cast<std::uint32_t>(back), changed});
+  if (cursors_.lapsed == position) next_move_ = std::min(next_move_, now_ + lapse_after());
   source.newest = position;
   source.stamp = now_;
   ++cursors_.arrived;

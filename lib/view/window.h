@@ -65,19 +65,24 @@ class Window {
   struct Refusals;
 
   void move_to(Time time);
-  void sweep(Time time);
+  void sweep(Time time) {
+    if (time >= next_move_) move_cursors(time);
+  }
+  void move_cursors(Time time);
   void expire_through(Time stamp);
   void deliver(Time time);
   WindowBatch take_until(Time until);
   Time instant_for(Time time) const { return spec_.step == 0 ? time : round_up(time, spec_.step); }
   Time lapse_after() const { return std::min(spec_.tau, spec_.ttl); }
+  // Too many for their state to stay in the processor's cache.
+  bool has_many_sources() const { return sources_.size() > (1U << 14); }
 
   bool is_member(const Reading& reading) const;
   void admit(const ReadingBatch& batch, std::size_t index, Refusals& refusals);
   bool has_restarted(const WindowSources::Source& source, std::int64_t seq, Time time) const;
   bool has_room(bool for_new_source);
   std::size_t bytes() const;
-  void append(Slot slot, double value, AttributesView attributes);
+  void append(WindowSources::Source& source, Slot slot, double value, AttributesView attributes);
 
   WindowSpec spec_;
   Tally& tally_;
@@ -85,7 +90,8 @@ class Window {
   WindowSources sources_;
   WindowLog log_;
   std::shared_ptr<Chunk> tail_;
-  Cursors cursors_;  // They may lag behind now() within a step, until the next sweep.
+  Cursors cursors_;          // They may lag behind now() within a step, until the next sweep.
+  Time next_move_ = kNever;  // When a reading will next lapse or expire.
   std::size_t attribute_bytes_ = 0;
   Time now_ = kNoTime;
   Time open_ = kNever;         // The instant that has changes and is not yet delivered.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -32,11 +31,34 @@ struct Entry {
 static_assert(sizeof(Entry) <= 32);
 
 // The window writes each entry once, before any reader is told of it.
-struct Chunk {
+class Chunk {
+ public:
   static constexpr Position kSize = 2048;
 
-  Position first = 0;
-  std::array<Entry, kSize> entries;
+  explicit Chunk(Position first) : first_(first) {}
+  Chunk(const Chunk&) = delete;
+  Chunk& operator=(const Chunk&) = delete;
+  ~Chunk() { std::destroy_n(entries, with_attributes_); }
+
+  Position first() const { return first_; }
+  const Entry& operator[](Position position) const { return entries[index_of(position)]; }
+  // Positions are written in order.
+  void write(Position position, Entry entry) {
+    if (!entry.attributes.view().empty()) with_attributes_ = index_of(position) + 1;
+    std::construct_at(&entries[index_of(position)], std::move(entry));
+  }
+
+ private:
+  static std::size_t index_of(Position position) {
+    return static_cast<std::size_t>(position) % kSize;
+  }
+
+  Position first_;
+  std::size_t with_attributes_ = 0;  // Later entries have nothing to release.
+  // Unconstructed until written, which saves two passes over memory that is not in the cache.
+  union {
+    Entry entries[kSize];
+  };
 };
 
 // A run of consecutive chunks.
@@ -52,9 +74,7 @@ class WindowLog {
   const std::shared_ptr<const Chunk>& chunk_at(Position position) const {
     return ring_[index_of(position)];
   }
-  const Entry& operator[](Position position) const {
-    return chunk_at(position)->entries[static_cast<std::size_t>(position) % Chunk::kSize];
-  }
+  const Entry& operator[](Position position) const { return (*chunk_at(position))[position]; }
 
   // For a reader that is at `position` and moving on. By then the entries have left the cache.
   void prefetch(Position position) const {
@@ -64,7 +84,7 @@ class WindowLog {
 
   // The entries from `begin` up to `end`, or to the end of the chunk if that comes first.
   std::span<const Entry> run(Position begin, Position end) const {
-    const Position rest = Chunk::kSize - begin % Chunk::kSize;
+    const Position rest = Chunk::kSize - (begin & (Chunk::kSize - 1));
     return {&(*this)[begin], static_cast<std::size_t>(std::min(end - begin, rest))};
   }
 

@@ -6,8 +6,8 @@
 
 namespace ldv {
 
-void WindowReplica::apply(const WindowBatch& batch, std::size_t index, Observer& observer,
-                          bool watch_current) {
+[[gnu::flatten]] void WindowReplica::apply(const WindowBatch& batch, std::size_t index,
+                                           Observer& observer, bool watch_current) {
   const WindowBatch::Instant& instant = batch.instants[index];
   const WindowBatch::Instant earlier =
       index > 0 ? batch.instants[index - 1] : WindowBatch::Instant();
@@ -24,13 +24,24 @@ void WindowReplica::apply(const WindowBatch& batch, std::size_t index, Observer&
   }
 
   for (auto i = earlier.chunks_end; i < instant.chunks_end; ++i) log_.append(batch.chunks[i]);
-  for (auto i = earlier.births_end; i < instant.births_end; ++i) {
-    at_slot(sources_, batch.births[i].slot) = {.name = batch.births[i].source};
+  if (earlier.births_end < instant.births_end) {
+    add_sources(std::span(batch.births).first(instant.births_end).subspan(earlier.births_end),
+                observer);
   }
   arrive(std::max(before.arrived, cursors_.expired), observer);
 }
 
-void WindowReplica::replay(Observer& observer) { arrive(cursors_.expired, observer); }
+[[gnu::noinline]] void WindowReplica::add_sources(std::span<const WindowBatch::Birth> births,
+                                                  Observer& observer) {
+  for (const WindowBatch::Birth& birth : births)
+    at_slot(sources_, birth.slot) = {.name = birth.source};
+  observer.reserve(slot_limit());
+}
+
+void WindowReplica::replay(Observer& observer) {
+  observer.reserve(slot_limit());
+  arrive(cursors_.expired, observer);
+}
 
 void WindowReplica::clear(Observer& observer) {
   expire(cursors_.expired, cursors_.arrived, observer);
@@ -40,10 +51,8 @@ void WindowReplica::clear(Observer& observer) {
 void WindowReplica::expire(Position begin, Position end, Observer& observer) {
   for (Position at = begin; at < end;) {
     const auto entries = log_.run(at, end);
-    for (const Entry& entry : entries) {
-      log_.prefetch(at++);
-      touch(entry.slot);
-    }
+    for (const Entry& entry : entries) touch(entry.slot);
+    at += std::ssize(entries);
     observer.expire(entries);
   }
 }

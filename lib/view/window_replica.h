@@ -21,6 +21,8 @@ class WindowReplica {
   class Observer {
    public:
     virtual ~Observer() = default;
+    // Comes before the entries of new sources. Every slot is below `limit`.
+    virtual void reserve(Slot /*limit*/) {}
     virtual void expire(std::span<const Entry> entries) = 0;
     virtual void arrive(std::span<const Entry> entries) = 0;
   };
@@ -70,6 +72,7 @@ class WindowReplica {
     sources_[slot].touched = true;
     touched_.push_back(slot);
   }
+  void add_sources(std::span<const WindowBatch::Birth> births, Observer& observer);
   void arrive(Position begin, Observer& observer);
   void expire(Position begin, Position end, Observer& observer);
 

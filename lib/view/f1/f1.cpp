@@ -27,7 +27,7 @@ void F1::apply(const WindowBatch& in, std::size_t instant) {
   window_.apply(in, instant, *spec_.summary, spec_.summary->watches_current());
 }
 
-void F1::write_changes(std::vector<RowChange>& out) {
+[[gnu::flatten]] void F1::write_changes(std::vector<RowChange>& out) {
   if (out.capacity() < window_.touched_count()) out.reserve(window_.touched_count());
   window_.settle([&](Slot slot) { write(slot, out); });
 }
@@ -52,7 +52,7 @@ void F1::write(Slot slot, std::vector<RowChange>& out) {
   if (present && !found_field_) look_for_field(slot);
 }
 
-void F1::look_for_field(Slot slot) {
+[[gnu::noinline]] void F1::look_for_field(Slot slot) {
   const Entry& entry = window_.newest(slot);
   found_field_ = std::isfinite(spec_.field(entry)) ||
                  (++looked_at_ < kThoroughLooks && !samples_of(window_, slot, spec_.field).empty());

@@ -15,7 +15,6 @@
 
 #include "view/f1/summary.h"
 #include "view/running_sum.h"
-#include "view/slots.h"
 
 namespace ldv {
 
@@ -26,19 +25,14 @@ class PerSource final : public Summary {
  public:
   PerSource(Field field, Operator op) : field_(std::move(field)), op_(op) {}
 
+  void reserve(Slot limit) override { cells_.resize(std::max<std::size_t>(cells_.size(), limit)); }
+
   void arrive(std::span<const Entry> entries) override {
-    for (const Entry& entry : entries) {
-      Cell& cell = at_slot(cells_, entry.slot);
-      if (const double value = field_(entry); std::isfinite(value)) add(cell, {entry.stamp, value});
-    }
+    for_each_sample(entries, [this](Slot slot, Sample sample) { add(cells_[slot], sample); });
   }
 
   void expire(std::span<const Entry> entries) override {
-    for (const Entry& entry : entries) {
-      if (const double value = field_(entry); std::isfinite(value)) {
-        remove(cells_[entry.slot], {entry.stamp, value});
-      }
-    }
+    for_each_sample(entries, [this](Slot slot, Sample sample) { remove(cells_[slot], sample); });
   }
 
   double value(const WindowReplica& window, Slot slot) override {
@@ -50,7 +44,7 @@ class PerSource final : public Summary {
           return cell.scale == 1 ? scaled : scaled / cell.scale;
         }
       }
-      rebuild(cell, samples_of(window, slot, field_));
+      rebuild(cell, window, slot);
     }
     return op_.value(cell.state, cell.drift) / cell.scale;
   }
@@ -61,6 +55,21 @@ class PerSource final : public Summary {
     Drift drift;
     double scale = 1;
   };
+
+  // Written as two loops, so that the usual one calls nothing and keeps all in registers.
+  void for_each_sample(std::span<const Entry> entries, auto visit) const {
+    if (!field_.is_value()) return for_each_attribute(entries, visit);
+    for (const Entry& entry : entries) {
+      if (std::isfinite(entry.value)) visit(entry.slot, {entry.stamp, entry.value});
+    }
+  }
+
+  [[gnu::noinline]] void for_each_attribute(std::span<const Entry> entries, auto visit) const {
+    for (const Entry& entry : entries) {
+      if (const double value = field_(entry); std::isfinite(value))
+        visit(entry.slot, {entry.stamp, value});
+    }
+  }
 
   void add(Cell& cell, Sample sample) const {
     sample.value *= cell.scale;
@@ -78,7 +87,8 @@ class PerSource final : public Summary {
     cell.drift.remove(sample.value);
   }
 
-  void rebuild(Cell& cell, const std::vector<Sample>& samples) const {
+  [[gnu::noinline]] void rebuild(Cell& cell, const WindowReplica& window, Slot slot) const {
+    const std::vector<Sample> samples = samples_of(window, slot, field_);
     double largest = 0;
     for (const Sample& sample : samples) largest = std::max(largest, std::abs(sample.value));
     cell = {.scale = scale_for(largest)};

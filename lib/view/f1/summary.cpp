@@ -6,6 +6,7 @@
 #include "view/f1/ranks.h"
 #include "view/f1/sums.h"
 #include "view/operator_text.h"
+#include "view/slots.h"
 
 namespace ldv {
 namespace {

@@ -18,6 +18,7 @@ class Field {
   explicit Field(std::string name) : name_(std::move(name)), is_value_(name_ == "value") {}
 
   const std::string& name() const { return name_; }
+  bool is_value() const { return is_value_; }
   // Not finite if the reading has no number there.
   double operator()(const Entry& entry) const { return is_value_ ? entry.value : attribute(entry); }
 

@@ -22,7 +22,7 @@ void F2::forget() {
   table_ = {};
 }
 
-void F2::apply(const ViewBatch& in, std::size_t instant) {
+[[gnu::flatten]] void F2::apply(const ViewBatch& in, std::size_t instant) {
   for (const RowChange& change : in.changes_at(instant)) {
     change.removed ? erase(change.slot) : set(change.slot, change.row);
   }
@@ -44,7 +44,7 @@ void F2::set(Slot slot, const Row& row) {
   touch_group(member.group).op->update(slot, std::exchange(member.row.value, row.value));
 }
 
-void F2::insert(Slot slot) {
+[[gnu::noinline]] void F2::insert(Slot slot) {
   F2Table::Member& member = table_.members[slot];
   member.present = true;
   member.group = group_for(member.row);
@@ -100,7 +100,7 @@ void F2::settle_groups() {
   touched_groups_.clear();
 }
 
-void F2::write_changes(std::vector<RowChange>& out) {
+[[gnu::flatten]] void F2::write_changes(std::vector<RowChange>& out) {
   settle_groups();
   for (const Slot slot : table_.touched) {
     F2Table::Member& member = table_.members[slot];
