@@ -100,6 +100,11 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
   }
 
   GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+    if (!gst_pad_has_current_caps(sink_pad())) {
+      throw Error(Error::Kind::kInput,
+                  "the input is bytes of no known type. Put decodebin first, or give the source "
+                  "caps=image/jpeg if each buffer is a whole picture.");
+    }
     State& state = *state_;
     if (const std::optional<Settings> changed = take_pending()) {
       state.sensors.configure(*changed);

@@ -85,6 +85,7 @@ void CongestionPads::negotiate(GstCaps* input, Timing timing) {
     gst_pad_push_event(outlet().pad(), gst_event_new_caps(input));
   } else {
     outlet().set_caps(make_caps(kReadingsCaps, timing));
+    if (segment_) outlet().set_segment(*segment_);  // It may have been passing through until now.
   }
 }
 

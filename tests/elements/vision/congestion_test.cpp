@@ -146,6 +146,10 @@ TEST(bad_settings_and_bad_frames_are_errors) {
   EXPECT_ERROR(pipeline.run(), "does not hold the video frame");
 }
 
+TEST(bytes_without_caps_are_refused) {
+  EXPECT_ERROR(Pipeline("fakesrc num-buffers=1 ! ldvcongestion ! fakesink").run(), "decodebin");
+}
+
 TEST(the_road_and_the_zones_may_change_while_playing) {
   Pipeline pipeline(film(-1) + "ldvcongestion name=c" + kReadingsSink + "max-buffers=1");
   pipeline.request(GST_STATE_PLAYING);
