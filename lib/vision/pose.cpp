@@ -28,7 +28,7 @@ struct Axis {
     const float place =
         std::clamp(to_picture(static_cast<float>(pixel) + 0.5F) - 0.5F, 0.0F, size - 1);
     const float first = std::min(std::floor(place), size - 2);
-    return {static_cast<int>(first), static_cast<unsigned>(256 * (place - first) + 0.5F)};
+    return {static_cast<int>(first), static_cast<unsigned>(std::lround(256 * (place - first)))};
   }
 
   // Whether a cell and the pixel on each side of it lie in the picture, where the view has them.

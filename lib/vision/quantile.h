@@ -21,7 +21,8 @@ inline float quantile(const CellMap& cells, float share) {
     const std::uint32_t bin = std::bit_cast<std::uint32_t>(cells[i]) >> kShift;
     ++counts[std::clamp<std::uint32_t>(bin, kFirst, kFirst + counts.size() - 1) - kFirst];
   }
-  auto rank = static_cast<int>(share * (kCellCount / kStep - 1));
+  constexpr std::size_t kLastRank = kCellCount / kStep - 1;
+  auto rank = static_cast<int>(share * kLastRank);
   std::uint32_t bin = 0;
   for (; rank >= counts[bin]; ++bin) rank -= counts[bin];
   return std::bit_cast<float>((kFirst + bin) << kShift);
