@@ -116,7 +116,7 @@ def rows(data: Path, sheets: Path) -> list[Row]:
 
     worst = sorted(seattle, key=Clip.miss, reverse=True)[:12]
     for name, clips in (("seattle", worst), ("california", california), ("london", london)):
-        write_sheet(sheets / f"{name}-clips.jpg", [tile(clip) for clip in clips])
+        write_sheet(sheets / f"{name}-clips.png", [tile(clip) for clip in clips])
 
     opposite = [{clip.label, clip.last()["level"]} == {"low", "high"} for clip in seattle]
     faulty = [reading["status"] != "ok" for clip in seattle + california + london
