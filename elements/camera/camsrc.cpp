@@ -156,7 +156,10 @@ class CamSrc : public Configured<Source, Options> {
 
   Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) override {
     auto frames = make_caps(kFramesCaps, run_->live ? Timing::kReceipt : Timing::kRecorded);
-    run_->plain = !gst_caps_can_intersect(allowed.get(), frames.get());
+    // An element that takes anything, such as filesink or decodebin, can do nothing with frames.
+    const auto wanted = own(gst_pad_peer_query_caps(GST_BASE_SRC_PAD(base_src()), nullptr));
+    run_->plain = !gst_caps_can_intersect(allowed.get(), frames.get()) ||
+                  (!run_->options.uri.empty() && gst_caps_is_any(wanted.get()));
     run_->video.give_jpeg(run_->plain);
     if (!run_->plain) return frames;
     if (run_->options.uri.empty()) {

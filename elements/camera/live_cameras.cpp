@@ -73,6 +73,7 @@ void LiveCameras::reload() {
   const bool fetch = now() >= next_fetch_;
   if (fetch) next_fetch_ = now() + fetch_every_;
   bool changed = first ? load_first() : roster_.refresh(fetch);
+  if (fetch && roster_.pause() > 0) next_fetch_ = std::max(next_fetch_, now() + roster_.pause());
   {
     const std::scoped_lock lock(mutex_);
     changed = changed || !edits_.empty();

@@ -54,7 +54,7 @@ camera::Fault fault_of(const GError& error, bool live) {
   if (g_error_matches(&error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) ||
       g_error_matches(&error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND)) {
     return {Status::kCorrupt,
-            "there is no decoder for the video; is gstreamer1.0-libav installed?"};
+            "no installed decoder reads the video (most are in gstreamer1.0-libav)"};
   }
   return {error.domain == GST_RESOURCE_ERROR ? Status::kUnreachable : Status::kCorrupt,
           "cannot read the video: " + net::redact(error.message)};

@@ -18,6 +18,7 @@ constexpr auto kNone = std::string_view::npos;
 constexpr double kStill = 1;
 constexpr double kLikelyStill = 0.75;
 constexpr double kStream = 0.6;
+constexpr double kMayBeStill = 0.38;
 constexpr double kUnclear = 0.3;
 constexpr double kUseless = 0.02;
 // A column below the first is no source of pictures, and one below the second is no second choice.
@@ -42,7 +43,8 @@ bool says_small(std::string_view text) {
 }
 
 bool says_old(std::string_view text) {
-  return has_word(text, {"previous", "prev", "ago", "history", "archive", "reference", "ref"});
+  return has_word(text, {"previous", "prev", "ago", "history", "archive", "reference", "ref",
+                         "refurl", "daylight"});
 }
 
 bool says_picture(std::string_view text) {
@@ -64,7 +66,8 @@ double merit_of_url(std::string_view text) {
       return kUseless;
     case Content::kUnknown:
       if (contains_any(lower(rest), {"mjpg", "mjpeg", "m3u8"})) return kStream;
-      return says_picture(rest) ? kLikelyStill * discount : kUnclear;
+      if (says_picture(rest)) return kLikelyStill * discount;
+      return contains_any(lower(rest), {"cctv", "cam"}) ? kMayBeStill : kUnclear;
     default:
       return url.scheme == "http" ? kStream * 0.99 : kStream;
   }
@@ -112,13 +115,13 @@ std::string evident_address(std::string_view text, const std::string& base) {
 double factor_of_name(std::string_view name, double merit) {
   if (says_icon(name)) return kUseless;
   const double discount = (says_small(name) ? 0.4 : 1) * (says_old(name) ? 0.5 : 1);
-  if (merit > kUnclear * 1.2) return discount * (says_picture(name) ? 1.05 : 1);
+  if (merit > kMayBeStill * 1.05) return discount * (says_picture(name) ? 1.05 : 1);
   // Only the name can tell a script that gives a picture from one that gives a page.
   if (has_word(name, {"page", "web", "website", "site", "owner", "home", "homepage", "info",
                       "schema", "style", "license", "licence"})) {
     return 0.2;
   }
-  if (says_picture(name)) return discount * kLikelyStill / kUnclear;
+  if (says_picture(name)) return discount * kLikelyStill / std::max(merit, kUnclear);
   return contains_any(lower(name), {"stream", "video"}) ? 1.3 : discount;
 }
 
@@ -203,13 +206,25 @@ bool is_own_catalog(const Table& table, const std::string& base) {
                2 >
            url->filled();
   };
-  if (!is_remote(base) &&
-      most([](const auto& text) { return !has_scheme(text) && !is_markup(text); })) {
-    return true;
-  }
-  return table.is_csv() && table.find_whole("id") != nullptr && !most([](const std::string& text) {
-           return content_by_name(net::Url::parse(text).path) == Content::kText;
-         });
+  const auto is_path = [&](const std::string& text) {
+    if (has_scheme(text) || is_markup(text)) return false;
+    std::error_code ignored;
+    // In a published document, a path is likelier a link within its site.
+    return table.is_csv() || std::filesystem::exists(locate(text, base), ignored);
+  };
+  if (!is_remote(base) && most(is_path)) return true;
+  if (!table.is_csv() || table.find_whole("id") == nullptr) return false;
+  if (most([](const std::string& text) {
+        return content_by_name(net::Url::parse(text).path) == Content::kText;
+      }))
+    return false;
+  // An authority's `url` may be the camera's page, with the picture in a column that says so.
+  const auto is_plainly_pictures = [&](const Column& column) {
+    return has_word(column.name, {"image", "snapshot", "still", "img", "imageurl"}) &&
+           column.filled() * 2 > url->filled() && rate(column, base).merit >= kStill;
+  };
+  return !most([](const std::string& text) { return merit_of_url(text) <= kMayBeStill; }) ||
+         std::ranges::none_of(table.columns(), is_plainly_pictures);
 }
 
 UrlTemplate::UrlTemplate(std::string_view text) {

@@ -24,6 +24,12 @@ bool is_taken(std::string_view name) {
                        "occupancy", "motion", "camera", "zone", "id", "url", "name", "lat", "lon"});
 }
 
+// What GeoJSON, ArcGIS and KML say of their own structure.
+bool is_syntax(const Column& column) {
+  return is_any(column.name, {"geometry.type", "geometryType", "styleUrl", "schemaUrl"}) ||
+         (column.name == "type" && column.cells[0].text == "Feature");
+}
+
 bool lists_host(std::string_view hosts, const net::Url& url) {
   while (!hosts.empty()) {
     const std::string_view item = hosts.substr(0, hosts.find(','));
@@ -53,12 +59,17 @@ class Builder {
       note("bad-record", problem + "; it is left out");
     for (const std::size_t row : layout_.lacking)
       note("no-url", table_.place(row) + " has no usable URL; it is left out");
+    if (table_.is_partial()) {
+      note("partial",
+           "its server gave only a part of it; ask for more in its URL, or save all its pages as "
+           "one file");
+    }
     if (layout_.position.guessed) {
       note("guessed-position", "the latitude is taken to be \"" + layout_.position.lat->name +
                                    "\"; if it is not, set lat-field and lon-field");
     }
     Catalog catalog;
-    catalog.fields = {.id_field = layout_.id != nullptr ? layout_.id->name : ""};
+    catalog.id_field = layout_.id != nullptr ? layout_.id->name : "";
     const std::vector<std::string> ids = make_ids();
     for (std::size_t i = 0; i < ids.size(); ++i) {
       Entry entry = make_entry(ids[i], layout_.rows[i], layout_.addresses[i]);
@@ -86,17 +97,19 @@ class Builder {
   Role role_of(const Column& column) const {
     const std::string key = format::fold_name(column.name);
     if (&column == layout_.position.lat || &column == layout_.position.lon || column.name.empty() ||
-        (&column == layout_.id && key == "id") || (&column == layout_.name && key == "name")) {
+        is_syntax(column) || (&column == layout_.id && key == "id") ||
+        (&column == layout_.name && key == "name")) {
       return Role::kNone;
     }
     if (is_any(key, {"zones", "clearat", "jamat", "muteuntil"})) return Role::kTuning;
     if (key == "mask") return fetched_ ? Role::kNone : Role::kTuning;
     if (key == "interval") return Role::kInterval;
-    if (is_any(key, {"user", "username"})) return Role::kUser;
+    if (is_any(key, {"user", "username"}) && table_.find_whole("password") != nullptr)
+      return Role::kUser;
     if (key == "password") return Role::kPassword;
-    // A field that is called just "key" or "code" names something; only in a URL is it a secret.
+    // A field that is called just "key" names something; only in a URL is it a secret.
     const bool secret = net::names_a_secret(format::leaf_name(column.name)) &&
-                        !is_any(plain_name(column.name), {"key", "code", "p"});
+                        !is_any(plain_name(column.name), {"key", "p"});
     return secret ? Role::kNone : Role::kAttribute;
   }
 
@@ -135,6 +148,8 @@ class Builder {
       attributes_.add("name", name);
     if (const auto position = layout_.position.at(row)) {
       attributes_.add("lat", position->lat).add("lon", position->lon);
+    } else {
+      check_position(row);
     }
     for (const Field& field : fields_) {
       const Cell& cell = field.column->cells[row];
@@ -149,6 +164,17 @@ class Builder {
     tuning.apply(camera);
     entry.camera = std::make_shared<const Camera>(std::move(camera));
     return entry;
+  }
+
+  void check_position(std::size_t row) {
+    if (layout_.position.lat == nullptr) return;
+    const Cell& lat = layout_.position.lat->cells[row];
+    const Cell& lon = layout_.position.lon->cells[row];
+    if ((lat.empty() && lon.empty()) || (lat.number == 0 && lon.number == 0)) return;
+    note("bad-position", table_.place(row) + " has the position " +
+                             format::excerpt(net::redact(lat.text)) + ", " +
+                             format::excerpt(net::redact(lon.text)) +
+                             ", which is no latitude and longitude in degrees; it is ignored");
   }
 
   void take(const Field& field, const Cell& cell, Entry& entry, Tuning& tuning) {
@@ -223,12 +249,12 @@ class Builder {
 }  // namespace
 
 Catalog read_catalog(std::string_view bytes, const Origin& origin, const CatalogOptions& options,
-                     const std::optional<FieldNames>& earlier) {
+                     const std::optional<std::string>& earlier_id) {
   const Selector selector(options.where);
   const format::Weigh weigh = weigh_for(options);
   try {
     const Table table = Table::read(bytes, weigh);
-    const Layout layout = Layout::of(table, origin.location, options, earlier);
+    const Layout layout = Layout::of(table, origin.location, options, earlier_id);
     return Builder(table, layout, origin, options).build(selector);
   } catch (const Error& error) {
     throw Error(error.kind(), catalog_title(origin.location) + ' ' + net::redact(error.what()));

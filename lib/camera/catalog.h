@@ -42,13 +42,14 @@ struct Note {
 struct Catalog {
   std::vector<Entry> entries;
   std::vector<Note> notes;
-  // What was chosen. Pass it to the next reading, so that ids do not change with the data.
-  std::optional<FieldNames> fields;
+  // The one chosen, or empty if ids were made. Pass it to the next reading, so that ids do not
+  // change with the data.
+  std::optional<std::string> id_field;
 };
 
 // Throws if there is no camera in it, before `where` is applied.
 Catalog read_catalog(std::string_view bytes, const Origin& origin, const CatalogOptions& options,
-                     const std::optional<FieldNames>& earlier = {});
+                     const std::optional<std::string>& earlier_id = {});
 
 // A camera that is known only by its address.
 Entry entry_of_uri(const std::string& uri, const std::string& id = {});

@@ -55,7 +55,8 @@ net::Request HttpVisit::request_for(const std::string& url) const {
 void HttpVisit::check(const net::Response& response) {
   if (response.ok()) return;
   result().hold_server = response.retry_after;
-  const bool refused = response.status == 401 || response.status == 403;
+  // Within a stream, 403 means that a session has expired.
+  const bool refused = response.status == 401 || (response.status == 403 && playlists_ == 0);
   fail(refused ? Fault::Status::kDenied : Fault::Status::kUnreachable, response.problem());
 }
 
@@ -155,8 +156,12 @@ void HttpVisit::on_playlist(const net::Response& response) {
   if (rules().continuous) {
     result().again_in = std::max(playlist.segments.back().duration / 2, kSecond / 2);
   }
-  if (wanted.empty())
-    return emit(Unchanged{}, rules().continuous ? trace().last_time : tools().now());
+  if (wanted.empty()) {
+    // Between segments, a notice would break into the video.
+    const Time patience = 3 * playlist.segments.back().duration + rules().timeout;
+    if (!rules().continuous || tools().now() > trace().last_time + patience) emit(Unchanged{});
+    return;
+  }
   segments_.assign(wanted.begin(), wanted.end());
   if (playlist.header) segments_.push_front(*playlist.header);
   fetch_segment();

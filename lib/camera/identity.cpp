@@ -34,15 +34,16 @@ int id_rank(const std::string& name) {
   const auto words = words_of(format::leaf_name(name));
   if (words.empty()) return 0;
   if (is_any(plain, {"index", "idx", "row", "objectid", "fid", "oid", "gid", "rowid", "ogcfid"}) ||
-      has_word(name, {"sort", "order", "rank"}) ||
-      (plain != "key" && net::names_a_secret(name) && plain != "code")) {
+      has_word(name, {"sort", "order", "rank"}) || (plain != "key" && net::names_a_secret(name))) {
     return -1;
   }
   if (plain == "id") return name.find('.') == std::string::npos ? 6 : 4;
   const bool says_id = is_any(words.back(), {"id", "uid", "uuid", "guid", "identifier"}) ||
                        words.front() == "id" || is_any(plain, {"deviceid", "siteid", "stationid"});
-  const bool says_code = is_any(words.back(), {"key", "code", "number", "no", "nr", "num", "ref"});
-  if (contains_any(plain, {"cam", "cctv"}) && (says_id || says_code || plain.ends_with("id")))
+  const bool says_code = is_any(words.back(), {"key", "code", "number", "no", "nr", "num", "ref",
+                                               "numero", "nummer", "codigo"});
+  if (contains_any(plain, {"cam", "kamera", "cctv"}) &&
+      (says_id || says_code || plain.ends_with("id")))
     return 5;
   return says_id ? 3 : says_code && words.size() == 1 ? 2 : 0;
 }
@@ -69,12 +70,14 @@ int name_rank(const std::string& name) {
   if (is_any(plain, {"name", "title", "cameraname", "displayname", "commonname", "label"})) {
     return name.find('.') == std::string::npos ? 6 : 3;
   }
-  if (has_word(
-          plain == "filename" ? "" : format::leaf_name(name),
-          {"name", "title", "caption", "nom", "nombre", "nome", "naam", "nimi", "namn", "navn"})) {
+  if (has_word(plain == "filename" ? "" : format::leaf_name(name),
+               {"name", "title", "caption", "nom", "nombre", "nome", "naam", "nimi", "namn", "navn",
+                "titel", "titre", "titulo", "titolo", "libelle", "camname", "cctvname", "sitename",
+                "stationname"})) {
     return 4;
   }
-  return contains_any(plain, {"description", "location", "view", "intersection", "bezeichnung"})
+  return contains_any(plain, {"description", "location", "view", "intersection", "bezeichnung",
+                              "descripcion", "standort"})
              ? 3
              : 0;
 }

@@ -98,7 +98,7 @@ void take_cameras(std::vector<Address> addresses, Layout& layout) {
 }  // namespace
 
 Layout Layout::of(const Table& table, const std::string& base, const CatalogOptions& options,
-                  const std::optional<FieldNames>& earlier) {
+                  const std::optional<std::string>& earlier_id) {
   const bool own = is_own_catalog(table, base);
   Layout layout;
   if (table.rows() == 0) {
@@ -115,9 +115,8 @@ Layout Layout::of(const Table& table, const std::string& base, const CatalogOpti
     layout.id = &required(table, options.id_field, "id-field");
   } else if (own && table.find_whole("id") != nullptr) {
     layout.id = table.find_whole("id");
-  } else if (earlier &&
-             (earlier->id_field.empty() || table.find_whole(earlier->id_field) != nullptr)) {
-    layout.id = earlier->id_field.empty() ? nullptr : table.find_whole(earlier->id_field);
+  } else if (earlier_id && (earlier_id->empty() || table.find_whole(*earlier_id) != nullptr)) {
+    layout.id = earlier_id->empty() ? nullptr : table.find_whole(*earlier_id);
   } else {
     layout.id = find_id_column(table, layout.rows, !own);
   }

@@ -20,7 +20,7 @@ struct Layout {
 
   // Throws if there is no camera, with a message that continues a sentence about the catalogue.
   static Layout of(const Table& table, const std::string& base, const CatalogOptions& options,
-                   const std::optional<FieldNames>& earlier);
+                   const std::optional<std::string>& earlier_id);
 };
 
 // For Table::read().

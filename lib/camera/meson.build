@@ -18,6 +18,7 @@ camera_lib = static_library(
   'positions.cpp',
   'recording.cpp',
   'replay.cpp',
+  'reshape.cpp',
   'roster.cpp',
   'schedule.cpp',
   'sniff.cpp',

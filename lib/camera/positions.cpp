@@ -16,20 +16,29 @@ using Pair = std::pair<double, double>;
 constexpr double kEarthRadius = 6378137;
 constexpr double kDegrees = 180 / std::numbers::pi;
 
-// Also "47,6" in a typed format, and "122.3 W".
+// Also "47,6" in a typed format, "122.3 W", and degrees with minutes and seconds.
 std::optional<double> degrees_in(const Cell& cell) {
   if (cell.number && cell.text.find(',') == std::string::npos) return cell.number;
-  static const Pattern pattern(R"(^([-+]?\d+)(?:[.,](\d+))?\s*(?:\xc2\xb0)?\s*([NSEW]?)$)");
+  static const Pattern pattern(
+      R"(^([NSEW-]?)\+?\s*(\d+(?:[.,]\d+)?)\s*(?:\xc2[\xb0\xba]\s*)"
+      R"((?:(\d+(?:[.,]\d+)?)\s*(?:'|\xe2\x80[\xb2\x99])\s*)"
+      R"((?:(\d+(?:[.,]\d+)?)\s*(?:"|''|\xe2\x80[\xb3\x9d])?)?)?)?\s*([NSEW]?)$)");
   const auto parts = pattern.find(cell.text);
   if (parts.empty()) return cell.number;
-  const auto number = parse_number(std::string(parts[1]) + '.' + std::string(parts[2]) + '0');
-  return number && is_any(lower(parts[3]), {"s", "w"}) ? -*number : number;
+  const auto number = [&](int group) {
+    std::string text(parts[group]);
+    std::ranges::replace(text, ',', '.');
+    return parse_number(text).value_or(0);
+  };
+  const double size = number(2) + number(3) / 60 + number(4) / 3600;
+  return contains_any(lower(parts[1]) + lower(parts[5]), {"-", "s", "w"}) ? -size : size;
 }
 
+// Two numbers, bare or in brackets, or a point in WKT or GeoJSON.
 std::optional<Pair> pair_in(const Cell& cell) {
   static const Pattern pattern(
-      R"(^(?:SRID=\d+;)?(?:POINT\s*Z?\s*)?[(\[]?\s*(-?\d+\.?\d*)(?:\s*[,;]\s*|\s+)(-?\d+\.?\d*))"
-      R"((?:[\s,;]+-?[\d.]+)?\s*[)\]]?$)");
+      R"(^(?:(?:SRID=\d+;)?(?:MULTI)?POINT\s*Z?\s*|\{[^\[]*"coordinates"\s*:\s*)?[(\[\s]*)"
+      R"((-?\d+\.?\d*)(?:\s*[,;]\s*|\s+)(-?\d+\.?\d*)(?:[\s,;]+-?[\d.]+)?[)\]\s]*(?:[^\[]*\})?$)");
   if (cell.text.find('.') == std::string::npos || cell.type != Cell::Type::kText)
     return std::nullopt;
   const auto parts = pattern.find(cell.text);
@@ -76,11 +85,13 @@ PositionColumns oriented(PositionColumns columns) {
 }
 
 bool says_lat(std::string_view name) {
-  return has_word(name, {"lat", "breite", "breitengrad"}) || contains_any(lower(name), {"latitud"});
+  return has_word(name, {"lat", "breite", "breitengrad", "breedtegraad", "breidd"}) ||
+         contains_any(lower(name), {"latitud"});
 }
 
 bool says_lon(std::string_view name) {
-  return has_word(name, {"lon", "lng", "long", "laenge", "länge", "längengrad"}) ||
+  return has_word(name, {"lon", "lng", "long", "laenge", "länge", "längengrad", "lengtegraad",
+                         "lengd"}) ||
          contains_any(lower(name), {"longitud"});
 }
 
@@ -119,7 +130,10 @@ void add_named(const Table& table, std::vector<PositionColumns>& found) {
   for (std::size_t i = 0; i < std::min(lats.size(), lons.size()); ++i) {
     found.push_back({lats[i], lons[i]});
   }
-  for (const Column* x : columns_named(table, [](auto& name) { return has_word(name, {"x"}); })) {
+  const auto says_x = [](const std::string& name) {
+    return has_word(name, {"x", "coordx", "xcoord", "posx", "xpos"});
+  };
+  for (const Column* x : columns_named(table, says_x)) {
     if (const Column* y = partner(table, *x, 'x', 'y')) found.push_back(oriented({y, x}));
   }
 }
@@ -172,15 +186,19 @@ void add_unnamed(const Table& table, std::vector<PositionColumns>& found) {
   }
 }
 
-// ArcGIS gives metres unless it is asked for degrees. A national grid has x and y too, but its own
-// origin, so only the geometry of a document that names Web Mercator is taken.
-void add_mercator(const Table& table, std::vector<PositionColumns>& found) {
-  const Column* x = table.find("geometry.x");
-  const Column* y = table.find("geometry.y");
-  const Column* system = table.find("wkid");
-  if (x == nullptr || y == nullptr || system == nullptr) return;
-  if (is_any(system->cells[0].text, {"3857", "102100", "102113", "900913"})) {
-    found.push_back({.lat = y, .lon = x, .mercator = true});
+// A national grid has metres too, but its own origin. So only the geometry of a document that names
+// Web Mercator is taken as that, and only numbers too large for any grid as TMDD's millionths.
+void add_other_units(const Table& table, std::vector<PositionColumns>& found) {
+  const auto is_huge = [](const Cell& cell) { return std::abs(cell.number.value_or(0)) > 2.1e7; };
+  for (PositionColumns columns : std::vector(found)) {
+    if (table.is_mercator() && contains_any(lower(columns.lat->name), {"geom"})) {
+      columns.unit = PositionColumns::Unit::kMercator;
+      found.push_back(columns);
+    } else if (says_lat(columns.lat->name) && (std::ranges::any_of(columns.lat->cells, is_huge) ||
+                                               std::ranges::any_of(columns.lon->cells, is_huge))) {
+      columns.unit = PositionColumns::Unit::kMillionths;
+      found.push_back(columns);
+    }
   }
 }
 
@@ -199,10 +217,12 @@ PositionColumns PositionColumns::find(const Table& table, bool by_values) {
   std::vector<PositionColumns> found;
   add_named(table, found);
   add_pairs(table, found);
-  add_mercator(table, found);
+  add_other_units(table, found);
   if (by_values) add_unnamed(table, found);
   const auto best = std::ranges::find_if(found, holds);
-  return best != found.end() ? *best : PositionColumns{};
+  if (best != found.end()) return *best;
+  // Columns that are named so are kept even if they hold rubbish, which can then be reported.
+  return !found.empty() && says_lat(found[0].lat->name) ? found[0] : PositionColumns{};
 }
 
 std::optional<Position> PositionColumns::at(std::size_t row) const {
@@ -217,7 +237,8 @@ std::optional<Position> PositionColumns::at(std::size_t row) const {
   }
   if (!pair || *pair == Pair{0, 0}) return std::nullopt;
   Position position{pair->first, pair->second};
-  if (mercator) {
+  if (unit == Unit::kMillionths) position = {position.lat / 1e6, position.lon / 1e6};
+  if (unit == Unit::kMercator) {
     const auto rounded = [](double degrees) { return std::round(degrees * 1e7) / 1e7; };
     position = {rounded(std::atan(std::sinh(position.lat / kEarthRadius)) * kDegrees),
                 rounded(position.lon / kEarthRadius * kDegrees)};

@@ -13,12 +13,14 @@ struct Position {
 };
 
 struct PositionColumns {
+  enum class Unit { kDegrees, kMillionths, kMercator };
+
   // The same column if it holds both, as in "POINT (-122.3 47.6)". Null if there is no position.
   const Column* lat = nullptr;
   const Column* lon = nullptr;
   bool lon_first = false;  // In a column that holds both.
-  bool mercator = false;   // In Web Mercator metres.
-  bool guessed = false;    // Nothing but their order tells which is which.
+  Unit unit = Unit::kDegrees;
+  bool guessed = false;  // Nothing but their order tells which is which.
 
   // By the fields' names, or else, with `by_values`, by what the numbers are like.
   static PositionColumns find(const Table& table, bool by_values);

@@ -16,6 +16,8 @@
 namespace ldv::camera {
 namespace {
 
+// The version is nested, or every camera would inherit it as an attribute.
+constexpr std::string_view kOpening = "{\"recording\":{\"version\":1},\"cameras\":[\n";
 // In the order of Fault::Status.
 constexpr std::array<std::string_view, 3> kFaultEndings = {".unreachable", ".denied", ".corrupt"};
 
@@ -117,7 +119,7 @@ Recorder::Recorder(std::filesystem::path folder) : folder_(std::move(folder)) {
   }
   if (file_version(folder_ / kRecordedCatalog) == 0) return;
   const std::string text = read_file(folder_ / kRecordedCatalog, "the recording");
-  if (!text.starts_with("{\"version\":1,")) {
+  if (!text.starts_with(kOpening)) {
     throw Error(Error::Kind::kWrite,
                 "record-dir \"" + folder_.string() + "\" holds a " + kRecordedCatalog +
                     " that this version did not write. Choose another folder.");
@@ -149,7 +151,7 @@ void Recorder::write(const Frame& frame) {
 
 void Recorder::flush() {
   if (!changed_) return;
-  std::string text = "{\"version\":1,\"cameras\":[\n";
+  std::string text(kOpening);
   for (const auto& [id, track] : tracks_) {
     append_camera(text, *track.camera);
     text += id == tracks_.rbegin()->first ? "\n" : ",\n";

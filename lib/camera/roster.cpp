@@ -8,6 +8,7 @@
 #include "camera/files.h"
 #include "camera/folder.h"
 #include "camera/recording.h"
+#include "camera/schedule.h"
 #include "camera/sniff.h"
 #include "format/json_text.h"
 #include "format/limits.h"
@@ -110,6 +111,7 @@ bool Roster::load_catalog() {
 
 std::optional<Catalog> Roster::fetch_catalog() {
   const net::Response response = http_.fetch(request_);
+  pause_ = response.status == 401 ? Schedule::kAfterRefusal : response.retry_after;
   if (response.unchanged() && catalog_version_) return std::nullopt;
   if (!response.ok()) {
     throw Error(Error::Kind::kRead,
@@ -118,7 +120,7 @@ std::optional<Catalog> Roster::fetch_catalog() {
   const std::uint64_t version = std::hash<std::string>()(response.body);
   if (version == catalog_version_) return std::nullopt;
   const Origin origin{response.url, response.reach, net::Url::parse(options_.catalog).server()};
-  Catalog catalog = read_catalog(response.body, origin, options_, catalog_.fields);
+  Catalog catalog = read_catalog(response.body, origin, options_, catalog_.id_field);
   request_.validators = response.validators;
   catalog_version_ = version;
   return catalog;
@@ -134,7 +136,7 @@ std::optional<Catalog> Roster::read_local_catalog() {
   if (std::exchange(catalog_version_, version) == version) return std::nullopt;
   const std::string text = is_listing ? catalog_of_folder(options_.catalog)
                                       : read_file(path, "the catalogue", format::kMaxDocumentBytes);
-  return read_catalog(text, {.location = path}, options_, catalog_.fields);
+  return read_catalog(text, {.location = path}, options_, catalog_.id_field);
 }
 
 bool Roster::load_overrides() {

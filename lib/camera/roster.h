@@ -32,6 +32,9 @@ class Roster {
   // is a note, and leaves things as they were. Returns whether anything has changed.
   bool refresh(bool fetch);
 
+  // How long its server wanted to be left alone at the last fetch.
+  Time pause() const { return pause_; }
+
   // An empty `uri` removes the camera, also from later versions of the catalogue.
   void set_camera(const std::string& id, const std::string& uri);
 
@@ -54,6 +57,7 @@ class Roster {
   std::map<std::string, std::optional<Entry>> edits_;
   std::optional<std::uint64_t> catalog_version_;
   std::uint64_t overrides_version_ = 0;
+  Time pause_ = 0;
 };
 
 }  // namespace ldv::camera

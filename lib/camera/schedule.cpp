@@ -1,12 +1,15 @@
 #include "camera/schedule.h"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 namespace ldv::camera {
 namespace {
 
 constexpr Time kWidestSpacing = kSecond / 4;
+// Polls this close start together, which saves most of the wake-ups.
+constexpr Time kGrain = kSecond / 100;
 constexpr Time kLongestBackOff = 600 * kSecond;
 constexpr int kMostDoublings = 4;
 // After a hold-up, this many start at once, and the rest at a few times the usual rate.
@@ -17,14 +20,17 @@ constexpr double kLeastPace = 100;
 }  // namespace
 
 void Schedule::add(std::span<const Plan> plans, Time now) {
-  // Catalogues list a server's cameras together. A large prime stride deals them out evenly.
-  constexpr std::size_t kStride = 1'000'003;
   const auto count = std::ssize(plans);
+  std::vector<Time> positions(count);
+  std::iota(positions.begin(), positions.end(), 0);
+  // Catalogues list a server's cameras together.
+  if (count > kBurst) std::ranges::shuffle(positions, random_);
   for (std::size_t i = 0; i < plans.size(); ++i) {
     const Plan& plan = plans[i];
-    const auto position = static_cast<Time>(count > 64 ? i * kStride % plans.size() : i);
+    const Time position = positions[i];
     Slot& slot = slots_[plan.id] = {.plan = plan};
-    slot.phase = now + position * std::min(plan.interval / count, kWidestSpacing);
+    const Time offset = position * std::min(plan.interval / count, kWidestSpacing);
+    slot.phase = now + offset - offset % kGrain;
     rate_ += 1 / to_seconds(plan.interval);
     enqueue(slot, slot.phase);
   }

@@ -4,6 +4,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "camera/pattern.h"
+#include "camera/reshape.h"
 #include "camera/words.h"
 #include "format/csv_reader.h"
 #include "format/json_document.h"
@@ -38,41 +40,39 @@ bool could_be_header(std::span<const Field> cells) {
          });
 }
 
-// {"key": "imageUrl", "value": "..."} in a list is a field, not a record.
-const Node* name_of_pair(const Node& node) {
-  const Node* value = node.child("value");
-  if (!node.listed || value == nullptr || !value->children.empty()) return nullptr;
-  const Node* name = node.child("key") != nullptr ? node.child("key") : node.child("name");
-  const bool plain = node.child("key") != nullptr || node.children.size() <= 3;
-  return plain && name != nullptr && !name->text.empty() ? name : nullptr;
+// ArcGIS has a number for it, and GeoJSON and GML a name.
+bool names_mercator(const Node& node) {
+  static const Pattern pattern(R"((?:^|EPSG[:/0]+)(?:3857|102100|102113|900913)$)");
+  if (node.name == "wkid" || node.name == "srsName") return pattern.occurs_in(node.text);
+  if (node.name == "name" && contains_any(node.text, {"EPSG"})) return pattern.occurs_in(node.text);
+  return std::ranges::any_of(node.children, names_mercator);
 }
 
-void fold_pairs(Node& node, bool in_record) {
-  const bool all_pairs = std::ranges::all_of(node.children, [](const Node& child) {
-    return !child.listed || name_of_pair(child) != nullptr;
-  });
-  for (Node& child : node.children) {
-    if (const Node* name = in_record && all_pairs ? name_of_pair(child) : nullptr) {
-      const Node& value = *child.child("value");
-      child = Node{.name = name->text, .text = value.text, .kind = value.kind};
-    } else {
-      fold_pairs(child, in_record || child.listed);
-    }
+// How ArcGIS, OData and many others say that there is another page.
+bool says_more_follow(const Node& node) {
+  if (node.name == "exceededTransferLimit") return node.text == "true";
+  if (is_any(plain_name(node.name), {"next", "nextlink", "nextpage", "nextpagetoken"})) {
+    return node.kind == Field::Kind::kText && !node.text.empty() &&
+           !contains_any(node.text, {"datastore_search"});  // CKAN links on from its last page too.
   }
+  return std::ranges::any_of(
+      node.children, [](const Node& child) { return !child.listed && says_more_follow(child); });
 }
 
-// KML's folders only group its placemarks, to any depth.
-void gather_placemarks(Node& node, const std::string& folder, Node& list) {
-  for (Node& child : node.children) {
-    if (child.name == "Placemark") {
-      if (!folder.empty()) child.children.push_back({"folder", folder, {}, Field::Kind::kText});
-      child.listed = true;
-      list.children.push_back(std::move(child));
-    } else {
-      const Node* name = child.name == "Folder" ? child.child("name") : nullptr;
-      gather_placemarks(child, name != nullptr ? std::string(name->text) : folder, list);
-    }
+// Web maps load their lists as scripts: `var cameras = [...];` or `show({...})`.
+std::string_view without_script(std::string_view text) {
+  static const Pattern opening(R"(^(?:(?:var|let|const)\s+)?[\w$.]+\s*[=(]\s*(?=[\[{]))");
+  const auto parts = opening.find(text.substr(0, 200));
+  if (parts.empty()) return text;
+  return text.substr(0, text.find_last_not_of("); \r\n") + 1).substr(parts[0].size());
+}
+
+// A Markdown fence, or comments above a document. Left in, they would make it pass for CSV.
+std::string_view without_pasted_lines(std::string_view text) {
+  while (text.starts_with("```") || text.starts_with("//") || text.starts_with("# ")) {
+    text = trim(text.substr(std::min(text.find('\n'), text.size())));
   }
+  return text.ends_with("```") ? trim(text.substr(0, text.size() - 3)) : text;
 }
 
 // One document, or else one on each line.
@@ -117,7 +117,7 @@ Table Table::read(std::string_view bytes, const format::Weigh& weigh) {
                 "is compressed, or a workbook. Unpack it (a KMZ holds a KML), or save it as CSV.");
   }
   const std::string decoded = format::decode_text(bytes);
-  const std::string_view text = trim(decoded);
+  const std::string_view text = without_script(without_pasted_lines(trim(decoded)));
   if (text.empty()) throw Error(Error::Kind::kInput, "is empty");
   if (contains_any(lower(text.substr(0, 100)), {"<html", "<!doctype html"})) {
     throw Error(Error::Kind::kInput, "is a web page. Give the address of the data itself.");
@@ -128,20 +128,28 @@ Table Table::read(std::string_view bytes, const format::Weigh& weigh) {
   } else if (text.starts_with('{') || text.starts_with('[')) {
     table.read_tree(read_json_or_lines(text), weigh);
   } else {
-    table.read_csv(decoded);
+    table.read_csv(decoded.find("```") == std::string::npos ? decoded : text);
   }
   return table;
 }
 
 void Table::read_csv(std::string_view text) {
   is_csv_ = true;
+  bool headless = false;
   format::CsvReader reader({
       .is_header = could_be_header,
       .on_header =
-          [this](const format::Record& header) {
+          [&](const format::Record& header) {
+            headless = std::ranges::any_of(header.fields, [](const Field& field) {
+              return contains_any(field.name.substr(0, 12), {"://"});
+            });
+            if (headless) return add_unnamed(header, &Field::name);
             for (const Field& field : header.fields) index_of(field.name);
           },
-      .on_record = [this](const format::Record& record) { add(record); },
+      .on_record =
+          [&](const format::Record& record) {
+            headless ? add_unnamed(record, &Field::text) : add(record);
+          },
       .on_bad_row =
           [this](std::uint64_t line, const std::string& reason) {
             bad_rows_.push_back("line " + std::to_string(line) + ' ' + net::redact(reason));
@@ -151,10 +159,9 @@ void Table::read_csv(std::string_view text) {
 }
 
 void Table::read_tree(Node root, const format::Weigh& weigh) {
-  Node placemarks;
-  gather_placemarks(root, {}, placemarks);
-  if (!placemarks.children.empty()) root = std::move(placemarks);
-  fold_pairs(root, false);
+  is_mercator_ = names_mercator(root);
+  is_partial_ = says_more_follow(root);
+  root = reshape(std::move(root));
   format::find_records(root, weigh, [this](const format::Record& record) { add(record, true); });
   shorten_names();
 }
@@ -170,6 +177,17 @@ void Table::add(const format::Record& record, bool borrowed) {
         borrowed && std::exchange(last_texts_[*index], field.text.data()) == field.text.data();
   }
   if (rows() * columns_.size() > kMostCells) throw format::too_many_values();
+}
+
+void Table::add_unnamed(format::Record record, std::string_view Field::*text) {
+  std::deque<std::string> names;
+  std::vector<Field> fields;
+  for (const Field& field : record.fields) {
+    names.push_back("column" + std::to_string(names.size() + 1));
+    fields.push_back({names.back(), field.*text, Field::Kind::kCell});
+  }
+  record.fields = fields;
+  add(record);
 }
 
 std::optional<std::size_t> Table::index_of(std::string_view name) {
@@ -219,7 +237,7 @@ std::string Table::names() const {
   std::vector<Field> fields;
   shown.reserve(columns_.size());
   fields.reserve(columns_.size());
-  // A file with no header has its first URL for a name.
+  // A map may have URLs for its keys.
   for (const Column& column : columns_)
     fields.push_back({shown.emplace_back(net::redact(column.name))});
   return format::list_names(fields);

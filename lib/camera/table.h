@@ -46,6 +46,10 @@ class Table {
   std::size_t rows() const { return lines_.size(); }
   const std::deque<Column>& columns() const { return columns_; }
   bool is_csv() const { return is_csv_; }
+  // Whether the document says that its geometry is in Web Mercator, as ArcGIS does.
+  bool is_mercator() const { return is_mercator_; }
+  // Whether it says that it is one page of several.
+  bool is_partial() const { return is_partial_; }
   // By its whole name or its last part, exactly or else in any letter case. Null if there is none.
   const Column* find(std::string_view name) const;
   // The same, but only by its whole name.
@@ -59,6 +63,7 @@ class Table {
  private:
   void read_csv(std::string_view text);
   void read_tree(format::Node root, const format::Weigh& weigh);
+  void add_unnamed(format::Record record, std::string_view format::Field::*text);
   std::optional<std::size_t> index_of(std::string_view name);
   void shorten_names();
 
@@ -68,6 +73,8 @@ class Table {
   std::vector<std::uint64_t> lines_;
   std::vector<std::string> bad_rows_;
   bool is_csv_ = false;
+  bool is_mercator_ = false;
+  bool is_partial_ = false;
 };
 
 }  // namespace ldv::camera

@@ -2,15 +2,17 @@
 
 #include <curl/curl.h>
 #include <glib.h>
-#include <poll.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <future>
 #include <map>
 #include <mutex>
+#include <span>
 #include <system_error>
 #include <thread>
 #include <unordered_map>
@@ -27,10 +29,10 @@ using Clock = Transfer::Clock;
 constexpr long kIdleConnections = 128;
 constexpr std::chrono::milliseconds kLongestWait{250};
 
-int readiness(short events) {
-  return ((events & (POLLIN | POLLHUP)) != 0 ? CURL_CSELECT_IN : 0) |
-         ((events & POLLOUT) != 0 ? CURL_CSELECT_OUT : 0) |
-         ((events & POLLERR) != 0 ? CURL_CSELECT_ERR : 0);
+int readiness(std::uint32_t events) {
+  return ((events & (EPOLLIN | EPOLLHUP)) != 0 ? CURL_CSELECT_IN : 0) |
+         ((events & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0) |
+         ((events & EPOLLERR) != 0 ? CURL_CSELECT_ERR : 0);
 }
 
 // TLS may write to a socket that the server has closed.
@@ -46,8 +48,10 @@ void block_sigpipe() {
 // libcurl is told which socket is ready, so that hundreds of silent ones cost almost nothing.
 class HttpClient::Loop {
  public:
-  explicit Loop(TlsOptions tls) : tls_(std::move(tls)), wake_(eventfd(0, EFD_CLOEXEC)) {
-    if (wake_ < 0) throw std::system_error(errno, std::generic_category(), "HTTP client");
+  explicit Loop(TlsOptions tls) : tls_(std::move(tls)) {
+    if (wake_ < 0 || epoll_ < 0)
+      throw std::system_error(errno, std::generic_category(), "HTTP client");
+    watch(wake_, CURL_POLL_IN);
     thread_ = std::thread([this] { run(); });
   }
   Loop(const Loop&) = delete;
@@ -55,6 +59,7 @@ class HttpClient::Loop {
   ~Loop() {
     stop();
     close(wake_);
+    close(epoll_);
   }
 
   Ticket fetch(Request request, Done done) {
@@ -126,14 +131,19 @@ class HttpClient::Loop {
   }
 
   static int on_socket(CURL* /*easy*/, curl_socket_t socket, int what, void* self, void* /*own*/) {
-    auto& sockets = static_cast<Loop*>(self)->sockets_;
-    if (what == CURL_POLL_REMOVE) {
-      sockets.erase(socket);
-    } else {
-      sockets[socket] = static_cast<short>(((what & CURL_POLL_IN) != 0 ? POLLIN : 0) |
-                                           ((what & CURL_POLL_OUT) != 0 ? POLLOUT : 0));
-    }
+    static_cast<Loop*>(self)->watch(socket, what);
     return 0;
+  }
+
+  void watch(int socket, int what) const {
+    epoll_event event{.events = ((what & CURL_POLL_IN) != 0 ? EPOLLIN : 0U) |
+                                ((what & CURL_POLL_OUT) != 0 ? EPOLLOUT : 0U),
+                      .data = {.fd = socket}};
+    if (what == CURL_POLL_REMOVE) {
+      epoll_ctl(epoll_, EPOLL_CTL_DEL, socket, nullptr);
+    } else if (epoll_ctl(epoll_, EPOLL_CTL_ADD, socket, &event) != 0) {
+      epoll_ctl(epoll_, EPOLL_CTL_MOD, socket, &event);
+    }
   }
 
   static int on_timer(CURLM* /*multi*/, long delay, void* self) {
@@ -183,19 +193,18 @@ class HttpClient::Loop {
   }
 
   void wait_and_act() {
-    polled_.assign(1, {wake_, POLLIN, 0});
-    for (const auto& [socket, events] : sockets_) polled_.push_back({socket, events, 0});
     const auto wait = std::chrono::ceil<std::chrono::milliseconds>(std::clamp<Clock::duration>(
         std::min(timer_, first_deadline_) - Clock::now(), {}, kLongestWait));
-    poll(polled_.data(), polled_.size(), running_.empty() ? -1 : static_cast<int>(wait.count()));
+    std::array<epoll_event, 64> events{};
+    const int ready = epoll_wait(epoll_, events.data(), events.size(),
+                                 running_.empty() ? -1 : static_cast<int>(wait.count()));
 
     int unused = 0;
-    for (const pollfd& entry : polled_) {
-      if (entry.revents == 0) continue;
-      if (eventfd_t count = 0; entry.fd == wake_) {
+    for (const epoll_event& event : std::span(events).first(std::max(ready, 0))) {
+      if (eventfd_t count = 0; event.data.fd == wake_) {
         eventfd_read(wake_, &count);
       } else {
-        curl_multi_socket_action(multi_, entry.fd, readiness(entry.revents), &unused);
+        curl_multi_socket_action(multi_, event.data.fd, readiness(event.events), &unused);
       }
     }
     if (Clock::now() >= timer_) {
@@ -235,7 +244,8 @@ class HttpClient::Loop {
   }
 
   const TlsOptions tls_;
-  const int wake_;
+  const int wake_ = eventfd(0, EFD_CLOEXEC);
+  const int epoll_ = epoll_create1(EPOLL_CLOEXEC);
   std::mutex mutex_;  // Guards the two below.
   Orders orders_;
   Ticket last_ticket_ = 0;
@@ -245,8 +255,6 @@ class HttpClient::Loop {
   CURLSH* share_ = nullptr;
   std::map<Ticket, Running> running_;
   std::unordered_map<void*, Ticket> tickets_;
-  std::unordered_map<int, short> sockets_;
-  std::vector<pollfd> polled_;
   Clock::time_point timer_ = Clock::time_point::max();
   Clock::time_point first_deadline_;  // No request times out before it.
 

@@ -173,7 +173,7 @@ bool Transfer::take_bytes(std::string_view bytes) {
     response_.content_type = header("Content-Type");
     curl_off_t length = 0;
     curl_easy_getinfo(handle_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-    body.reserve(std::clamp<curl_off_t>(length, 0, 1 << 20));
+    body.reserve(std::clamp<curl_off_t>(length, 0, 32 << 20));
   }
   body += bytes;
   if (!request_.on_data || response_.status / 100 != 2) return true;

@@ -50,13 +50,24 @@ bool is_bare_word(std::string_view authority) {
   return host.find_first_of(".[") == kNone && host != "localhost";
 }
 
+// In "user:p@ss.word/1@host.example/path", the last host is the real one. In
+// "host.example/a@2x.jpg" it is not, since no path follows it.
+bool has_later_server(std::string_view rest) {
+  const std::size_t at = rest.substr(0, rest.find_first_of(" \n")).rfind('@');
+  if (at == kNone) return false;
+  const std::string_view authority = authority_of(rest.substr(at + 1));
+  return is_server(authority) && !is_bare_word(authority) &&
+         rest.substr(at + 1 + authority.size()).starts_with('/');
+}
+
 // Where the host starts in what follows "://".
 std::size_t host_start(std::string_view rest) {
   std::size_t first = kNone;
   for (std::size_t start = 0;;) {
     const std::string_view authority = authority_of(rest.substr(start));
     if (is_server(authority)) {
-      if (!is_bare_word(authority)) return start;
+      if (!is_bare_word(authority) && (start == 0 || !has_later_server(rest.substr(start))))
+        return start;
       first = std::min(first, start);
     }
     const std::size_t at = rest.find('@', start);
@@ -81,7 +92,7 @@ std::string decode_login_part(std::string_view text) {
   return percent_decode(text);
 }
 
-// A long run of letters and digits is a key, whatever its parameter is called.
+// A long run of letters and digits.
 bool looks_like_a_key(std::string_view value) {
   std::size_t start = 0;
   for (std::size_t end = 0; end <= value.size(); ++end) {
@@ -101,11 +112,13 @@ void append_without_keys(std::string& out, std::string_view text) {
   for (std::size_t equals = 0; (equals = text.find('=')) != kNone;) {
     std::size_t name = equals;
     while (name > 0 && is_name_char(text[name - 1])) --name;
-    const bool secret = names_a_secret(text.substr(name, equals - name));
+    const std::string parameter = lower(text.substr(name, equals - name));
     out += text.substr(0, equals + 1);
     text.remove_prefix(equals + 1);
     const std::string_view value = text.substr(0, text.find('&'));
-    if (!value.empty() && (secret || looks_like_a_key(value))) {
+    const bool is_key =
+        names_a_secret(parameter) || (looks_like_a_key(value) && !parameter.ends_with("id"));
+    if (!value.empty() && is_key) {
       out += "***";
       text.remove_prefix(value.size());
     }
@@ -197,8 +210,9 @@ bool names_a_secret(std::string_view name) {
   constexpr std::array kParts = {"passw",  "passphrase", "passcode",   "pwd",          "secret",
                                  "token",  "signature",  "credential", "accesscode",   "apikey",
                                  "appkey", "accesskey",  "authkey",    "authorization"};
-  constexpr std::array kWhole = {"key", "pass",  "pw",   "p",       "auth",  "sig",      "code",
-                                 "jwt", "appid", "hmac", "session", "hdnts", "sessionid"};
+  constexpr std::array kWhole = {"key",  "pass",    "pw",    "p",        "auth",
+                                 "sig",  "jwt",     "appid", "clientid", "sid",
+                                 "hmac", "session", "hdnts", "sessionid"};
   constexpr std::array kEndings = {"key", "loginpas", "authsign"};
   std::string plain = lower(name);
   std::erase_if(plain, [](char c) { return !g_ascii_isalnum(c); });

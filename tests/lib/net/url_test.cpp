@@ -30,6 +30,10 @@ TEST(passwords_may_hold_any_character) {
   }
 }
 
+TEST(a_password_may_look_like_a_host) {
+  EXPECT_EQ(Url::parse("rtsp://a:p@ss.word/1@cam.example/live").login.password, "p@ss.word/1");
+}
+
 TEST(an_at_sign_in_a_path_is_no_login) {
   for (const char* text : {"http://cam.example:81/I-5@Main.jpg", "http://cam/I-5@Main.jpg"}) {
     EXPECT_EQ(Url::parse(text).text(), text);
