@@ -7,6 +7,7 @@ lib_defaults = {
 
 subdir('view')
 subdir('format')
+subdir('state')
 if get_option('vision').allowed()
   subdir('vision')
   subdir('simulation')

@@ -55,7 +55,7 @@ sensor_lib = static_library(
   'video_meter.cpp',
   'video_score.cpp',
   'workers.cpp',
-  dependencies: [vision_dep, opencv_deps, threads_dep],
+  dependencies: [vision_dep, state_dep, opencv_deps, threads_dep],
   kwargs: lib_defaults,
 )
 sensor_dep = declare_dependency(link_with: sensor_lib, dependencies: vision_dep)
