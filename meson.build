@@ -45,7 +45,7 @@ install_headers('include/ldv/operator.h', subdir: 'ldv')
 subdir('lib')
 subdir('elements')
 subdir('plugins')
-if get_option('camera').allowed() and get_option('vision').allowed()
+if get_option('camera').allowed() and get_option('vision').allowed() and get_option('store').allowed()
   subdir('tools')
 endif
 if get_option('tests').allowed()

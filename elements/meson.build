@@ -10,3 +10,6 @@ subdir('model')
 if get_option('network').allowed()
   subdir('network')
 endif
+if get_option('store').allowed()
+  subdir('store')
+endif

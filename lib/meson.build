@@ -21,3 +21,6 @@ endif
 if get_option('network').allowed()
   subdir('intake')
 endif
+if get_option('store').allowed()
+  subdir('store')
+endif

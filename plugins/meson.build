@@ -43,3 +43,13 @@ if get_option('network').allowed()
     kwargs: plugin_defaults,
   )
 endif
+
+if get_option('store').allowed()
+  plugins += shared_module(
+    'gstldvstore',
+    'ldvstore.cpp',
+    store_elements,
+    dependencies: [gstldv_dep, store_dep],
+    kwargs: plugin_defaults,
+  )
+endif

@@ -25,6 +25,10 @@ if get_option('camera').allowed() or get_option('network').allowed()
   subdir('lib/net')
 endif
 subdir('elements/model')
+if get_option('store').allowed()
+  subdir('lib/store')
+  subdir('elements/store')
+endif
 if get_option('network').allowed()
   subdir('elements/network')
 endif

@@ -31,5 +31,6 @@ struct Command {
 Command cameras_list_command();
 Command cameras_check_command();
 Command cameras_reset_command();
+Command export_command();
 
 }  // namespace ldv::tools

@@ -17,7 +17,8 @@ Command all_commands() {
           .subcommands = {{.name = "cameras",
                            .help = "Look after cameras and their catalogues",
                            .subcommands = {cameras_list_command(), cameras_check_command(),
-                                           cameras_reset_command()}}}};
+                                           cameras_reset_command()}},
+                          export_command()}};
 }
 
 void add_argument(CLI::App& app, const Argument& argument) {

@@ -5,8 +5,9 @@ executable(
   'cameras_check.cpp',
   'cameras_list.cpp',
   'cameras_reset.cpp',
+  'export.cpp',
   'main.cpp',
-  dependencies: [camera_video_dep, sensor_dep, dependency('CLI11', include_type: 'system')],
+  dependencies: [camera_video_dep, sensor_dep, store_dep, dependency('CLI11', include_type: 'system')],
   override_options: ['optimization=1'],  # The parser is slow to compile, and nothing here is hot.
   install: true,
 )

@@ -19,17 +19,6 @@ void append_array(std::string& out, std::string_view name, const std::vector<Ite
   out += ']';
 }
 
-void append_reading(std::string& out, const Reading& reading) {
-  append_json_string(out.append("{\"source\":"), reading.source);
-  if (reading.seq != kNoSeq) out.append(",\"seq\":").append(std::to_string(reading.seq));
-  if (reading.time != kNoTime) append_seconds(out.append(",\"time\":"), reading.time);
-  if (!is_absent(reading.value)) append_json_value(out.append(",\"value\":"), reading.value);
-  for (const auto& [name, value] : reading.attributes) {
-    if (!is_shadowed(name, reading)) append_json_member(out, name, value);
-  }
-  out += "}\n";
-}
-
 void append_row(std::string& out, const Row& row) {
   append_json_string(out.append("{\"source\":"), row.source.view());
   append_json_value(out.append(",\"value\":"), row.value);
@@ -42,7 +31,10 @@ void append_row(std::string& out, const Row& row) {
 class JsonEncoder : public Encoder {
  public:
   void write(const ReadingBatch& batch, std::string& out) override {
-    for (std::size_t i = 0; i < batch.size(); ++i) append_reading(out, batch[i]);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      append_json_reading(out, batch[i]);
+      out += '\n';
+    }
   }
 
   void write(const ViewStep& step, std::string& out) override {
@@ -63,6 +55,17 @@ class JsonEncoder : public Encoder {
 };
 
 }  // namespace
+
+void append_json_reading(std::string& out, const Reading& reading) {
+  append_json_string(out.append("{\"source\":"), reading.source);
+  if (reading.seq != kNoSeq) out.append(",\"seq\":").append(std::to_string(reading.seq));
+  if (reading.time != kNoTime) append_seconds(out.append(",\"time\":"), reading.time);
+  if (!is_absent(reading.value)) append_json_value(out.append(",\"value\":"), reading.value);
+  for (const auto& [name, value] : reading.attributes) {
+    if (!is_shadowed(name, reading)) append_json_member(out, name, value);
+  }
+  out += '}';
+}
 
 std::unique_ptr<Encoder> make_json_encoder() { return std::make_unique<JsonEncoder>(); }
 

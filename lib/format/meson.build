@@ -16,6 +16,7 @@ format_lib = static_library(
   'csv_reader.cpp',
   'csv_row.cpp',
   'document.cpp',
+  'duration.cpp',
   'feed.cpp',
   'field_roles.cpp',
   'formats.cpp',

@@ -118,6 +118,13 @@ Time TimeReader::from_day_number(double days) {
   return last_.month_first;
 }
 
+Time TimeReader::offset_at(Time time) const {
+  auto* zone = static_cast<GTimeZone*>(zone_.get());
+  if (zone == nullptr) return 0;
+  const int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, time / kSecond);
+  return g_time_zone_get_offset(zone, interval) * kSecond;
+}
+
 Time TimeReader::from_local(Time local) const {
   auto* zone = static_cast<GTimeZone*>(zone_.get());
   if (zone == nullptr) return local;

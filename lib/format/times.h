@@ -35,6 +35,8 @@ class TimeReader {
   std::optional<Time> read(std::string_view text);
   // A spreadsheet's own number for a time: days since the end of 1899.
   Time from_day_number(double days);
+  // How far the zone's clocks are ahead of UTC at `time`.
+  Time offset_at(Time time) const;
 
  private:
   WrittenTime read_calendar_time(std::string_view text);

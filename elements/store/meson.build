@@ -1,0 +1,1 @@
+store_elements = files('store_sink.cpp')

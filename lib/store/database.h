@@ -1,0 +1,98 @@
+// A connection to an SQLite file, its statements and its transactions. Failures are ldv::Error.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "view/time.h"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace ldv::store {
+
+enum class Access { kRead, kWrite };
+
+// For one thread at a time.
+class Database {
+ public:
+  // To write, the file is made if it is missing.
+  Database(std::string path, Access access);
+
+  const std::string& path() const { return path_; }
+  void execute(const std::string& statements);
+  // The first column of the first row of a query.
+  std::int64_t integer(const std::string& query);
+  // Of rows, by the last statement.
+  std::int64_t changes() const;
+  // How long to wait for another writer.
+  void set_patience(Time time);
+
+ private:
+  friend class Statement;
+  friend class Transaction;
+
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  Access access_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+class Statement {
+ public:
+  Statement(Database& database, const std::string& text);
+
+  // Starts afresh with these parameters. Text is not copied, and must outlast the last step().
+  template <typename... Values>
+  Statement& with(const Values&... values) {
+    reset();
+    int index = 0;
+    (bind(++index, values), ...);
+    return *this;
+  }
+  // False when there are no more rows.
+  bool step();
+  // Steps to the end. Returns the first column of the first row, if there is one.
+  std::optional<std::int64_t> run();
+
+  bool is_null(int column) const;
+  std::int64_t integer(int column) const;
+  double number(int column) const;
+  // Valid until the next step.
+  std::string_view text(int column) const;
+
+ private:
+  void reset();
+  void bind(int index, std::int64_t value);
+  void bind(int index, double value);
+  void bind(int index, std::string_view value);
+  template <typename T>
+  void bind(int index, const std::optional<T>& value) {
+    value ? bind(index, *value) : bind_null(index);
+  }
+  void bind_null(int index);
+
+  Database& database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+};
+
+// Rolls back unless it is committed. On a database that is open for writing it takes the lock at
+// once.
+class Transaction {
+ public:
+  explicit Transaction(Database& database);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit() { database_.execute("COMMIT"); }
+
+ private:
+  Database& database_;
+};
+
+}  // namespace ldv::store

@@ -1,0 +1,282 @@
+#include "store/export.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdio>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "format/csv_row.h"
+#include "format/duration.h"
+#include "format/json_document.h"
+#include "format/times.h"
+#include "store/schema.h"
+#include "view/error.h"
+
+namespace ldv::store {
+namespace {
+
+using format::append_csv_text;
+using format::Field;
+
+constexpr Time kHour = 3600 * kSecond;
+constexpr Time kDay = 24 * kHour;
+constexpr std::size_t kPieceSize = 1U << 16U;
+constexpr const char* kChosenSources =
+    "SELECT id FROM ldv_sources WHERE dataset = ?1 AND (?2 = '' OR name = ?2)";
+
+Time round_down(Time time, Time step) { return round_up(time - step + 1, step); }
+
+Dataset choose_dataset(Database& database, const std::string& name) {
+  std::vector<Dataset> datasets = list_datasets(database);
+  std::erase_if(datasets, [](const Dataset& dataset) { return dataset.mode != Mode::kAppend; });
+  if (name.empty() && datasets.size() == 1) return datasets[0];
+  std::string names;
+  for (const Dataset& dataset : datasets) {
+    if (dataset.name == (name.empty() ? "readings" : name)) return dataset;
+    names += (names.empty() ? "" : ", ") + dataset.name;
+  }
+  throw Error(Error::Kind::kNotFound,
+              "\"" + database.path() + "\" holds " +
+                  (names.empty() ? "no history. Write it with ldvstoresink mode=append."
+                                 : "the history of " + names + ". Choose one with --dataset."));
+}
+
+Time read_limit(const std::string& flag, const std::string& text, const std::string& zone) {
+  if (const auto time = format::TimeReader(zone).read(text)) return *time;
+  throw Error(Error::Kind::kSetting, flag + " " + format::excerpt(text) +
+                                         " is no time. Write 2026-01-31 or 2026-01-31T18:00.");
+}
+
+// Two cells: ISO 8601, which is exact, and the clock's face, which spreadsheets take for a date.
+void append_times(std::string& out, Time time, Time offset) {
+  const Time midnight = round_down(time + offset, kDay);
+  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(midnight / kDay))};
+  const Time rest = time + offset - midnight;
+  const auto seconds = static_cast<int>(rest / kSecond);
+  const auto minutes_ahead = static_cast<int>(std::abs(offset) / kSecond / 60);
+  std::array<char, 64> face{};
+  std::snprintf(face.data(), face.size(), "%04d-%02u-%02u %02d:%02d:%02d",
+                static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                static_cast<unsigned>(date.day()), seconds / 3600, seconds / 60 % 60, seconds % 60);
+  out += face.data();
+  out[out.rfind(' ')] = 'T';
+  const std::size_t fraction = out.size();
+  append_seconds(out, rest % kSecond);
+  out.erase(fraction, 1);
+  out += offset < 0 ? '-' : '+';
+  const auto digit = [](int number) { return static_cast<char>('0' + number % 10); };
+  out.append({digit(minutes_ahead / 600), digit(minutes_ahead / 60), ':',
+              digit(minutes_ahead % 60 / 10), digit(minutes_ahead), ','});
+  out += face.data();
+}
+
+// The attributes of the chosen sources, as ready cells.
+class Shapes {
+ public:
+  struct Cell {
+    std::string text;
+    int place = -1;  // Among the reading's own values, if it is one of them.
+  };
+  struct Shape {
+    std::string source;
+    std::string value;  // One that is no number.
+    std::string name;
+    std::vector<Cell> cells;  // By column; the last ones may be missing.
+  };
+
+  explicit Shapes(Statement& rows) {
+    while (rows.step()) add(shapes_[rows.integer(0)], rows.text(1), rows.text(2), rows.text(3));
+  }
+
+  const Shape& operator[](std::int64_t id) { return shapes_[id]; }
+  const std::vector<std::string>& columns() const { return columns_; }
+  bool is_ascii() const { return is_ascii_; }
+
+ private:
+  void add(Shape& shape, std::string_view source, std::string_view fixed, std::string_view names) {
+    const auto is_plain = [](unsigned char c) { return c < 0x80; };
+    is_ascii_ &= std::ranges::all_of(source, is_plain) && std::ranges::all_of(fixed, is_plain);
+    append_csv_text(shape.source, source, false);
+    const std::vector<format::Node> varying = format::read_json(names).children;
+    for (const format::Node& node : format::read_json(fixed).children) {
+      Cell cell;
+      if (node.kind != Field::Kind::kText) {
+        cell.text = node.text;
+      } else if (!node.text.empty()) {
+        append_csv_text(cell.text, node.text, false);
+      }
+      const auto place = std::ranges::find(varying, node.name, &format::Node::text);
+      if (place != varying.end()) cell.place = static_cast<int>(place - varying.begin());
+      if (node.name == "name" && cell.place < 0) shape.name = cell.text;
+      if (node.name == "value") {
+        shape.value = cell.text;
+        continue;
+      }
+      const std::size_t column = std::ranges::find(columns_, node.name) - columns_.begin();
+      if (column == columns_.size()) columns_.push_back(node.name);
+      shape.cells.resize(columns_.size());
+      shape.cells[column] = std::move(cell);
+    }
+  }
+
+  std::unordered_map<std::int64_t, Shape> shapes_;
+  std::vector<std::string> columns_;
+  bool is_ascii_ = true;
+};
+
+// The columns of the query for readings.
+enum Column { kTime, kShape, kValue, kSeq, kOwn };
+
+class Exporter {
+ public:
+  Exporter(Shapes& shapes, const format::TimeReader& zone,
+           const std::function<void(std::string_view)>& write)
+      : shapes_(shapes), zone_(zone), write_(write) {
+    // Without the mark, Excel takes UTF-8 for the local code page.
+    out_ = std::string(shapes.is_ascii() ? "" : "\uFEFF") + "source,time,local_time,value";
+  }
+
+  void write_readings(Statement& rows) {
+    out_ += ",seq";
+    for (const std::string& name : shapes_.columns()) append_csv_text(out_ += ',', name, false);
+    end_row();
+    while (rows.step()) {
+      const Shapes::Shape& shape = shapes_[rows.integer(kShape)];
+      begin_row(shape.source, rows.integer(kTime));
+      if (!rows.is_null(kValue)) append_number(out_, rows.number(kValue));
+      out_.append(shape.value).append(",").append(rows.text(kSeq));
+      const std::string_view own = rows.text(kOwn);
+      for (const Shapes::Cell& cell : shape.cells) {
+        out_.append(",").append(cell.place < 0 ? std::string_view(cell.text) : "");
+        if (cell.place >= 0) append_item(own, cell.place);
+      }
+      out_.append(shapes_.columns().size() - shape.cells.size(), ',');
+      end_row();
+    }
+    write_(out_);
+  }
+
+  void write_summaries(Statement& rows, Time every) {
+    out_ += ",min,max,count,name";
+    end_row();
+    Time start = kNoTime;
+    while (rows.step()) {
+      const Time period = period_of(rows.integer(kTime), every);
+      if (period != start) write_period(std::exchange(start, period));
+      const Shapes::Shape& shape = shapes_[rows.integer(kShape)];
+      Summary& summary = period_[shape.source];
+      summary.name = shape.name;
+      if (!rows.is_null(kValue)) summary.add(rows.number(kValue));
+    }
+    write_period(start);
+    write_(out_);
+  }
+
+ private:
+  struct Summary {
+    long double sum = 0;
+    double min = HUGE_VAL;
+    double max = -HUGE_VAL;
+    std::size_t count = 0;
+    std::string_view name;
+
+    void add(double value) {
+      sum += value;
+      min = std::min(min, value);
+      max = std::max(max, value);
+      ++count;
+    }
+  };
+
+  // `list` is a JSON array of numbers, and of text with no comma, bracket or escape.
+  void append_item(std::string_view list, int place) {
+    for (; place >= 0; --place) list.remove_prefix(list.find_first_of("[,") + 1);
+    const std::string_view item = list.substr(0, list.find_first_of(",]"));
+    if (!item.starts_with('"')) {
+      out_ += item;
+    } else if (item.size() > 2) {
+      append_csv_text(out_, item.substr(1, item.size() - 2), false);
+    }
+  }
+
+  // Periods follow the local clock, so a day may have 23 or 25 hours. Weeks start on Monday.
+  Time period_of(Time time, Time every) const {
+    const Time origin = every % (7 * kDay) == 0 ? 4 * kDay : 0;
+    const Time offset = zone_.offset_at(time);
+    const Time local = round_down(time + offset - origin, every) + origin;
+    return local - (every <= kHour ? offset : zone_.offset_at(local - offset));
+  }
+
+  void write_period(Time start) {
+    for (const auto& [source, summary] : period_) {
+      begin_row(source, start);
+      const auto mean = static_cast<double>(summary.sum / std::max<std::size_t>(summary.count, 1));
+      for (const double number : {mean, summary.min, summary.max}) {
+        if (summary.count > 0) append_number(out_, number);
+        out_ += ',';
+      }
+      out_.append(std::to_string(summary.count)).append(",").append(summary.name);
+      end_row();
+    }
+    period_.clear();
+  }
+
+  void begin_row(std::string_view source, Time time) {
+    append_times(out_.append(source).append(","), time, zone_.offset_at(time));
+    out_ += ',';
+  }
+
+  void end_row() {
+    out_ += '\n';
+    if (out_.size() < kPieceSize) return;
+    write_(out_);
+    out_.clear();
+  }
+
+  Shapes& shapes_;
+  const format::TimeReader& zone_;
+  const std::function<void(std::string_view)>& write_;
+  std::string out_;
+  std::map<std::string_view, Summary> period_;
+};
+
+}  // namespace
+
+void export_csv(const ExportRequest& request, const std::function<void(std::string_view)>& write) {
+  const format::TimeReader zone(request.timezone);
+  const Time since =
+      request.since.empty() ? kNoTime : read_limit("--since", request.since, request.timezone);
+  const Time until =
+      request.until.empty() ? kNever : read_limit("--until", request.until, request.timezone);
+  if (until < since) throw Error(Error::Kind::kSetting, "--until is before --since.");
+  const Time every = request.every.empty() ? 0 : format::read_duration("--every", request.every);
+
+  Database database = open_database(request.database, Access::kRead);
+  const Transaction snapshot(database);
+  const Dataset dataset = choose_dataset(database, request.dataset);
+  if (!request.source.empty() &&
+      !Statement(database, kChosenSources).with(dataset.id, request.source).step()) {
+    throw Error(Error::Kind::kNotFound, "the dataset \"" + dataset.name +
+                                            "\" has no reading of the source \"" + request.source +
+                                            "\". Export with --every 7d to see which it has.");
+  }
+
+  const std::string chosen = std::string("source IN (") + kChosenSources + ")";
+  Statement shape_rows(database,
+                       "SELECT h.id, name, fixed, varying FROM ldv_shapes h JOIN ldv_sources s "
+                       "ON s.id = source WHERE until >= ?3 AND " +
+                           chosen + " ORDER BY h.id");
+  Shapes shapes(shape_rows.with(dataset.id, request.source, since));
+  Statement rows(database,
+                 "SELECT time, shape, value, seq, own, version FROM ldv_readings "
+                 "WHERE time >= ?3 AND time < ?4 AND " +
+                     chosen + " ORDER BY time, version");
+  rows.with(dataset.id, request.source, since, until);
+  Exporter exporter(shapes, zone, write);
+  every > 0 ? exporter.write_summaries(rows, every) : exporter.write_readings(rows);
+}
+
+}  // namespace ldv::store

@@ -1,0 +1,13 @@
+store_deps = [format_dep, dependency('sqlite3', version: '>= 3.38', include_type: 'system')]
+store_lib = static_library(
+  'ldv-store',
+  'database.cpp',
+  'export.cpp',
+  'history.cpp',
+  'records.cpp',
+  'schema.cpp',
+  'writer.cpp',
+  dependencies: store_deps,
+  kwargs: lib_defaults,
+)
+store_dep = declare_dependency(link_with: store_lib, dependencies: store_deps)

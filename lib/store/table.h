@@ -1,0 +1,28 @@
+// How the readings of one dataset are laid out in the database, for each mode.
+#pragma once
+
+#include <memory>
+
+#include "store/schema.h"
+#include "view/readings.h"
+
+namespace ldv::store {
+
+// All calls but forget() are made inside a transaction.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  // The reading has a time.
+  virtual void write(const Reading& reading, std::int64_t version) = 0;
+  // Comes last in each transaction.
+  virtual void tidy() {}
+  virtual void remove_before(Time time) = 0;
+  // A transaction has been rolled back: what is remembered of the tables may be wrong.
+  virtual void forget() {}
+};
+
+std::unique_ptr<Table> make_history(Database& database, std::int64_t dataset);
+std::unique_ptr<Table> make_records(Database& database, std::int64_t dataset);
+
+}  // namespace ldv::store
