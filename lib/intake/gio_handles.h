@@ -1,9 +1,10 @@
-// Owning pointers to GLib's objects, for the source files of this folder.
+// Scoped holders of GLib's objects, errors and contexts.
 #pragma once
 
 #include <gio/gio.h>
 
 #include <memory>
+#include <string>
 
 namespace ldv::intake {
 
@@ -22,5 +23,34 @@ struct Release {
 
 template <typename T>
 using Handle = std::unique_ptr<T, Release>;
+
+// Where a GLib function puts its error.
+class Failure {
+ public:
+  Failure() = default;
+  Failure(const Failure&) = delete;
+  Failure& operator=(const Failure&) = delete;
+  ~Failure() { g_clear_error(&error_); }
+
+  GError** slot() { return &error_; }
+  bool would_block() const { return g_error_matches(error_, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK); }
+  std::string message() const { return error_ == nullptr ? "" : error_->message; }
+
+ private:
+  GError* error_ = nullptr;
+};
+
+class ThreadDefault {
+ public:
+  explicit ThreadDefault(GMainContext* context) : context_(context) {
+    g_main_context_push_thread_default(context_);
+  }
+  ThreadDefault(const ThreadDefault&) = delete;
+  ThreadDefault& operator=(const ThreadDefault&) = delete;
+  ~ThreadDefault() { g_main_context_pop_thread_default(context_); }
+
+ private:
+  GMainContext* context_;
+};
 
 }  // namespace ldv::intake

@@ -1,6 +1,7 @@
 intake_lib = static_library(
   'ldv-intake',
   'listener.cpp',
+  'listening_socket.cpp',
   'poller.cpp',
   'post_server.cpp',
   dependencies: [format_dep, net_dep, dependency('libsoup-3.0', include_type: 'system')],
