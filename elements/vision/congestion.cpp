@@ -122,7 +122,9 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     State& state = *state_;
     vision::Findings found = state.sensors.process(*batch_of<camera::FrameBatch>(buffer), now());
     state.meta.reset();
-    if (passes_through() && !found.empty()) state.meta = meta_fields(found, state.running_time);
+    if (passes_through() && !found.empty()) {
+      state.meta = meta_fields(found, state.running_time, state.sensors);
+    }
     return found;
   }
 
@@ -133,7 +135,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     state.sensors.with_sensor(state.camera, now(), [&](vision::Sensor& sensor) {
       state.pictures.add(buffer, *this, from_seconds(state.settings.interval), sensor, found);
       if (!passes_through() || (state.meta && sensor.revision() == state.meta_revision)) return;
-      state.meta = meta_fields(sensor.latest(), state.running_time, &sensor);
+      state.meta = meta_fields(sensor.latest(), state.running_time, sensor);
       state.meta_revision = sensor.revision();
     });
     return found;

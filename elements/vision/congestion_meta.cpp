@@ -37,6 +37,33 @@ void set_road(GstStructure* fields, const vision::LumaPlane& road) {
                     road.width(), nullptr);
 }
 
+void set_outline(GstStructure* fields, const vision::Finding& finding,
+                 const vision::Sensor& sensor) {
+  for (const vision::Zone& zone : sensor.marking().zones) {
+    if (zone.name == finding.zone) set_polygon(fields, zone.polygon);
+  }
+}
+
+Owned<GstStructure> gather(
+    const vision::Findings& findings, GstClockTime running_time,
+    const std::function<void(GstStructure*, const vision::Finding&)>& add_to) {
+  const auto busiest = std::ranges::max_element(findings, {}, [](const vision::Finding& finding) {
+    return finding.measure ? finding.measure->value : -1;
+  });
+  auto fields = to_structure(*busiest, running_time);
+  GValue readings = G_VALUE_INIT;
+  gst_value_array_init(&readings, findings.size());
+  for (const vision::Finding& finding : findings) {
+    auto reading = to_structure(finding, running_time);
+    add_to(reading.get(), finding);
+    GValue item = G_VALUE_INIT;
+    g_value_take_boxed(g_value_init(&item, GST_TYPE_STRUCTURE), reading.release());
+    gst_value_array_append_and_take_value(&readings, &item);
+  }
+  gst_structure_take_value(fields.get(), "readings", &readings);
+  return fields;
+}
+
 // The readers below take nothing on trust: an application may have changed the structure.
 std::vector<const GValue*> items_of(const GstStructure* fields, const char* name, GType type) {
   std::vector<const GValue*> items;
@@ -112,25 +139,22 @@ Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime ru
 }
 
 Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
-                                const vision::Sensor* sensor) {
-  const auto busiest = std::ranges::max_element(findings, {}, [](const vision::Finding& finding) {
-    return finding.measure ? finding.measure->value : -1;
+                                const vision::Sensor& sensor) {
+  auto fields = gather(findings, running_time, [&](GstStructure* reading, const auto& finding) {
+    set_outline(reading, finding, sensor);
   });
-  auto fields = to_structure(*busiest, running_time);
-  GValue readings = G_VALUE_INIT;
-  gst_value_array_init(&readings, findings.size());
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    auto reading = to_structure(findings[i], running_time);
-    if (sensor != nullptr && i < sensor->marking().zones.size()) {
-      set_polygon(reading.get(), sensor->marking().zones[i].polygon);
-    }
-    GValue item = G_VALUE_INIT;
-    g_value_take_boxed(g_value_init(&item, GST_TYPE_STRUCTURE), reading.release());
-    gst_value_array_append_and_take_value(&readings, &item);
-  }
-  gst_structure_take_value(fields.get(), "readings", &readings);
-  if (sensor != nullptr) set_road(fields.get(), sensor->road());
+  set_road(fields.get(), sensor.road());
   return fields;
+}
+
+Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                const vision::SensorArray& sensors) {
+  return gather(findings, running_time, [&](GstStructure* reading, const auto& finding) {
+    const vision::Sensor* sensor = sensors.find(finding.camera->id);
+    if (sensor == nullptr) return;
+    set_outline(reading, finding, *sensor);
+    set_road(reading, sensor->road());
+  });
 }
 
 Owned<GstBuffer> with_meta(Owned<GstBuffer> buffer, const GstStructure* fields) {

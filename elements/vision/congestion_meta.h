@@ -10,7 +10,7 @@
 #include "elements/base/handles.h"
 #include "vision/finding.h"
 #include "vision/overlay.h"
-#include "vision/sensor.h"
+#include "vision/sensor_array.h"
 
 namespace ldv::gst {
 
@@ -19,10 +19,13 @@ void register_congestion_meta();
 // A structure named ldv-congestion. A field that is null in a reading is left out.
 Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time);
 
-// The fields of the most congested of `findings`, and all of them in the array `readings`. With
-// the `sensor` that they come from, also its road and its zones' outlines.
+// The fields of the most congested of `findings`, and all of them in the array `readings`, each
+// with its zone's outline. The road is a field of the whole for one camera, and of each reading
+// for many.
 Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
-                                const vision::Sensor* sensor = nullptr);
+                                const vision::Sensor& sensor);
+Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                const vision::SensorArray& sensors);
 
 // Gives the buffer a meta with these fields, in place of any that it has. Its memory is not copied.
 Owned<GstBuffer> with_meta(Owned<GstBuffer> buffer, const GstStructure* fields);

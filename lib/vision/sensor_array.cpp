@@ -136,6 +136,11 @@ void SensorArray::with_sensor(const std::shared_ptr<const camera::Camera>& camer
   save_if_due(post, now);
 }
 
+const Sensor* SensorArray::find(std::string_view camera) const {
+  const auto found = posts_.find(camera);
+  return found == posts_.end() ? nullptr : &found->second->sensor;
+}
+
 Findings SensorArray::finish() {
   Findings found;
   for (auto& [id, post] : posts_) post->sensor.end_clip(found);

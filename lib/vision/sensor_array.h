@@ -45,6 +45,9 @@ class SensorArray {
   void with_sensor(const std::shared_ptr<const camera::Camera>& camera, Time now,
                    const std::function<void(Sensor&)>& use);
 
+  // Null for a camera that it does not have.
+  const Sensor* find(std::string_view camera) const;
+
   // Ends every camera's clip, and gives the findings in time order.
   Findings finish();
   void drop_clips();
