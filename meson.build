@@ -42,6 +42,11 @@ root_include = include_directories('.')
 
 install_headers('include/ldv/operator.h', subdir: 'ldv')
 
+with_server = get_option('server').require(
+  get_option('camera').allowed() and get_option('network').allowed() and get_option('vision').allowed(),
+  error_message: 'it needs the features camera, network and vision. Add -Dserver=disabled.',
+).allowed()
+
 subdir('lib')
 subdir('elements')
 subdir('plugins')

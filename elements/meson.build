@@ -13,3 +13,6 @@ endif
 if get_option('store').allowed()
   subdir('store')
 endif
+if with_server
+  subdir('server')
+endif

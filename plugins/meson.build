@@ -53,3 +53,13 @@ if get_option('store').allowed()
     kwargs: plugin_defaults,
   )
 endif
+
+if with_server
+  plugins += shared_module(
+    'gstldvserver',
+    'ldvserver.cpp',
+    server_elements,
+    dependencies: [gstldv_dep, server_dep],
+    kwargs: plugin_defaults,
+  )
+endif

@@ -53,6 +53,8 @@ class Window {
   void finish();
 
   Time now() const { return now_; }
+  // The memory that counts towards `max_bytes`.
+  std::size_t bytes() const;
   // When advance() will next have something to deliver, or kNever.
   Time next_instant() const;
 
@@ -81,7 +83,6 @@ class Window {
   void admit(const ReadingBatch& batch, std::size_t index, Refusals& refusals);
   bool has_restarted(const WindowSources::Source& source, std::int64_t seq, Time time) const;
   bool has_room(bool for_new_source);
-  std::size_t bytes() const;
   void append(WindowSources::Source& source, Slot slot, double value, AttributesView attributes);
 
   WindowSpec spec_;

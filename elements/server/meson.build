@@ -1,0 +1,1 @@
+server_elements = files('server_sink.cpp')

@@ -1,0 +1,118 @@
+#include "server/access.h"
+
+#include <absl/strings/ascii.h>
+#include <arpa/inet.h>
+#include <openssl/crypto.h>
+
+#include <algorithm>
+
+#include "format/record.h"
+#include "net/url.h"
+#include "view/error.h"
+
+namespace ldv::server {
+namespace {
+
+bool names_loopback(const std::string& host) {
+  in_addr address{};
+  if (inet_pton(AF_INET, host.c_str(), &address) == 1) {
+    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  }
+  return host == "localhost" || host.ends_with(".localhost") || host == "[::1]";
+}
+
+bool is_same_origin(const Request& request) {
+  const net::Url origin = net::Url::parse(request.origin);
+  // Behind a proxy the scheme may be https, which decides the port that is implied.
+  return origin.is_http() &&
+         origin.server() == net::Url::parse(origin.scheme + "://" + request.host).server();
+}
+
+bool is_same_secret(std::string_view given, const std::string& secret) {
+  return given.size() == secret.size() &&
+         CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
+}
+
+// The server of a template such as https://{s}.tile.example.org/{z}/{x}/{y}.png, for a policy.
+std::string site_of_tiles(std::string tiles) {
+  if (tiles.empty()) return {};
+  if (const std::size_t at = tiles.find("://{s}."); at != std::string::npos) {
+    tiles.replace(at, 7, "://*.");
+  }
+  const net::Url url = net::Url::parse(tiles);
+  const bool plain = url.server().find_first_of(" ;,'{\r\n") == std::string::npos;
+  if (!url.is_http() || !url.login.empty() || !plain || tiles.find("{z}") == std::string::npos) {
+    throw Error(Error::Kind::kSetting,
+                "tiles must be a URL with no login, such as "
+                "https://tile.example.org/{z}/{x}/{y}.png");
+  }
+  return ' ' + url.scheme + "://" + url.server();
+}
+
+}  // namespace
+
+Access::Access(const Options& options, bool on_loopback)
+    : token_(options.token),
+      is_public_(options.is_public),
+      own_host_(absl::AsciiStrToLower(options.host)),
+      policy_("default-src 'self'; base-uri 'none'; form-action 'none'; img-src 'self' data:" +
+              site_of_tiles(options.tiles) + (is_unguarded() ? "; frame-ancestors 'self'" : "")) {
+  if (on_loopback || !is_unguarded()) return;
+  throw Error(Error::Kind::kSetting,
+              "host " + options.host +
+                  " can be reached from other machines. Set token to a secret, or public=true to "
+                  "let anyone read.");
+}
+
+void Access::check_site(const Request& request) const {
+  const std::string host = net::Url::parse("http://" + request.host).host;
+  if (is_unguarded() && !request.host.empty() && !names_loopback(host) && host != own_host_) {
+    throw Refusal(kForbidden, "this server is not called " + format::excerpt(host) +
+                                  ". To use it under another name, set token or public=true.");
+  }
+  const bool reads_in_public = is_public_ && (request.method == "GET" || request.method == "HEAD");
+  if (!request.origin.empty() && !reads_in_public && !is_same_origin(request)) {
+    throw Refusal(kForbidden,
+                  "pages of other sites may not use this server. With public=true "
+                  "they may read.");
+  }
+}
+
+bool Access::may_read(const Request& request, const std::string& token) const {
+  return is_public_ || may_change(request, token);
+}
+
+bool Access::may_change(const Request& request, const std::string& token) const {
+  if (token_.empty()) return !is_public_;
+  constexpr std::string_view kScheme = "bearer ";
+  const std::string_view header = request.authorization;
+  return is_same_secret(token, token_) ||
+         (absl::AsciiStrToLower(request.authorization).starts_with(kScheme) &&
+          is_same_secret(format::trim(header.substr(kScheme.size())), token_));
+}
+
+void Access::check_reading(const Request& request, const std::string& token) const {
+  if (!is_public_) check_changing(request, token);
+}
+
+void Access::check_changing(const Request& request, const std::string& token) const {
+  if (may_change(request, token)) return;
+  if (token_.empty()) {
+    throw Refusal(kForbidden, "a public server takes changes only if it has a token.");
+  }
+  throw Refusal(kUnauthorized,
+                "the token is missing or wrong. Send the header \"Authorization: Bearer TOKEN\", "
+                "or add ?token=TOKEN.");
+}
+
+void Access::protect(Response& response) const {
+  auto& headers = response.headers;
+  headers.emplace_back("Content-Security-Policy", policy_);
+  headers.emplace_back("X-Content-Type-Options", "nosniff");
+  headers.emplace_back("Referrer-Policy", "strict-origin");
+  if (is_public_) headers.emplace_back("Access-Control-Allow-Origin", "*");
+  if (is_unguarded()) headers.emplace_back("Cross-Origin-Resource-Policy", "same-origin");
+  if (response.code == kUnauthorized) headers.emplace_back("WWW-Authenticate", "Bearer");
+}
+
+}  // namespace ldv::server

@@ -1,0 +1,44 @@
+#include "server/assets.h"
+
+#include <gio/gio.h>
+
+#include <array>
+
+// Made by glib-compile-resources.
+extern "C" GResource* ldv_assets_get_resource();
+
+namespace ldv::server {
+namespace {
+
+const char* type_of(std::string_view name) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 4> kTypes = {{
+      {".html", "text/html; charset=utf-8"},
+      {".css", "text/css; charset=utf-8"},
+      {".js", "text/javascript; charset=utf-8"},
+      {".svg", "image/svg+xml"},
+  }};
+  for (const auto& [extension, type] : kTypes) {
+    if (name.ends_with(extension)) return type;
+  }
+  return "application/yaml";
+}
+
+}  // namespace
+
+std::optional<Response> asset(const std::string& name, const Request& request) {
+  const std::unique_ptr<GBytes, void (*)(GBytes*)> bytes(
+      g_resource_lookup_data(ldv_assets_get_resource(), ("/ldv/" + name).c_str(),
+                             G_RESOURCE_LOOKUP_FLAGS_NONE, nullptr),
+      g_bytes_unref);
+  if (!bytes) return std::nullopt;
+  const std::string_view text(static_cast<const char*>(g_bytes_get_data(bytes.get(), nullptr)),
+                              g_bytes_get_size(bytes.get()));
+  const std::string tag = '"' + std::to_string(std::hash<std::string_view>()(text)) + '"';
+  const bool known = request.if_none_match == tag;
+  return Response{.code = known ? kNotModified : kOk,
+                  .type = type_of(name),
+                  .body = std::string(known ? "" : text),
+                  .headers = {{"ETag", tag}, {"Cache-Control", "no-cache"}}};
+}
+
+}  // namespace ldv::server

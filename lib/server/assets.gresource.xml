@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/ldv">
+    <file>api.js</file>
+    <file>builder.js</file>
+    <file>camera.js</file>
+    <file>cards.js</file>
+    <file>city.js</file>
+    <file>dom.js</file>
+    <file>frame.css</file>
+    <file>gallery.js</file>
+    <file>health.js</file>
+    <file>history_chart.js</file>
+    <file>icon.svg</file>
+    <file>index.html</file>
+    <file>launch_line.js</file>
+    <file>main.js</file>
+    <file>map.js</file>
+    <file>overview.js</file>
+    <file>pages.css</file>
+    <file>settings.js</file>
+    <file>sign_in.js</file>
+    <file>states.js</file>
+    <file>view_form.js</file>
+    <file>wording.js</file>
+    <file>zone_editor.js</file>
+    <file>openapi.yaml</file>
+    <file>chart.js/chart.min.js</file>
+    <file>leaflet/leaflet.css</file>
+    <file>leaflet/leaflet.min.js</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,14 @@
+// The files that are built into the server: the dashboard, its libraries, the API's description.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "server/exchange.h"
+
+namespace ldv::server {
+
+// The file `name` of assets.gresource.xml, or kNotModified if the client has it already.
+std::optional<Response> asset(const std::string& name, const Request& request);
+
+}  // namespace ldv::server

@@ -1,0 +1,101 @@
+#include "server/cameras.h"
+
+#include <png.h>
+
+namespace ldv::server {
+namespace {
+
+// Null for anything else, such as SVG, which a browser would run.
+const char* type_of(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
+  if (bytes.starts_with("\x89PNG")) return "image/png";
+  if (bytes.starts_with("GIF8")) return "image/gif";
+  if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) return "image/webp";
+  return nullptr;
+}
+
+std::optional<Cameras::File> encode(const camera::VideoFrame& frame) {
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = static_cast<png_uint_32>(frame.width),
+                  .height = static_cast<png_uint_32>(frame.height),
+                  .format = PNG_FORMAT_GRAY,
+                  .flags = PNG_IMAGE_FLAG_FAST};
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (!png_image_write_to_memory(&image, bytes.data(), &size, 0, frame.luma.data(), 0, nullptr)) {
+    return std::nullopt;
+  }
+  bytes.resize(size);
+  return Cameras::File{"image/png", std::move(bytes)};
+}
+
+}  // namespace
+
+void Cameras::add(const camera::Frame& frame, Sources& sources) {
+  const std::string& id = frame.camera->id;
+  const auto [found, is_new] = entries_.try_emplace(id);
+  Entry& entry = found->second;
+  if (std::holds_alternative<camera::Removed>(frame.content)) {
+    drop_picture(entry);
+    entries_.erase(found);
+    sources.retire(id, frame.time);
+    return;
+  }
+  if (entry.zones != frame.camera->zones) {
+    entry.zones = frame.camera->zones;
+    if (!is_new) sources.retire(id, frame.time - 1);
+  }
+  keep_picture(entry, frame);
+}
+
+void Cameras::add(Road road) {
+  const auto found = entries_.find(road.camera);
+  if (found != entries_.end()) found->second.road = std::move(road);
+}
+
+void Cameras::keep_picture(Entry& entry, const camera::Frame& frame) {
+  const auto* still = std::get_if<camera::Picture>(&frame.content);
+  const auto* video = std::get_if<camera::VideoFrame>(&frame.content);
+  if (video == nullptr && (still == nullptr || type_of(still->bytes) == nullptr)) return;
+  drop_picture(entry);
+  if (video != nullptr) {
+    entry.picture = *video;
+  } else {
+    entry.picture = *still;
+  }
+  entry.picture_time = frame.time;
+  entry.bytes = camera::size_of(frame);
+  entry.place = by_age_.insert(by_age_.end(), &entry);
+  bytes_ += entry.bytes;
+  while (bytes_ > max_bytes_) {
+    tally_.drop("pictures-dropped", [&] {
+      return "the pictures have reached " + std::to_string(max_bytes_) +
+             " bytes, so some cameras show none. Raise max-bytes.";
+    });
+    drop_picture(*by_age_.front());
+  }
+}
+
+void Cameras::drop_picture(Entry& entry) {
+  if (entry.picture_time == kNoTime) return;
+  by_age_.erase(entry.place);
+  bytes_ -= entry.bytes;
+  entry.picture = std::monostate();
+  entry.picture_time = kNoTime;
+}
+
+const Cameras::Camera* Cameras::find(std::string_view id) const {
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+std::optional<Cameras::File> Cameras::picture(std::string_view id) const {
+  const Camera* found = find(id);
+  if (found == nullptr) return std::nullopt;
+  if (const auto* video = std::get_if<camera::VideoFrame>(&found->picture)) return encode(*video);
+  const auto* still = std::get_if<camera::Picture>(&found->picture);
+  if (still == nullptr) return std::nullopt;
+  return File{type_of(still->bytes), still->bytes};
+}
+
+}  // namespace ldv::server

@@ -1,0 +1,166 @@
+// The page of one camera: its picture, the road that was found, its recent values, its settings.
+
+import { ask, sourcePath } from './api.js';
+import { badge, picture, valueOf } from './cards.js';
+import { html, liveList, panel, setText } from './dom.js';
+import { historyChart } from './history_chart.js';
+import { cameraSettings } from './settings.js';
+import { STATES, faultOf, stateOf } from './states.js';
+import { formatDuration, formatTime } from './wording.js';
+import { ZoneEditor } from './zone_editor.js';
+
+const MAX_LINES = 8;
+const ROAD_COLOUR = [56, 189, 248];
+const ROAD_OPACITY = 0.45;
+// The page shows these in other ways than in its list of attributes.
+const SHOWN = ['source', 'time', 'value', 'status', 'since', 'picture', 'level', 'name', 'detail',
+  'camera', 'zone', 'topic'];
+
+/** @typedef {import('./city.js').City} City */
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Road} road
+ */
+function paintRoad(canvas, { width, cells }) {
+  const image = new ImageData(width, Math.floor(cells.length / width));
+  for (let i = 0; i < width * image.height; ++i) {
+    image.data.set([...ROAD_COLOUR, cells[i] * ROAD_OPACITY], 4 * i);
+  }
+  Object.assign(canvas, { width, height: image.height });
+  /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d')).putImageData(image, 0, 0);
+}
+
+/**
+ * @param {City} city
+ * @param {string} id The camera's.
+ * @returns {Part<Source>}
+ */
+function scoreLine(city, id) {
+  const state = badge();
+  const [zone, value, why] = [html('strong'), html('span', { class: 'value' }), html('small')];
+  return {
+    node: html('li', {}, value, state.node, zone, why),
+    show(lead) {
+      const own = { lead, state: stateOf(lead, city.now) };
+      const { detail, since } = faultOf(lead, city.now);
+      state.show(own);
+      setText(value, valueOf(own));
+      setText(zone, lead.source.slice(id.length + 1));
+      setText(why, own.state.rank >= STATES.ok.rank ? '' :
+        `${detail ? `${detail}, since` : 'Since'} ${formatTime(since)}`);
+    },
+  };
+}
+
+/**
+ * @param {[string, string]} first
+ * @returns {Part<[string, string]>}
+ */
+function factLine([name]) {
+  const value = html('dd');
+  return {
+    node: html('div', {}, html('dt', {}, name), value),
+    show: ([, text]) => setText(value, text),
+  };
+}
+
+/**
+ * @param {City} city
+ * @param {Camera} camera
+ * @returns {[string, string][]}
+ */
+function factsOf(city, { id, lead }) {
+  const attributes = Object.entries(lead)
+    .filter(([name, value]) => value !== null && !SHOWN.includes(name));
+  return Object.entries({
+    'last reading': `${formatDuration(city.now - lead.time)} ago`,
+    id,
+    ...Object.fromEntries(attributes),
+  }).map(([name, value]) => [name, String(value)]);
+}
+
+/**
+ * @param {City} city
+ * @param {string} id
+ * @returns {Page}
+ */
+export function cameraPage(city, id) {
+  const title = html('h1', {}, id);
+  const image = picture(0);
+  const road = html('canvas', { class: 'road', hidden: true });
+  const editor = new ZoneEditor();
+  const showRoad = html('input', { type: 'checkbox', checked: true });
+  const roadSwitch = html('label', { class: 'check', hidden: true }, showRoad,
+    'Tint the road that was found');
+  const taken = html('span', { class: 'muted' });
+  const photo = html('figure', { class: 'panel photo' },
+    html('div', { class: 'stack' }, image.node, road, editor.node),
+    html('figcaption', {}, roadSwitch, taken));
+  const chart = historyChart();
+  const recent = panel('Recent values', chart.node);
+  recent.classList.add('recent');
+  const scores = html('ul', { class: 'scores' });
+  const showScores = liveList(scores, source => source.source, () => scoreLine(city, id));
+  const facts = html('dl');
+  const showFacts = liveList(facts, ([name]) => name, factLine);
+  const absent = html('p', { class: 'empty' });
+  const settings = cameraSettings(city, id, editor);
+  let loaded = '';
+  let loading = false;
+  let closed = false;
+  image.node.addEventListener('load', () =>
+    photo.style.setProperty('--shape', String(image.node.naturalWidth / image.node.naturalHeight)));
+  showRoad.onchange = () => road.classList.toggle('off', !showRoad.checked);
+
+  /** @param {Source[]} sources */
+  async function loadDetails(sources) {
+    const wanted = JSON.stringify(sources.map(({ source, time }) => [source, time]));
+    if (loading || wanted === loaded) return;
+    loading = true;
+    /** @type {SourceDetail[] | null} After a failure, the next poll tries again. */
+    const details = await Promise.all(sources.map(({ source }) => ask(sourcePath(source))))
+      .catch(() => null);
+    loading = false;
+    if (!details || closed) return;
+    loaded = wanted;
+    chart.show(details);
+    editor.load(details[0].zones || '');
+    road.hidden = roadSwitch.hidden = !details[0].road;
+    if (details[0].road) paintRoad(road, details[0].road);
+  }
+
+  function update() {
+    const camera = city.cameras.get(id);
+    settings.update();
+    absent.hidden = camera !== undefined;
+    setText(absent, settings.isDisabled() ?
+      'This camera is disabled.' : 'Waiting for a reading from this camera.');
+    showScores(camera ? camera.sources : []);
+    showFacts(camera ? factsOf(city, camera) : []);
+    photo.classList.toggle('stale', !camera || camera.state === STATES.failing);
+    if (!camera) {
+      photo.hidden = !image.node.src;
+      return;
+    }
+    setText(title, camera.name);
+    image.node.alt = `The newest picture from ${camera.name}`;
+    image.show(camera.lead);
+    photo.hidden = camera.lead.picture === null;
+    setText(taken, camera.lead.picture === null ? '' : formatTime(camera.lead.picture));
+    loadDetails(camera.sources.slice(0, MAX_LINES));
+  }
+
+  return {
+    get title() { return title.textContent || id; },
+    node: html('div', { class: 'page' }, html('div', { class: 'heading' }, title),
+      html('div', { class: 'columns camera' },
+        html('div', {}, photo, recent),
+        html('div', {}, panel('Now', scores, absent, facts), settings.node))),
+    update,
+    close() {
+      closed = true;
+      chart.close();
+    },
+  };
+}

@@ -1,0 +1,86 @@
+// What the server sends (docs/openapi.yaml), and what the dashboard's modules pass to each other.
+
+// Debian ships these two libraries without their types.
+declare const L: any;
+declare const Chart: any;
+
+type Scalar = string | number | boolean | null;
+type Point = [x: number, y: number];
+
+interface About {
+  version: string;
+  'max-ttl': number;
+  overrides: boolean;
+  'may-change': boolean;
+  tiles: string;
+  'tiles-credit': string;
+}
+
+interface Source {
+  source: string;
+  time: number;
+  value: number | null;
+  status: string;
+  since: number;
+  picture: number | null;
+  [attribute: string]: Scalar;
+}
+
+interface Road {
+  width: number;
+  cells: number[];
+}
+
+interface SourceDetail {
+  source: string;
+  zones?: string;
+  road?: Road;
+  readings: { time: number; value: number | null }[];
+}
+
+interface Row {
+  source: string;
+  value: number;
+  [attribute: string]: Scalar;
+}
+
+type Overrides = Record<string, Scalar>;
+
+interface Zone {
+  name: string;
+  corners: Point[];
+}
+
+interface State {
+  id: string;
+  word: string;
+  colour: string;
+  /** An SVG path in a square of 16. */
+  shape: string;
+  /** Higher is more pressing. */
+  rank: number;
+}
+
+/** A source that has no zones, or all the zones of one camera. */
+interface Camera {
+  id: string;
+  name: string;
+  position: [lat: number, lon: number] | null;
+  sources: Source[];
+  /** The most congested of `sources`, whose state is the camera's. */
+  lead: Source;
+  state: State;
+}
+
+interface Part<Item> {
+  node: Element;
+  show(item: Item): void;
+}
+
+interface Page {
+  title: string;
+  node: HTMLElement;
+  /** Called once `node` is in the document, and then with each poll. */
+  update(): void;
+  close?(): void;
+}

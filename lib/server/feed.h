@@ -1,0 +1,69 @@
+// The notifications of a view, made once for all the clients that want the same ones.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/views.h"
+#include "view/notifier.h"
+
+namespace ldv::server {
+
+class Subscription;
+
+class Feed {
+ public:
+  Feed(std::shared_ptr<View> view, const Tolerance& tolerance);
+
+  void process(const ViewBatch& batch) { notifier_.process(batch); }
+  // Gives the subscribers all that has changed since the last call, as one notification.
+  void flush();
+
+ private:
+  friend class Subscription;
+  using Rows = std::shared_ptr<const std::vector<Row>>;
+
+  const Rows& rows();
+
+  std::shared_ptr<View> view_;
+  Notifier notifier_;
+  std::vector<Subscription*> subscribers_;
+  Rows rows_;  // What the subscribers have been told, if that has been asked since it changed.
+};
+
+// One client's server-sent events. There is never more than one notification waiting: a client that
+// has not taken it misses the next ones, and is then sent the difference to the current state.
+class Subscription {
+ public:
+  // Starts with the whole state.
+  Subscription(const std::shared_ptr<View>& view, double delta, const std::string& attributes);
+  Subscription(const Subscription&) = delete;
+  Subscription& operator=(const Subscription&) = delete;
+  ~Subscription();
+
+  Feed& feed() const { return *feed_; }
+  bool has_ended() const { return !feed_->view_->failure().empty(); }
+
+  // The bytes to write next, and how many of them were.
+  std::string_view unsent() const { return std::string_view(output_).substr(written_); }
+  void mark_sent(std::size_t bytes);
+  // Something that clients ignore, to keep proxies from closing a quiet stream.
+  void keep_alive();
+
+ private:
+  friend class Feed;
+  struct Event;
+
+  void add(const Event& event);
+  void catch_up(const std::vector<Row>& had);
+
+  std::shared_ptr<Feed> feed_;
+  std::string output_;
+  std::size_t written_ = 0;
+  std::uint64_t seq_ = 0;
+  Feed::Rows left_at_;  // What the client will have after `output_`, if it has fallen behind.
+};
+
+}  // namespace ldv::server

@@ -1,0 +1,53 @@
+// The readings of the last `max-ttl`, from which a new window starts.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "view/readings.h"
+#include "view/tally.h"
+
+namespace ldv::server {
+
+// It keeps the batches as they came, since what is admitted differs from one window to the next.
+class History {
+ public:
+  struct Arrival {
+    std::shared_ptr<const ReadingBatch> batch;
+    Time stamp = kNoTime;   // Of its last reading.
+    bool recorded = false;  // If not, all its readings have that stamp.
+  };
+
+  History(Time max_ttl, std::size_t max_bytes, Tally& tally)
+      : max_ttl_(max_ttl), max_bytes_(max_bytes), tally_(tally) {}
+
+  // `in_sequence` says that each seq in it is above all earlier ones of its source.
+  void add(Arrival arrival, bool in_sequence);
+  void expire(Time now);
+
+  // Calls `replay` with what a window of that `ttl` must see to be as if it had always been there.
+  template <typename Replay>
+  void replay(Time now, Time ttl, Replay&& replay) const {
+    // Expired readings matter only for how they stamp later ones, or make them out of sequence.
+    const Time from = now == kNoTime || irregular_at_ > now - ttl ? kNoTime : now - ttl;
+    for (const Arrival& arrival : arrivals_) {
+      if (arrival.recorded || arrival.stamp > from) replay(arrival);
+    }
+  }
+
+  std::size_t readings() const { return readings_; }
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  void drop_oldest();
+
+  Time max_ttl_;
+  std::size_t max_bytes_;
+  Tally& tally_;
+  std::deque<Arrival> arrivals_;
+  Time irregular_at_ = kNoTime;
+  std::size_t readings_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace ldv::server

@@ -1,0 +1,199 @@
+#include "server/http_server.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+namespace ldv::server {
+namespace {
+
+using intake::Handle;
+
+constexpr goffset kMaxBodyBytes = 64 << 10;
+constexpr guint kIdleSeconds = 30;
+constexpr std::size_t kShortConnections = 512;
+// Left to the rest of the process: cameras, files, other elements.
+constexpr rlim_t kOtherDescriptors = 256;
+constexpr const char* kSocketKey = "ldv-socket";
+
+// The usual limit of 1,024 descriptors is a soft one, which a process may raise.
+std::size_t make_room_for(std::size_t connections) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t wanted = connections + 4 * kOtherDescriptors;
+  if (limit.rlim_cur < wanted) {
+    limit.rlim_cur = std::min(wanted, limit.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+  }
+  return std::min(connections, limit.rlim_cur - std::min(kOtherDescriptors, limit.rlim_cur / 2));
+}
+
+// Gives a GObject a C++ object, which goes when it does.
+template <typename T>
+T* attach(gpointer object, const char* key, T value) {
+  auto* held = new T(std::move(value));
+  g_object_set_data_full(G_OBJECT(object), key, held,
+                         [](gpointer data) { delete static_cast<T*>(data); });
+  return held;
+}
+
+// The rest of a body that is too large is read and thrown away, so that the client hears why.
+void limit_body(SoupServerMessage* message, GBytes* /*chunk*/, gpointer /*data*/) {
+  SoupMessageBody* body = soup_server_message_get_request_body(message);
+  if (body->length <= kMaxBodyBytes) return;
+  soup_message_body_set_accumulate(body, FALSE);
+  soup_message_body_truncate(body);
+}
+
+Request request_of(SoupServerMessage* message) {
+  const auto text = [](const char* maybe) { return maybe == nullptr ? "" : maybe; };
+  const auto header = [&](const char* name) {
+    return text(
+        soup_message_headers_get_one(soup_server_message_get_request_headers(message), name));
+  };
+  GUri* uri = soup_server_message_get_uri(message);
+  const SoupMessageBody* body = soup_server_message_get_request_body(message);
+  return {.method = soup_server_message_get_method(message),
+          .path = g_uri_get_path(uri),
+          .query = Query(text(g_uri_get_query(uri))),
+          .host = header("Host"),
+          .origin = header("Origin"),
+          .authorization = header("Authorization"),
+          .if_none_match = header("If-None-Match"),
+          .body = body->length > 0 ? std::string(body->data, body->length) : ""};
+}
+
+void turn_away(GSocket* socket) {
+  const std::string answer =
+      "HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\n"
+      "Connection: close\r\n\r\n" +
+      error_response(kUnavailable, "the server has too many connections. Try later.").body;
+  g_socket_send(socket, answer.data(), answer.size(), nullptr, nullptr);
+}
+
+}  // namespace
+
+HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally& tally,
+                       Answer answer)
+    : tally_(tally),
+      answer_(std::move(answer)),
+      max_connections_(make_room_for(max_streams + kShortConnections)),
+      listening_(std::move(listening)),
+      streams_(tally),
+      soup_(soup_server_new("raw-paths", TRUE, nullptr)) {
+  soup_server_add_early_handler(
+      soup_.get(), nullptr,
+      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer) {
+        g_signal_connect(message, "got-chunk", G_CALLBACK(limit_body), nullptr);
+      },
+      nullptr, nullptr);
+  soup_server_add_handler(
+      soup_.get(), nullptr,
+      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer self) {
+        try {
+          static_cast<HttpServer*>(self)->handle(message);
+        } catch (const std::exception&) {
+          soup_server_message_set_status(message, kInternalError, nullptr);
+        }
+      },
+      this, nullptr);
+  tick();
+}
+
+HttpServer::~HttpServer() {
+  streams_.close();
+  soup_server_disconnect(soup_.get());
+}
+
+// libsoup's own listener has no limit, and stops for good when descriptors run out.
+void HttpServer::tick() {
+  streams_.flush();
+  if (accepting_) return;
+  const GSocketSourceFunc call = [](GSocket*, GIOCondition, gpointer self) -> gboolean {
+    static_cast<HttpServer*>(self)->accept();
+    return G_SOURCE_CONTINUE;
+  };
+  accepting_.reset(g_socket_create_source(listening_.get(), G_IO_IN, nullptr));
+  g_source_set_callback(accepting_.get(), G_SOURCE_FUNC(call), this, nullptr);
+  g_source_attach(accepting_.get(), g_main_context_get_thread_default());
+}
+
+// One at a time, so that a crowd of newcomers does not hold up the events of those who are in.
+void HttpServer::accept() {
+  intake::Failure failure;
+  const Handle<GSocket> socket(g_socket_accept(listening_.get(), nullptr, failure.slot()));
+  if (!socket) {
+    if (!failure.would_block()) accepting_.reset();
+    return;
+  }
+  g_socket_set_blocking(socket.get(), FALSE);
+  if (static_cast<std::size_t>(connections_.use_count()) <= max_connections_) {
+    return adopt(socket.get());
+  }
+  tally_.drop("refused-client", [&] {
+    return "a client was refused, since there are " + std::to_string(max_connections_) +
+           " connections. Raise max-clients, and ulimit -n with it.";
+  });
+  turn_away(socket.get());
+}
+
+void HttpServer::adopt(GSocket* socket) {
+  const Handle<GSocketAddress> local(g_socket_get_local_address(socket, nullptr));
+  const Handle<GSocketAddress> remote(g_socket_get_remote_address(socket, nullptr));
+  if (!local || !remote) return;  // The client has gone.
+  g_socket_set_timeout(socket, kIdleSeconds);
+  g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
+  attach(socket, "ldv-count", connections_);
+  // Of a connection that it is handed, libsoup gives back the addresses but not the socket.
+  g_object_set_data(G_OBJECT(local.get()), kSocketKey, socket);
+  const Handle<GSocketConnection> connection(g_socket_connection_factory_create_connection(socket));
+  soup_server_accept_iostream(soup_.get(), G_IO_STREAM(connection.get()), local.get(), remote.get(),
+                              nullptr);
+}
+
+void HttpServer::handle(SoupServerMessage* message) {
+  Response response =
+      soup_message_body_get_accumulate(soup_server_message_get_request_body(message))
+          ? answer_(request_of(message))
+          : error_response(kTooLarge,
+                           "the body is larger than " + std::to_string(kMaxBodyBytes) + " bytes.");
+  SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
+  soup_server_message_set_status(message, response.code, nullptr);
+  soup_message_headers_replace(headers, "Content-Type", response.type.c_str());
+  soup_message_headers_replace(headers, "Cache-Control", "no-store");
+  for (const auto& [name, value] : response.headers) {
+    soup_message_headers_replace(headers, name, value.c_str());
+  }
+  if (response.events && soup_server_message_get_method(message) == std::string_view("GET")) {
+    stream(message, std::move(response.events));
+  } else if (!response.body.empty()) {
+    soup_message_body_append(soup_server_message_get_response_body(message), SOUP_MEMORY_COPY,
+                             response.body.data(), response.body.size());
+  }
+}
+
+// libsoup queues without end for a client that does not read, and does not notice one that leaves.
+// So the connection is taken from it once it has written the header.
+void HttpServer::stream(SoupServerMessage* message, std::shared_ptr<Subscription> subscription) {
+  struct Handover {
+    EventStreams* streams;
+    std::shared_ptr<Subscription> subscription;
+  };
+  SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
+  soup_message_headers_set_encoding(headers, SOUP_ENCODING_EOF);
+  soup_message_headers_replace(headers, "Connection", "close");
+  void (*take_over)(SoupServerMessage*, Handover*) = [](SoupServerMessage* sent, Handover* held) {
+    Handover handover = std::move(*held);
+    auto* socket = static_cast<GSocket*>(
+        g_object_get_data(G_OBJECT(soup_server_message_get_local_address(sent)), kSocketKey));
+    Handle<GIOStream> connection(soup_server_message_steal_connection(sent));
+    handover.streams->add(std::move(connection), socket, std::move(handover.subscription));
+  };
+  g_signal_connect(message, "wrote-headers", G_CALLBACK(take_over),
+                   attach(message, "ldv-handover", Handover{&streams_, std::move(subscription)}));
+}
+
+}  // namespace ldv::server

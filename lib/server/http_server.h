@@ -1,0 +1,47 @@
+// HTTP on libsoup: connections, their limits, and the way from a message to an answer.
+#pragma once
+
+#include <libsoup/soup.h>
+
+#include <functional>
+#include <memory>
+
+#include "intake/gio_handles.h"
+#include "server/event_streams.h"
+#include "server/exchange.h"
+
+namespace ldv::server {
+
+// For the thread of the thread-default main context.
+class HttpServer {
+ public:
+  using Answer = std::function<Response(Request)>;
+
+  // `max_streams` is how many connections it must have room for, beside the short-lived ones.
+  HttpServer(intake::Handle<GSocket> listening, std::size_t max_streams, Tally& tally,
+             Answer answer);
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer();
+
+  // Call often: sends events, and takes up accepting again after it has failed.
+  void tick();
+  EventStreams& streams() { return streams_; }
+
+ private:
+  void accept();
+  void adopt(GSocket* socket);
+  void handle(SoupServerMessage* message);
+  void stream(SoupServerMessage* message, std::shared_ptr<Subscription> subscription);
+
+  Tally& tally_;
+  Answer answer_;
+  std::size_t max_connections_;
+  intake::Handle<GSocket> listening_;
+  intake::Handle<GSource> accepting_;
+  std::shared_ptr<int> connections_ = std::make_shared<int>();  // Each holds a copy, to be counted.
+  EventStreams streams_;
+  intake::Handle<SoupServer> soup_;
+};
+
+}  // namespace ldv::server

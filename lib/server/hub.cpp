@@ -1,0 +1,78 @@
+#include "server/hub.h"
+
+namespace ldv::server {
+
+Hub::Recording::Recording(Time max_ttl, Tally& tally)
+    : window({.where = Selector("FALSE"), .ttl = max_ttl}, refusals), stamper(window, tally) {}
+
+Hub::Hub(const Options& options, Tally& tally)
+    : max_ttl_(from_seconds(options.max_ttl)),
+      max_bytes_(options.max_bytes),
+      tally_(tally),
+      sources_(max_ttl_, tally),
+      cameras_(max_bytes_, tally),
+      views_(options.max_views, max_bytes_) {
+  restart();
+}
+
+void Hub::set_timing(Timing timing) {
+  if (timing == timing_) return;
+  if (now_ != kNoTime) restart();
+  timing_ = timing;
+  follows_clock_ = timing == Timing::kReceipt;
+}
+
+void Hub::add(const std::shared_ptr<const ReadingBatch>& batch, Time clock) {
+  History::Arrival arrival{batch, clock, timing_ == Timing::kRecorded};
+  if (arrival.recorded) {
+    if (batch->size() == 0) return;
+    recording_->stamper.replay(batch);
+    // The very first reading is held back until the second is known.
+    const Time stamped = recording_->window.now();
+    arrival.stamp = stamped != kNoTime ? stamped : batch->times.back();
+  } else {
+    const bool logged = timing_ == Timing::kLogged && batch->log_time != kNoTime;
+    arrival.stamp = std::max(now_, logged ? batch->log_time : clock);
+    follows_clock_ = !logged || batch->caught_up;
+  }
+  const Time previous = std::exchange(now_, arrival.stamp);
+  if (batch->size() == 0) return;
+  tally_.count("readings", batch->size());
+  views_.add(arrival);
+  history_->expire(now_);
+  history_->add(arrival, sources_.add(arrival, previous));
+}
+
+void Hub::add(const camera::FrameBatch& batch, const std::vector<Road>& roads) {
+  for (const camera::Frame& frame : batch.frames) cameras_.add(frame, sources_);
+  for (const Road& road : roads) cameras_.add(road);
+}
+
+void Hub::advance(Time clock) {
+  if (follows_clock_) now_ = std::max(now_, clock);
+  views_.publish(time_for_views());
+  if (now_ == kNoTime) return;
+  history_->expire(now_);
+  sources_.expire(now_);
+}
+
+void Hub::finish() {
+  follows_clock_ = false;
+  recording_->stamper.finish();
+  views_.finish();
+}
+
+void Hub::restart() {
+  now_ = kNoTime;
+  follows_clock_ = timing_ == Timing::kReceipt;
+  recording_.emplace(max_ttl_, tally_);
+  history_.emplace(max_ttl_, max_bytes_, tally_);
+  sources_.clear();
+  views_.abandon();
+}
+
+std::shared_ptr<View> Hub::open(const ViewSpec& spec) {
+  return views_.open(spec, *history_, time_for_views());
+}
+
+}  // namespace ldv::server

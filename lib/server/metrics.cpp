@@ -1,0 +1,87 @@
+#include "server/metrics.h"
+
+#include <glib.h>
+
+#include <set>
+
+namespace ldv::server {
+namespace {
+
+class Exposition {
+ public:
+  // A name that ends in "_total" is a counter's.
+  Exposition& family(std::string_view name, std::string_view help) {
+    name_ = "ldv_" + std::string(name);
+    text_ += "# HELP " + name_ + ' ' + std::string(help) + "\n# TYPE " + name_ +
+             (name.ends_with("_total") ? " counter\n" : " gauge\n");
+    repaired_.clear();
+    return *this;
+  }
+
+  void sample(double value) { text_ += name_ + ' ' + to_text(value) + '\n'; }
+
+  void sample(const char* label, const std::string& text, double value) {
+    const std::unique_ptr<gchar, void (*)(gpointer)> valid(
+        g_utf8_make_valid(text.data(), std::ssize(text)), g_free);
+    // Names that differ only in bytes that are not UTF-8 would be one series twice.
+    if (valid.get() != text && !repaired_.emplace(valid.get()).second) return;
+    text_ += name_ + '{' + label + "=\"";
+    for (const char c : std::string_view(valid.get())) {
+      if (c == '"' || c == '\\' || c == '\n') text_ += '\\';
+      text_ += c == '\n' ? 'n' : c;
+    }
+    text_ += "\"} " + to_text(value) + '\n';
+  }
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  std::string text_;
+  std::string name_;
+  std::set<std::string> repaired_;
+};
+
+void add_sources(Exposition& out, const Sources::Table& sources) {
+  std::map<std::string, double> statuses = {{"ok", 0}};
+  out.family("source_up", "Whether the newest reading of a source is good.");
+  for (const auto& [id, source] : sources) {
+    out.sample("source", id, source.status == "ok" ? 1 : 0);
+    ++statuses[source.status];
+  }
+  out.family("source_value", "The value of the newest reading of a source, if it has one.");
+  for (const auto& [id, source] : sources) {
+    const double value = source.recent.back().value;
+    if (std::isfinite(value)) out.sample("source", id, value);
+  }
+  out.family("sources", "Sources heard of within max-ttl, by status.");
+  for (const auto& [status, count] : statuses) out.sample("status", status, count);
+}
+
+}  // namespace
+
+std::string metrics_of(Hub& hub, const Traffic& traffic, const Tally& tally) {
+  Exposition out;
+  out.family("readings_total", "Readings received.").sample(tally["readings"]);
+  out.family("dropped_total", "Readings, pictures and clients that were dropped, by cause.");
+  for (const auto& [cause, count] : tally.counts()) {
+    if (cause != "readings") out.sample("cause", cause, count);
+  }
+  out.family("http_requests_total", "Requests answered, by status code.");
+  for (const auto& [code, count] : traffic.requests) {
+    out.sample("code", std::to_string(code), count);
+  }
+
+  const Views::Census census = hub.census();
+  out.family("clients", "Open event streams.").sample(traffic.clients);
+  out.family("windows", "Different windows in use.").sample(census.windows);
+  out.family("views", "Different stages of views in use.").sample(census.views);
+  out.family("held_readings", "Readings held for new views.").sample(hub.history().readings());
+  out.family("memory_bytes", "Memory that counts towards max-bytes, by use.");
+  out.sample("use", "readings", hub.history().bytes());
+  out.sample("use", "windows", census.bytes);
+  out.sample("use", "pictures", hub.cameras().bytes());
+  add_sources(out, hub.sources().table());
+  return out.take();
+}
+
+}  // namespace ldv::server

@@ -1,0 +1,194 @@
+#include "server/routes.h"
+
+#include <algorithm>
+
+#include "format/json_text.h"
+#include "format/notification.h"
+#include "format/record.h"
+#include "net/url.h"
+#include "server/assets.h"
+#include "server/feed.h"
+#include "server/view_formats.h"
+#include "view/error.h"
+
+namespace ldv::server {
+namespace {
+
+// What stands between the two in `path`, decoded. A slash in it need not be escaped.
+std::optional<std::string> between(std::string_view before, std::string_view path,
+                                   std::string_view after = {}) {
+  const std::size_t around = before.size() + after.size();
+  if (path.size() <= around || !path.starts_with(before) || !path.ends_with(after)) {
+    return std::nullopt;
+  }
+  return net::percent_decode(path.substr(before.size(), path.size() - around));
+}
+
+std::optional<std::string> camera_in(std::string_view path) {
+  return between("/api/cameras/", path, "/overrides");
+}
+
+Response found(std::optional<Response> response, const Request& request) {
+  if (response) return std::move(*response);
+  throw Refusal(kNotFound, "there is nothing at " + format::excerpt(request.path) +
+                               ". /api/openapi.yaml lists what there is.");
+}
+
+Response wrong_method(const Request& request) {
+  const std::string allowed = camera_in(request.path) ? "GET, HEAD, PUT" : "GET, HEAD";
+  Response response = error_response(kMethodNotAllowed, "this address takes " + allowed + '.');
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
+}  // namespace
+
+Routes::Routes(const Options& options, bool on_loopback, Hub& hub, Tally& tally)
+    : options_(options),
+      access_(options, on_loopback),
+      overrides_(options.overrides),
+      hub_(hub),
+      tally_(tally) {}
+
+Response Routes::answer(Request request, std::size_t clients) {
+  traffic_.clients = clients;
+  Response response;
+  try {
+    response = route(request);
+  } catch (const Refusal& refusal) {
+    response = error_response(refusal.code(), refusal.what());
+  } catch (const Error& error) {
+    response = error_response(kBadRequest, error.what());
+  } catch (const std::exception& error) {
+    response = error_response(kInternalError, error.what());
+  }
+  access_.protect(response);
+  ++traffic_.requests[response.code];
+  return response;
+}
+
+Response Routes::route(Request& request) {
+  access_.check_site(request);
+  const std::string token = request.query.take("token");
+  const std::optional<std::string> camera = camera_in(request.path);
+  if (camera && request.method == "PUT") {
+    access_.check_changing(request, token);
+    return {.body = overrides_.replace(*camera, request.body)};
+  }
+  if (request.method != "GET" && request.method != "HEAD") return wrong_method(request);
+
+  // These hold no data, and so need no token.
+  if (request.path == "/") return page(request, token);
+  if (request.path == "/healthz") return {.body = "{\"status\":\"ok\"}\n"};
+  if (const auto name = between("/assets/", request.path)) {
+    return found(asset(*name, request), request);
+  }
+  access_.check_reading(request, token);
+  return read(request, request.query, token);
+}
+
+Response Routes::read(const Request& request, Query& query, const std::string& token) {
+  const std::string& path = request.path;
+  if (path == "/api/view") return view(query);
+  if (path == "/api/view/events") return events(query);
+  if (path == "/api/sources") {
+    const std::string cursor = query.take("after");
+    query.finish();
+    return {.body = sources_as_json(hub_, cursor)};
+  }
+  if (const auto id = between("/api/sources/", path, "/picture")) return picture(*id);
+  if (const auto id = between("/api/sources/", path)) return source(*id);
+  if (const auto id = camera_in(path)) return {.body = overrides_.of(*id)};
+  if (path == "/api/overrides") return {.body = overrides_.all()};
+  if (path == "/api/server") return about(access_.may_change(request, token));
+  if (path == "/metrics") {
+    return {.type = "text/plain; version=0.0.4; charset=utf-8",
+            .body = metrics_of(hub_, traffic_, tally_)};
+  }
+  return found(path == "/api/openapi.yaml" ? asset("openapi.yaml", request) : std::nullopt,
+               request);
+}
+
+// Without the token the page is sent all the same, and asks for it.
+Response Routes::page(const Request& request, const std::string& token) const {
+  if (access_.may_read(request, token)) return found(asset("index.html", request), request);
+  Response response = found(asset("index.html", {}), request);
+  response.code = kUnauthorized;
+  return response;
+}
+
+Response Routes::view(Query& query) {
+  const ViewSpec spec = ViewSpec::take_from(query, hub_.max_ttl());
+  const AttributeChoice attributes(query.take("attributes"));
+  const std::string format = query.take("format", "json");
+  query.finish();
+  if (format != "json" && format != "csv" && format != "geojson") {
+    refuse("format is " + format::excerpt(format) + ", which is none of json, csv and geojson.");
+  }
+
+  ViewBatch state = hub_.open(spec)->key();
+  std::vector<Row> rows;
+  rows.reserve(state.changes.size());
+  for (RowChange& change : state.changes) rows.push_back(std::move(change.row));
+  std::ranges::sort(rows, ranks_before);
+
+  if (format == "csv") {
+    return {.type = "text/csv; charset=utf-8", .body = view_as_csv(rows, attributes)};
+  }
+  if (format == "geojson") {
+    return {.type = "application/geo+json", .body = view_as_geojson(state.until, rows, attributes)};
+  }
+  Response response;
+  format::append_state(response.body, state.until, rows, attributes);
+  response.body += '\n';
+  return response;
+}
+
+Response Routes::events(Query& query) {
+  const ViewSpec spec = ViewSpec::take_from(query, hub_.max_ttl());
+  const std::string attributes = query.take("attributes");
+  const double delta = query.take_amount("delta").value_or(0);
+  query.finish();
+  if (traffic_.clients >= options_.max_clients) {
+    const std::string message = "the server has its limit of " +
+                                std::to_string(options_.max_clients) +
+                                " event streams. Try later, or raise max-clients.";
+    tally_.drop("refused-client", [&] { return "a client was refused: " + message; });
+    throw Refusal(kUnavailable, message);
+  }
+  return {.type = "text/event-stream",
+          .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx holds events back.
+          .events = std::make_shared<Subscription>(hub_.open(spec), delta, attributes)};
+}
+
+Response Routes::source(const std::string& id) const {
+  const auto entry = hub_.sources().table().find(id);
+  if (entry == hub_.sources().table().end()) {
+    throw Refusal(kNotFound,
+                  "there is no source " + format::excerpt(id) + ". /api/sources lists them.");
+  }
+  return {.body = source_as_json(hub_, id, entry->second)};
+}
+
+Response Routes::picture(const std::string& id) const {
+  const auto entry = hub_.sources().table().find(id);
+  std::optional<Cameras::File> file =
+      hub_.cameras().picture(entry == hub_.sources().table().end() ? id : entry->second.camera(id));
+  if (!file) {
+    throw Refusal(kNotFound, "there is no picture of " + format::excerpt(id) +
+                                 ". Pictures come from cameras, through the pad frames.");
+  }
+  return {.type = file->type, .body = std::move(file->bytes)};
+}
+
+Response Routes::about(bool may_change) const {
+  std::string json = "{\"version\":\"" LDV_VERSION "\"";
+  format::append_json_member(json, "max-ttl", options_.max_ttl);
+  format::append_json_member(json, "overrides", !options_.overrides.empty());
+  format::append_json_member(json, "may-change", may_change);
+  format::append_json_member(json, "tiles", std::string_view(options_.tiles));
+  format::append_json_member(json, "tiles-credit", std::string_view(options_.tiles_credit));
+  return {.body = json + "}\n"};
+}
+
+}  // namespace ldv::server

@@ -1,0 +1,143 @@
+#include "server/sources.h"
+
+#include <algorithm>
+#include <charconv>
+#include <random>
+
+namespace ldv::server {
+namespace {
+
+constexpr std::size_t kMaxSources = 100'000;
+// The older half is dropped at twice this.
+constexpr std::size_t kRecentReadings = 120;
+
+std::string_view text_of(AttributesView attributes, std::string_view name) {
+  const Value value = attributes.find(name).value_or(Null());
+  const auto* text = std::get_if<std::string_view>(&value);
+  return text != nullptr ? *text : std::string_view();
+}
+
+std::string_view camera_of(std::string_view id, AttributesView attributes) {
+  const std::string_view camera = text_of(attributes, "camera");
+  return id.starts_with(camera) && id.substr(camera.size()).starts_with('/') ? camera : id;
+}
+
+std::string_view status_of(const Reading& reading) {
+  const std::string_view status = text_of(reading.attributes, "status");
+  // Beside a value, an attribute of that name says something of the sensor's own.
+  if (!is_null(reading.value)) return "ok";
+  return status.empty() || status == "ok" ? "error" : status;
+}
+
+}  // namespace
+
+std::string Source::camera(std::string_view id) const {
+  return std::string(camera_of(id, attributes.view()));
+}
+
+Sources::Sources(Time max_ttl, Tally& tally)
+    : max_ttl_(max_ttl), tally_(tally), run_(std::to_string(std::random_device()()) + '-') {}
+
+bool Sources::add(const History::Arrival& arrival, Time previous) {
+  ++revision_;
+  bool in_sequence = true;
+  for (std::size_t i = 0; i < arrival.batch->size(); ++i) {
+    const Reading reading = (*arrival.batch)[i];
+    const Time stamp = arrival.recorded ? std::min(std::max(reading.time, previous), arrival.stamp)
+                                        : arrival.stamp;
+    in_sequence = add(reading, stamp) && in_sequence;
+    previous = stamp;
+  }
+  return in_sequence;
+}
+
+bool Sources::add(const Reading& reading, Time stamp) {
+  if (is_retired(reading)) return false;
+  auto found = table_.lower_bound(reading.source);
+  if (found == table_.end() || found->first != reading.source) {
+    if (table_.size() >= kMaxSources) {
+      tally_.drop("unlisted", [] {
+        return "only " + std::to_string(kMaxSources) +
+               " sources are listed on the dashboard. Views have them all.";
+      });
+      return reading.seq == kNoSeq;
+    }
+    found = table_.emplace_hint(found, reading.source, Source());
+  }
+
+  Source& source = found->second;
+  if (const std::string_view status = status_of(reading); status != source.status) {
+    source.status = status;
+    source.since = stamp;
+  }
+  if (source.attributes.view() != reading.attributes) {
+    source.attributes = Attributes(reading.attributes);
+  }
+  if (source.recent.size() == 2 * kRecentReadings) {
+    source.recent.erase(source.recent.begin(), source.recent.begin() + kRecentReadings);
+  }
+  source.recent.push_back({stamp, reading.value});
+  source.own_time = reading.time;
+  source.revision = revision_;
+  const bool in_sequence = reading.seq == kNoSeq || reading.seq > source.highest_seq;
+  source.highest_seq = std::max(source.highest_seq, reading.seq);
+  return in_sequence;
+}
+
+bool Sources::is_retired(const Reading& reading) const {
+  if (retired_.empty() || reading.time == kNoTime) return false;
+  const auto found = retired_.find(camera_of(reading.source, reading.attributes));
+  return found != retired_.end() && reading.time <= found->second;
+}
+
+template <typename Gone>
+void Sources::erase(Table::iterator from, Table::iterator to, Gone gone) {
+  while (from != to) {
+    if (gone(from->first, from->second)) {
+      from = table_.erase(from);
+      removed_at_ = ++revision_;
+    } else {
+      ++from;
+    }
+  }
+}
+
+void Sources::expire(Time now) {
+  if (now < next_expiry_) return;
+  Time oldest = now;
+  erase(table_.begin(), table_.end(), [&](const std::string&, const Source& source) {
+    const Time stamp = source.recent.back().stamp;
+    if (stamp + max_ttl_ <= now) return true;
+    oldest = std::min(oldest, stamp);
+    return false;
+  });
+  std::erase_if(retired_, [&](const auto& entry) { return entry.second + max_ttl_ <= now; });
+  next_expiry_ = std::max(oldest + max_ttl_, now + kSecond);
+}
+
+void Sources::retire(const std::string& camera, Time time) {
+  retired_[camera] = time;
+  const auto gone = [&](const std::string& id, const Source& source) {
+    return source.own_time <= time && source.camera(id) == camera;
+  };
+  const auto [itself, next] = table_.equal_range(camera);
+  erase(itself, next, gone);
+  erase(table_.lower_bound(camera + '/'), table_.lower_bound(camera + char{'/' + 1}), gone);
+}
+
+void Sources::clear() {
+  table_.clear();
+  retired_.clear();
+  removed_at_ = ++revision_;
+  next_expiry_ = kNoTime;
+}
+
+std::uint64_t Sources::seen_at(std::string_view cursor) const {
+  std::uint64_t revision = 0;
+  if (cursor.starts_with(run_)) {
+    std::from_chars(cursor.data() + run_.size(), cursor.data() + cursor.size(), revision);
+  }
+  return revision >= removed_at_ && revision <= revision_ ? revision : 0;
+}
+
+}  // namespace ldv::server

@@ -1,0 +1,68 @@
+// Every source that has been heard of, with its status. Unlike a view, it keeps the failing ones.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "server/history.h"
+
+namespace ldv::server {
+
+struct Source {
+  struct Point {
+    Time stamp;
+    double value;
+  };
+
+  std::string status;
+  Time since = kNoTime;  // When it took on that status.
+  Attributes attributes;
+  std::int64_t highest_seq = kNoSeq;
+  Time own_time = kNoTime;     // The `time` of its newest reading.
+  std::uint64_t revision = 0;  // Of the table, when it last changed.
+  std::vector<Point> recent;   // Oldest first, and never empty.
+
+  // The camera that it is, or is a zone of.
+  std::string camera(std::string_view id) const;
+};
+
+class Sources {
+ public:
+  using Table = std::map<std::string, Source, std::less<>>;
+
+  Sources(Time max_ttl, Tally& tally);
+
+  // `previous` is the stamp before this arrival. Returns whether each seq is above all earlier ones
+  // of its source.
+  bool add(const History::Arrival& arrival, Time previous);
+  void expire(Time now);
+  // A camera has gone, or has other zones: forgets its sources whose readings are not after `time`.
+  void retire(const std::string& camera, Time time);
+  void clear();
+
+  const Table& table() const { return table_; }
+  // A client that has seen the table at `cursor` needs only the sources of a later revision than
+  // this gives. If it is 0, the client must replace all that it has.
+  std::uint64_t seen_at(std::string_view cursor) const;
+  std::string cursor() const { return run_ + std::to_string(revision_); }
+
+ private:
+  bool add(const Reading& reading, Time stamp);
+  bool is_retired(const Reading& reading) const;
+  template <typename Gone>
+  void erase(Table::iterator from, Table::iterator to, Gone gone);
+
+  Time max_ttl_;
+  Tally& tally_;
+  Table table_;
+  // Readings and pictures come on different threads, so the last of a retired source may be late.
+  std::map<std::string, Time, std::less<>> retired_;
+  std::string run_;  // Tells this server's cursors from those of the one before it.
+  std::uint64_t revision_ = 1;
+  std::uint64_t removed_at_ = 1;
+  Time next_expiry_ = kNoTime;
+};
+
+}  // namespace ldv::server
