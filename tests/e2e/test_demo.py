@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from urllib.request import urlopen
 
 import pytest
 
@@ -21,9 +22,12 @@ def test_the_simulated_city_says_so_and_its_first_jam_is_ranked():
     with launch.running([DEMO], stderr=subprocess.PIPE, start_new_session=True) as demo:
         try:
             assert "SIMULATED" in demo.stderr.readline()
+            dashboard = next(line.split()[1] for line in demo.stderr if "Dashboard:" in line)
             rows = (row for line in demo.stdout for row in json.loads(line)["set"])
-            assert next(row for row in rows if row["value"] > 0.65)["name"] in (
-                "Harbour Bridge", "Tunnel Approach", "Ring Road North")
+            jam = next(row for row in rows if row["value"] > 0.8)
+            assert jam["name"] in ("Harbour Bridge", "Tunnel Approach", "Ring Road North")
+            with urlopen(f"{dashboard}api/sources/{jam['source']}/picture") as picture:
+                assert picture.headers["Content-Type"] == "image/jpeg"
         finally:
             os.killpg(demo.pid, signal.SIGINT)
         assert demo.wait() == 0
