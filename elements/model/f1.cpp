@@ -59,7 +59,9 @@ class F1Element : public ViewFilter<F1, WindowBatch, F1Settings> {
   }
 
   void on_end() override {
-    if (const auto message = stage().missing_field(1)) throw Error(Error::Kind::kInput, *message);
+    const auto message = stage().missing_field(1);
+    if (message && !stage().found_null()) throw Error(Error::Kind::kInput, *message);
+    if (message && !warned_) warn(*message);
   }
 
   std::atomic<bool> warned_ = false;

@@ -13,7 +13,7 @@ constexpr std::size_t kThoroughLooks = 1000;
 
 void F1::change(Spec spec) {
   spec_ = std::move(spec);
-  found_field_ = false;
+  found_field_ = found_null_ = false;
   looked_at_ = 0;
   other_fields_.clear();
   for (Slot slot = 0; slot < window_.slot_limit(); ++slot) window_[slot].reported = false;
@@ -58,6 +58,7 @@ void F1::write(Slot slot, std::vector<RowChange>& out) {
                  (++looked_at_ < kThoroughLooks && !samples_of(window_, slot, spec_.field).empty());
   if (std::isfinite(entry.value)) other_fields_.emplace("value");
   for (const auto& [name, value] : entry.attributes.view()) {
+    found_null_ |= name == spec_.field.name() && std::holds_alternative<Null>(value);
     if (std::holds_alternative<double>(value) && other_fields_.size() < kMaxFieldsNamed) {
       other_fields_.emplace(name);
     }
@@ -66,6 +67,7 @@ void F1::write(Slot slot, std::vector<RowChange>& out) {
 
 std::optional<std::string> F1::missing_field(std::size_t enough) const {
   if (found_field_ || looked_at_ < enough) return std::nullopt;
+  if (found_null_) return "the field \"" + spec_.field.name() + "\" has only been null so far.";
   const std::string message = "no reading has a numeric field \"" + spec_.field.name() + "\"";
   if (other_fields_.empty()) return message + ", nor any other. Only op=count needs none.";
   return message + "; they have " + absl::StrJoin(other_fields_, ", ") +

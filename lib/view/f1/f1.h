@@ -26,6 +26,8 @@ class F1 final : public ViewStage<WindowBatch> {
   // If at least `enough` readings were looked at and none had a number in the field: a message that
   // says so, and names the fields that they do have.
   std::optional<std::string> missing_field(std::size_t enough) const;
+  // Whether the field was there but null, as `excess` is until a baseline has learned.
+  bool found_null() const { return found_null_; }
 
  private:
   void forget() override;
@@ -38,6 +40,7 @@ class F1 final : public ViewStage<WindowBatch> {
   Spec spec_;
   WindowReplica window_;
   bool found_field_ = false;
+  bool found_null_ = false;
   std::size_t looked_at_ = 0;
   std::set<std::string> other_fields_;
 };

@@ -118,7 +118,7 @@ TEST(a_new_operator_sees_the_whole_window) {
 
 TEST(a_missing_field_is_named_with_those_that_there_are) {
   AttributesBuilder attributes;
-  attributes.add("speed", 61.0).add("road", "I-5").add("flow", 3.0);
+  attributes.add("speed", 61.0).add("road", "I-5").add("flow", 3.0).add("excess", Null());
   ReadingsBuilder builder;
   builder.add({.source = "a", .time = 0, .attributes = attributes.view()});
   Tally tally;
@@ -131,6 +131,7 @@ TEST(a_missing_field_is_named_with_those_that_there_are) {
   EXPECT_EQ(
       complaint("average", "value"),
       "no reading has a numeric field \"value\"; they have flow, speed. Set field to one of them.");
+  EXPECT_EQ(complaint("average", "excess"), "the field \"excess\" has only been null so far.");
   EXPECT_EQ(complaint("trend:3", "speed"), "none");
   EXPECT_EQ(complaint("count", "value"), "none");
 }
