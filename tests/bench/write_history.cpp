@@ -15,12 +15,12 @@ constexpr Time kInterval = 30 * kSecond;
 constexpr int kPollsPerDay = 2880;
 
 void add_poll(ReadingsBuilder& readings, int cameras, std::int64_t poll, std::minstd_rand& random) {
-  const auto fraction = [&] { return static_cast<double>(random() % 1000) / 1000; };
+  const auto fraction = [&] { return static_cast<double>(random() % 10'000) / 10'000; };
   AttributesBuilder attributes;
   for (int camera = 0; camera < cameras; ++camera) {
     const std::string id = "camera-" + std::to_string(camera);
     const double value = fraction();
-    const double usual = fraction();
+    const double usual = static_cast<double>(random() % 100'000'000) / 1e8;
     attributes.clear();
     attributes.add("topic", std::string_view("traffic"))
         .add("level", std::string_view(value < 0.5 ? "low" : "high"))
@@ -31,7 +31,7 @@ void add_poll(ReadingsBuilder& readings, int cameras, std::int64_t poll, std::mi
         .add("lat", 47 + camera / 1000.0)
         .add("lon", -122.3)
         .add("usual", usual)
-        .add("excess", std::round((value - usual) * 1000) / 1000);
+        .add("excess", std::round((value - usual) * 1e8) / 1e8);
     const Time time = kStart + poll * kInterval + camera * kInterval / cameras;
     readings.add({id, poll, time, value, attributes.view()});
   }
