@@ -16,3 +16,9 @@ endif
 if with_server
   subdir('server')
 endif
+if get_option('alert').allowed() or get_option('mqtt').allowed()
+  subdir('alert')
+endif
+if get_option('mqtt').allowed()
+  subdir('mqtt')
+endif

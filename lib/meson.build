@@ -12,7 +12,8 @@ if get_option('vision').allowed()
   subdir('vision')
   subdir('simulation')
 endif
-if get_option('camera').allowed() or get_option('network').allowed()
+if (get_option('camera').allowed() or get_option('network').allowed()
+    or get_option('alert').allowed() or get_option('mqtt').allowed())
   subdir('net')
 endif
 if get_option('camera').allowed()
@@ -26,4 +27,10 @@ if get_option('store').allowed()
 endif
 if with_server
   subdir('server')
+endif
+if get_option('alert').allowed() or get_option('mqtt').allowed()
+  subdir('alert')
+endif
+if get_option('mqtt').allowed()
+  subdir('mqtt')
 endif

@@ -63,3 +63,23 @@ if with_server
     kwargs: plugin_defaults,
   )
 endif
+
+if get_option('alert').allowed()
+  plugins += shared_module(
+    'gstldvalerts',
+    'ldvalerts.cpp',
+    alert_elements,
+    dependencies: delivery_dep,
+    kwargs: plugin_defaults,
+  )
+endif
+
+if get_option('mqtt').allowed()
+  plugins += shared_module(
+    'gstldvmqtt',
+    'ldvmqtt.cpp',
+    mqtt_elements,
+    dependencies: [delivery_dep, mqtt_dep],
+    kwargs: plugin_defaults,
+  )
+endif

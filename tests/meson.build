@@ -25,6 +25,13 @@ if get_option('camera').allowed() or get_option('network').allowed()
   subdir('lib/net')
 endif
 subdir('elements/model')
+if get_option('alert').allowed()
+  subdir('lib/alert')
+  subdir('elements/alert')
+endif
+if get_option('mqtt').allowed()
+  subdir('lib/mqtt')
+endif
 if get_option('store').allowed()
   subdir('lib/store')
   subdir('elements/store')

@@ -1,0 +1,154 @@
+// ldvalert gives a reading when a row of a view has stayed high for long enough, and one when it
+// has come down again or has gone.
+//
+//   gst-launch-1.0 -q ldvtestsrc duration=600 ! ldvwindow ! ldvf1 op=current
+//     ! ldvalert above=0.6 for=30 ! ldvenc ! fdsink
+//
+// Lock order: the sink pad's stream lock, which the streaming thread and the alarm's both hold
+// while they work, and then `mutex_`.
+
+#include <optional>
+
+#include "alert/saved_alerts.h"
+#include "alert/state_file.h"
+#include "elements/alert/alert_query.h"
+#include "elements/alert/elements.h"
+#include "elements/base/alarm.h"
+#include "elements/base/element_type.h"
+#include "elements/base/filter.h"
+#include "elements/base/live_clock.h"
+
+namespace ldv::gst {
+namespace {
+
+using alert::StateFile;
+
+constexpr Range kAnyNumber = {-G_MAXDOUBLE, G_MAXDOUBLE};
+
+struct AlertSettings {
+  double above = alert::Rules().above;
+  double raise_after = to_seconds(alert::Rules().raise_after);
+  double clear_below = alert::Rules().clear_below;
+  double clear_after = to_seconds(alert::Rules().clear_after);
+  std::string state_dir;
+};
+
+class AlertElement : public Configured<Filter, AlertSettings> {
+ public:
+  using Configured::Configured;
+
+  static void describe(ElementClass<AlertElement>& type) {
+    type.metadata("Alerts", "Filter/Analyzer",
+                  "Tells once that a value has stayed high, and once that it has come down");
+    type.sink_pad(kViewCaps);
+    type.src_pad(kReadingsCaps);
+    type.property("above", &Settings::above, kAnyNumber, "Raise an alert for a value over this");
+    type.property("for", &Settings::raise_after, kDuration,
+                  "Seconds for which it must stay over, without a break");
+    type.property("clear-below", &Settings::clear_below, kAnyNumber,
+                  "Clear the alert for a value under this, and not over the value of above");
+    type.property("clear-for", &Settings::clear_after, kDuration,
+                  "Seconds for which it must stay under, without a break");
+    type.property("state-dir", &Settings::state_dir,
+                  "A folder that keeps open alerts across restarts");
+    type.stats("Alerts given, and states that were not read or saved",
+               {"alerts", StateFile::kUnread, StateFile::kUnsaved});
+  }
+
+  void start() override {
+    const Settings now = settings();
+    rules_ = {now.above, from_seconds(now.raise_after), now.clear_below,
+              from_seconds(now.clear_after)};
+    std::vector<alert::OpenAlert> open;
+    if (!now.state_dir.empty()) {
+      file_.emplace(now.state_dir, "ldvalert", name(), tally());
+      file_->load([&](std::string_view text) { open = alert::load_alerts(text); });
+    }
+    begin(open);
+    alarm_.start();
+  }
+
+  void stop() override {
+    alarm_.stop();
+    if (unsaved_) save();
+    file_.reset();
+    Filter::stop();
+  }
+
+  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+
+ private:
+  void begin(const std::vector<alert::OpenAlert>& open) {
+    const std::scoped_lock lock(mutex_);
+    tracker_.emplace(rules_, open);
+    ended_ = unsaved_ = false;
+  }
+
+  void on_caps(GstCaps* caps) override {
+    on_clock_ = timing_of(caps) == Timing::kReceipt;
+    outlet().set_caps(make_caps(kReadingsCaps, timing_of(caps)));
+    // Restored alerts wait for their rows from now, even if no batch ever comes.
+    if (on_clock_) alarm_.set(LiveClock(gst()).now() + kSecond);
+  }
+
+  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+    const auto batch = batch_of<ViewBatch>(buffer.get());
+    std::unique_lock lock(mutex_);
+    const bool in_step = tracker_->process(*batch);
+    lock.unlock();
+    if (!in_step) request_key_frame(sink_pad());
+    return push(GST_BUFFER_PTS(buffer.get()));
+  }
+
+  void on_end() override { ended_ = true; }
+  void on_flush() override { begin(tracker_->open_alerts()); }
+
+  bool on_src_query(GstQuery* query) override {
+    if (!asks_for_open_alerts(query)) return Filter::on_src_query(query);
+    std::set<std::string> sources;
+    if (const std::scoped_lock lock(mutex_); tracker_) {
+      for (const alert::OpenAlert& open : tracker_->open_alerts()) sources.insert(open.source);
+    }
+    answer_open_alerts(query, sources);
+    return true;
+  }
+
+  void ring() {
+    const StreamLock stream(sink_pad());
+    if (ended_ || failed() || !outlet().is_open()) return;
+    {
+      const std::scoped_lock lock(mutex_);
+      tracker_->advance(LiveClock(gst()).now());
+    }
+    push(running_time());  // If downstream fails, the next buffer will hear of it.
+  }
+
+  // The state is saved first, so that no alert is given twice.
+  GstFlowReturn push(GstClockTime pts) {
+    if (on_clock_) alarm_.set(tracker_->next_due());
+    ReadingBatch alerts = tracker_->take();
+    if (alerts.size() > 0 || unsaved_) save();
+    if (alerts.size() == 0) return gst_pad_get_last_flow_return(outlet().pad());
+    tally().count("alerts", alerts.size());
+    return outlet().push_batch(std::move(alerts), pts);
+  }
+
+  void save() { unsaved_ = file_ && !file_->save(alert::save_alerts(tracker_->open_alerts())); }
+
+  alert::Rules rules_;
+  std::optional<StateFile> file_;
+  bool on_clock_ = false;
+  bool ended_ = false;
+  bool unsaved_ = false;
+  std::mutex mutex_;  // Guards changes to the tracker against queries.
+  std::optional<alert::Tracker> tracker_;
+  Alarm alarm_{*this, [this] { ring(); }};
+};
+
+}  // namespace
+
+bool register_alert(GstPlugin* plugin) {
+  return register_element<AlertElement>(plugin, "ldvalert", "GstLdvAlert");
+}
+
+}  // namespace ldv::gst

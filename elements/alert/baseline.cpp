@@ -1,0 +1,103 @@
+// ldvbaseline adds to each reading what is `usual` for its source on this weekday and quarter of
+// an hour, and the `excess` over that.
+//
+//   gst-launch-1.0 -q filesrc location=weeks.csv ! ldvparse ! ldvbaseline timezone=Europe/Paris
+//     ! ldvwindow ! ldvf1 field=excess ! ldvf2 op=top:5 ! ldvnotifysink
+
+#include "alert/baseline.h"
+
+#include <optional>
+#include <utility>
+
+#include "alert/state_file.h"
+#include "elements/alert/elements.h"
+#include "elements/base/element_type.h"
+#include "elements/base/filter.h"
+#include "elements/base/live_clock.h"
+
+namespace ldv::gst {
+namespace {
+
+using alert::StateFile;
+
+// The time between saves doubles from the one to the other.
+constexpr Time kFirstSave = 2 * kSecond;
+constexpr Time kLongestSavePeriod = 900 * kSecond;
+
+struct BaselineSettings {
+  std::string timezone = "UTC";
+  std::string state_dir;
+};
+
+class BaselineElement : public Configured<Filter, BaselineSettings> {
+ public:
+  using Configured::Configured;
+
+  static void describe(ElementClass<BaselineElement>& type) {
+    type.metadata("Baseline", "Filter/Analyzer",
+                  "Adds what is usual for a source at this time of the week, and the excess");
+    type.sink_pad(kReadingsCaps);
+    type.src_pad(kReadingsCaps);
+    type.property("timezone", &Settings::timezone,
+                  "Where the sources are, such as Europe/Paris or +02:00");
+    type.property("state-dir", &Settings::state_dir,
+                  "A folder that keeps what has been learned across restarts");
+    type.stats("Readings with no time, sources forgotten, and states that were not read or saved",
+               {"no-time", "forgotten", StateFile::kUnread, StateFile::kUnsaved});
+  }
+
+  void start() override {
+    const Settings now = settings();
+    baseline_.emplace(now.timezone, tally());
+    if (!now.state_dir.empty()) {
+      file_.emplace(now.state_dir, "ldvbaseline", name(), tally());
+      file_->load([this](std::string_view bytes) { baseline_->load(bytes); });
+    }
+    save_at_ = kNoTime;
+    save_period_ = kFirstSave;
+  }
+
+  void stop() override {
+    save();
+    file_.reset();
+    baseline_.reset();
+    Filter::stop();
+  }
+
+ private:
+  void on_caps(GstCaps* caps) override {
+    live_ = timing_of(caps) != Timing::kRecorded;
+    outlet().set_caps(make_caps(kReadingsCaps, timing_of(caps)));
+  }
+
+  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+    const Time now = LiveClock(gst()).now();
+    ReadingBatch out =
+        baseline_->process(*batch_of<ReadingBatch>(buffer.get()), live_ ? now : kNoTime);
+    unsaved_ = true;
+    if (now >= save_at_) {
+      save();
+      save_at_ = now + std::exchange(save_period_, std::min(2 * save_period_, kLongestSavePeriod));
+    }
+    return outlet().push_batch(std::move(out), GST_BUFFER_PTS(buffer.get()));
+  }
+
+  void on_end() override { save(); }
+
+  void save() { unsaved_ = unsaved_ && file_ && !file_->save(baseline_->save()); }
+
+  std::optional<alert::Baseline> baseline_;
+  std::optional<StateFile> file_;
+  bool live_ = false;
+  bool unsaved_ = false;
+  Time save_at_ = kNoTime;
+  Time save_period_ = kFirstSave;
+};
+
+}  // namespace
+
+bool register_baseline(GstPlugin* plugin) {
+  return register_element<BaselineElement>(plugin, "ldvbaseline", "GstLdvBaseline");
+}
+
+}  // namespace ldv::gst

@@ -1,0 +1,1 @@
+mqtt_elements = files('mqtt_sink.cpp', 'mqtt_src.cpp')

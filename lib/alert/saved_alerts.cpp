@@ -1,0 +1,55 @@
+#include "alert/saved_alerts.h"
+
+#include "format/json_document.h"
+#include "format/json_text.h"
+#include "view/error.h"
+
+namespace ldv::alert {
+namespace {
+
+using format::Node;
+
+const Node& member(const Node& node, std::string_view name) {
+  if (const Node* child = node.child(name)) return *child;
+  throw Error(Error::Kind::kInput, "it is damaged");
+}
+
+Attributes attributes_of(const Node& object) {
+  AttributesBuilder attributes;
+  for (const Node& node : object.children) {
+    attributes.add(node.name, format::Record().value({node.name, node.text, node.kind}));
+  }
+  return attributes.build();
+}
+
+}  // namespace
+
+std::string save_alerts(const std::vector<OpenAlert>& alerts) {
+  std::string list;
+  for (const OpenAlert& alert : alerts) {
+    format::append_json_string(list += ",\n{\"source\":", alert.source);
+    format::append_json_member(list, "state", name_of(alert.state));
+    std::string members;
+    for (const auto& [name, value] : alert.attributes.view()) {
+      format::append_json_member(members, name, value);
+    }
+    list += ",\"attributes\":{" + members.erase(0, 1) + "}}";
+  }
+  return R"({"version":1,"alerts":[)" + list.erase(0, 1) + "]}\n";
+}
+
+std::vector<OpenAlert> load_alerts(std::string_view text) {
+  const Node root = format::read_json(text);
+  if (member(root, "version").text != "1") {
+    throw Error(Error::Kind::kInput, "it is not of version 1");
+  }
+  std::vector<OpenAlert> alerts;
+  for (const Node& alert : member(root, "alerts").children) {
+    const bool raised = member(alert, "state").text == name_of(State::kRaised);
+    alerts.push_back({member(alert, "source").text, raised ? State::kRaised : State::kNoData,
+                      attributes_of(member(alert, "attributes"))});
+  }
+  return alerts;
+}
+
+}  // namespace ldv::alert

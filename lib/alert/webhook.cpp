@@ -1,0 +1,105 @@
+#include "alert/webhook.h"
+
+#include <utility>
+
+#include "view/error.h"
+
+namespace ldv::alert {
+namespace {
+
+constexpr Time kSpoolPeriod = kSecond;
+
+std::string server_of(const std::string& address) {
+  const net::Url url = net::Url::parse(address);
+  if (url.is_http() && !url.host.empty()) return url.server();
+  throw Error(Error::Kind::kSetting,
+              std::string(address.empty() ? "no uri is set" : "uri is no HTTP address") +
+                  ". Set uri=https://...");
+}
+
+// Sending it again would only hold up the messages behind it.
+bool is_final_refusal(const net::Response& response) {
+  const int status = response.status;
+  return response.error.empty() && status < 500 && status != 408 && status != 425 && status != 429;
+}
+
+}  // namespace
+
+Webhook::Webhook(net::Request request, net::TlsOptions tls, std::optional<StateFile> file,
+                 Outbox& outbox, Tally& tally)
+    : request_(std::move(request)),
+      server_(server_of(request_.url)),
+      outbox_(outbox),
+      tally_(tally),
+      client_(std::move(tls)) {
+  if (file) spool_.emplace(std::move(*file), outbox_);
+  thread_ = std::thread([this] { run(); });
+}
+
+Webhook::~Webhook() {
+  outbox_.close();
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+    changed_.notify_all();
+  }
+  thread_.join();
+}
+
+void Webhook::run() {
+  std::optional<Message> message;
+  while ((message = outbox_.wait_and_take()) && deliver(*message)) {
+    outbox_.settle();
+    if (spool_) spool_->shrink();
+  }
+  if (spool_) spool_->save(message ? &*message : nullptr);
+}
+
+bool Webhook::deliver(const Message& message) {
+  Backoff backoff;
+  while (const auto response = post(message)) {
+    // The status counts, whatever becomes of the answer's body.
+    if (response->status / 100 == 2) {
+      tally_.count("sent");
+      return true;
+    }
+    if (is_final_refusal(*response)) {
+      tally_.drop("rejected", [&] {
+        return server_ + " refused a message with " + response->problem() +
+               ", so it is dropped. Check uri, headers and the template.";
+      });
+      return true;
+    }
+    if (spool_) spool_->save_soon(&message);
+    outbox_.report("failed-attempt", "cannot post to " + server_ + ": " + response->problem());
+    if (!pause(std::max(backoff.next(), response->retry_after), message)) break;
+  }
+  return false;
+}
+
+bool Webhook::pause(Time duration, const Message& message) {
+  for (; duration > 0; duration -= kSpoolPeriod) {
+    if (!outbox_.pause(std::min(duration, kSpoolPeriod))) return false;
+    if (spool_) spool_->save_soon(&message);
+  }
+  return true;
+}
+
+std::optional<net::Response> Webhook::post(const Message& message) {
+  request_.body = message.body;
+  client_.fetch(request_, [this](net::Response response) {
+    const std::scoped_lock lock(mutex_);
+    response_ = std::move(response);
+    changed_.notify_all();
+  });
+  std::unique_lock lock(mutex_);
+  const auto is_over = [this] { return response_ || stopping_; };
+  while (!changed_.wait_for(lock, std::chrono::microseconds(kSpoolPeriod), is_over)) {
+    lock.unlock();
+    if (spool_) spool_->save_soon(&message);
+    lock.lock();
+  }
+  return std::exchange(response_, std::nullopt);
+}
+
+}  // namespace ldv::alert

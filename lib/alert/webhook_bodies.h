@@ -1,0 +1,40 @@
+// The body that a webhook is sent for a reading.
+#pragma once
+
+#include <string>
+
+#include "alert/template.h"
+
+namespace ldv::alert {
+
+enum class Preset { kNone, kSlack, kDiscord };
+
+struct BodySpec {
+  std::string body_template;
+  std::string clear_template;
+  std::string no_data_template;
+  Preset preset = Preset::kNone;
+  std::string content_type;
+  std::string picture_uri;
+};
+
+class WebhookBodies {
+ public:
+  // Throws if a template would not give what its content type says.
+  explicit WebhookBodies(const BodySpec& spec);
+
+  const std::string& content_type() const { return content_type_; }
+  // If not, a body is the reading's JSON.
+  bool has_template() const;
+  std::string body_of(Reading reading) const;
+
+ private:
+  std::string content_type_;
+  Template picture_;
+  Template raised_;
+  Template cleared_;
+  Template no_data_;
+  Template other_;
+};
+
+}  // namespace ldv::alert

@@ -1,0 +1,146 @@
+#include "mqtt/home_assistant.h"
+
+#include <algorithm>
+
+#include "alert/tracker.h"
+#include "format/json_text.h"
+#include "net/url.h"
+
+namespace ldv::mqtt {
+namespace {
+
+constexpr std::size_t kMostDevices = 100'000;
+constexpr Time kShortestSilence = 900 * kSecond;
+constexpr Time kSweepPeriod = 60 * kSecond;
+
+std::string json_text(std::string_view text) {
+  std::string json;
+  format::append_json_string(json, text);
+  return json;
+}
+
+std::string name_of(const Reading& reading) {
+  const std::string name = to_text(reading.field("name"));
+  const std::string zone = to_text(reading.field("zone"));
+  if (name.empty()) return std::string(reading.source);
+  return zone.empty() ? name : name + ' ' + zone;
+}
+
+// An alert's attributes are those of the last good reading, so its status says nothing.
+std::string status_of(const Reading& reading, const std::string& before) {
+  if (alert::state_of(reading) == alert::State::kNoData) {
+    return before.empty() || before == "ok" ? "no-data" : before;
+  }
+  std::string status = to_text(reading.field("status"));
+  if (!status.empty()) return status;
+  return std::isfinite(reading.value) ? "ok" : "no-data";
+}
+
+}  // namespace
+
+std::string plain_id(std::string_view text) {
+  std::string id;
+  for (const char c : net::percent_encode(text)) {
+    if (c == '.' || c == '~') {
+      id += c == '.' ? "_2E" : "_7E";
+    } else {
+      id.append(c == '_' ? 2 : 1, c == '%' ? '_' : c);
+    }
+  }
+  return id;
+}
+
+HomeAssistant::HomeAssistant(std::string discovery_prefix, std::string status_topic, Send send)
+    : discovery_prefix_(std::move(discovery_prefix)),
+      status_topic_(std::move(status_topic)),
+      send_(std::move(send)) {}
+
+void HomeAssistant::follow_alerts(std::set<std::string> jammed) { alerted_ = std::move(jammed); }
+
+void HomeAssistant::observe(const Reading& reading) {
+  if (devices_.size() > kMostDevices) devices_.clear();  // They are only announced again.
+  const std::string id = plain_id(reading.source);
+  Device& device = devices_[id];
+  const bool sound = std::isfinite(reading.value);
+  if (std::string name = name_of(reading); device.name.empty() || (sound && name != device.name)) {
+    announce(id, device.name = std::move(name));
+  }
+  // An alert tells of a value that is minutes old, and the camera may have failed since.
+  const auto state = alert::state_of(reading);
+  device.has_readings |= !state;
+  if (device.has_readings && state && sound) {
+    return update(id, "jammed", device.jammed, is_jammed(reading, device) ? "ON" : "OFF");
+  }
+  // Availability comes last, so that an old state is never shown as the present one.
+  if (sound) {
+    update(id, "jammed", device.jammed, is_jammed(reading, device) ? "ON" : "OFF");
+    update(id, "value", device.value, to_text(reading.value));
+  }
+  update(id, "status", device.status, status_of(reading, device.status));
+  update(id, "availability", device.availability, sound ? "online" : "offline");
+}
+
+void HomeAssistant::note_heard(std::string_view source, Time now) {
+  Device& heard = devices_[plain_id(source)];
+  if (heard.heard != kNoTime) heard.longest_gap = std::max(heard.longest_gap, now - heard.heard);
+  heard.heard = now;
+  if (now < sweep_at_) return;
+  sweep_at_ = now + kSweepPeriod;
+  for (auto& [id, device] : devices_) {
+    if (device.heard == kNoTime || device.availability != "online" ||
+        now - device.heard < std::max(kShortestSilence, 3 * device.longest_gap)) {
+      continue;
+    }
+    update(id, "status", device.status, "no-data");
+    update(id, "availability", device.availability, "offline");
+  }
+}
+
+bool HomeAssistant::is_jammed(const Reading& reading, const Device& device) {
+  const std::string source(reading.source);
+  if (const auto state = alert::state_of(reading)) {
+    if (!alerted_) alerted_.emplace();
+    if (state == alert::State::kCleared) alerted_->erase(source);
+    if (state == alert::State::kRaised) alerted_->insert(source);
+  }
+  if (alerted_) return alerted_->contains(source);
+  if (const std::string level = to_text(reading.field("level")); !level.empty())
+    return level == "high";
+  const alert::Rules rules;
+  return device.jammed == "ON" ? reading.value >= rules.clear_below : reading.value > rules.above;
+}
+
+void HomeAssistant::announce(const std::string& id, const std::string& name) {
+  // Two sinks with different status topics make different devices.
+  std::string device_id = plain_id(status_topic_.substr(status_topic_.rfind('/') + 1)) + '_' + id;
+  if (!device_id.starts_with("ldv")) device_id.insert(0, "ldv_");
+  const std::string base = status_topic_ + '/' + id + '/';
+  const std::string online = R"({"topic":)" + json_text(status_topic_) + '}';
+  const std::string working = online + R"(,{"topic":)" + json_text(base + "availability") + '}';
+  const auto entity = [&](const char* component, const std::string& leaf, const char* label,
+                          const std::string& availability, const char* details) {
+    const std::string unique_id = device_id + '_' + leaf;
+    publish(discovery_prefix_ + '/' + component + '/' + unique_id + "/config",
+            R"({"name":)" + json_text(label) + R"(,"unique_id":)" + json_text(unique_id) +
+                R"(,"state_topic":)" + json_text(base + leaf) + R"(,"availability":[)" +
+                availability + R"(],"availability_mode":"all",)" + details +
+                R"(,"device":{"identifiers":[)" + json_text(device_id) + R"(],"name":)" +
+                json_text(name) +
+                R"(,"manufacturer":")" PACKAGE R"(","sw_version":")" LDV_VERSION R"("}})");
+  };
+  entity("binary_sensor", "jammed", "Jammed", working,
+         R"("payload_on":"ON","payload_off":"OFF","icon":"mdi:car-multiple")");
+  entity("sensor", "value", "Value", working, R"("state_class":"measurement")");
+  entity("sensor", "status", "Status", online, R"("entity_category":"diagnostic")");
+}
+
+void HomeAssistant::update(const std::string& id, const char* leaf, std::string& sent,
+                           const std::string& now) {
+  if (sent != now) publish(status_topic_ + '/' + id + '/' + leaf, sent = now);
+}
+
+void HomeAssistant::publish(const std::string& topic, std::string body) {
+  send_({.subject = topic, .topic = topic, .body = std::move(body), .retain = true});
+}
+
+}  // namespace ldv::mqtt

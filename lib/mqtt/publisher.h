@@ -1,0 +1,43 @@
+// Publishes the messages of an outbox, and the current state again after each lost connection.
+#pragma once
+
+#include <deque>
+
+#include "alert/outbox.h"
+#include "mqtt/connection.h"
+
+namespace ldv::mqtt {
+
+class Publisher : private Connection::Listener {
+ public:
+  Publisher(const BrokerSpec& broker, const std::string& status_topic, alert::Outbox& outbox,
+            Tally& tally);
+
+  // Call after adding to the outbox.
+  void wake() const { connection_.wake(); }
+
+ private:
+  struct Flight {
+    alert::Message message;
+    bool from_outbox = false;
+    int id = 0;
+  };
+
+  void on_connected() override;
+  void on_trouble(const char* cause, const std::string& trouble) override;
+  void on_turn() override;
+  void on_published(int id) override;
+  void remember(alert::Message message);
+
+  alert::Outbox& outbox_;
+  Tally& tally_;
+  std::deque<Flight> in_flight_;
+  std::deque<Flight> again_;  // These go before the outbox's.
+  // The last retained message of each topic, oldest first, since a broker may restart empty.
+  std::list<alert::Message> retained_;
+  std::unordered_map<std::string, std::list<alert::Message>::iterator> by_topic_;
+  std::size_t retained_bytes_ = 0;
+  Connection connection_;
+};
+
+}  // namespace ldv::mqtt

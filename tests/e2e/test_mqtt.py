@@ -1,0 +1,161 @@
+"""ldvmqttsink and ldvmqttsrc, with a real Mosquitto."""
+
+import json
+import re
+import subprocess
+
+import launch
+import pytest
+from receivers import Broker, feeding, free_port, make_certificate
+
+READINGS = "ldvtestsrc sources=3 rate=1 duration=20"
+NOBODY = f"mqtt://127.0.0.1:{free_port()}"
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Broker(tmp_path) as stopped:
+        yield stopped.start()
+
+
+def value_on(topics, topic):
+    return json.loads(topics.get(topic, "{}")).get("value")
+
+
+@pytest.mark.parametrize("qos", [0, 1, 2])
+def test_a_late_subscriber_gets_each_last_reading(broker, qos):
+    launch.output(f"{READINGS} ! ldvmqttsink uri={broker.uri} qos={qos}")
+    last = {f"ldv/{reading['source']}": reading
+            for reading in launch.json_lines(f"{READINGS} ! ldvenc ! fdsink")}
+    with broker.subscribed() as topics:
+        topics.until(lambda: len(topics) == 4)
+    assert topics.pop("ldv-status/ldv") == "offline"
+    assert {topic: json.loads(payload) for topic, payload in topics.items()} == last
+
+
+def test_a_retained_view_is_whole(broker):
+    view = f"{READINGS} ! ldvwindow ! ldvf1 ! ldvf2 op=top:2"
+    launch.output(f"{view} ! ldvmqttsink uri={broker.uri} topic=top")
+    with broker.subscribed() as topics:
+        topics.until(lambda: "top" in topics)
+    assert json.loads(topics["top"]) == launch.json_lines(
+        f"{view} ! ldvnotifysink full=true attributes=*")[-1]
+
+
+def test_a_broker_that_restarts_empty_ends_with_the_true_state(broker):
+    with feeding(f"ldvmqttsink uri={broker.uri} max-queued=10") as feed:
+        with broker.subscribed() as topics:
+            feed.send("before/+#", -1)
+            topics.until(lambda: "ldv/before%2F%2B%23" in topics)
+        broker.stop()
+        feed.warning("no connection")
+        for number in range(3000):
+            feed.send("abc"[number % 3], number)
+        feed.warning("too far behind")
+        with broker.start().subscribed() as topics:
+            wanted = {"before%2F%2B%23": -1, "a": 2997, "b": 2998, "c": 2999}
+            topics.until(lambda: {s: value_on(topics, f"ldv/{s}") for s in wanted} == wanted)
+            assert topics["ldv-status/ldv"] == "online"
+        feed.end()
+
+
+def test_the_status_is_offline_only_once_it_is_true(broker):
+    with broker.subscribed() as topics:
+        with feeding(f"ldvmqttsink uri={broker.uri} status-topic=here"):
+            topics.until(lambda: topics.get("here") == "online")
+            broker.publish("here", "offline", "-r")  # As the will of an earlier connection does.
+            topics.until(lambda: topics["here"] == "offline")
+            topics.until(lambda: topics["here"] == "online")
+        topics.until(lambda: topics["here"] == "offline")
+
+
+def test_home_assistant_shows_a_faulty_camera_as_unavailable(broker):
+    name = 'Töölö "1"'
+    with broker.subscribed() as topics:
+        with feeding(f"ldvmqttsink uri={broker.uri} home-assistant=true") as feed:
+            feed.send("tö 1/north", 0.8, name=name, level="high", status="ok")
+            topics.until_shown(name, Jammed="ON", Value="0.8", Status="ok")
+            feed.send("tö 1/north", None, name=name, status="frozen")
+            topics.until_shown(name, Jammed="unavailable", Value="unavailable", Status="frozen")
+            feed.send("tö 1/north", 0.1, name=name, level="low", status="ok")
+            topics.until(lambda: topics.entity(name, "Jammed") != "unavailable")
+            assert topics.entity(name, "Jammed") == "OFF"
+        topics.until_shown(name, Jammed="unavailable", Value="unavailable", Status="unavailable")
+
+    configs = {topic: json.loads(topics[topic]) for topic in topics if topic.endswith("/config")}
+    assert len({config["unique_id"] for config in configs.values()}) == 3
+    for topic, config in configs.items():
+        component = "binary_sensor" if config["name"] == "Jammed" else "sensor"
+        assert re.fullmatch(f"homeassistant/{component}/[a-zA-Z0-9_-]+/config", topic)
+        assert not set("+#") & set(config["state_topic"]) and config["device"]["identifiers"]
+
+
+def test_jammed_follows_the_alerts_also_after_a_restart(broker, tmp_path):
+    def line(hold):
+        return (f"tee name=t ! queue ! funnel name=both ! ldvmqttsink uri={broker.uri}"
+                " home-assistant=true t. ! queue ! ldvwindow ! ldvf1 op=current"
+                f" ! ldvalert for={hold} state-dir={tmp_path} ! both.")
+
+    with broker.subscribed() as topics:
+        for hold, value, jammed in [(999, 0.9, "OFF"), (0, 0.8, "ON"), (999, 0.55, "ON")]:
+            with feeding(line(hold)) as feed:
+                feed.send("a", value)
+                topics.until_shown("a", Value=str(value), Jammed=jammed)
+                feed.end()
+
+
+def test_tls_and_logins(tmp_path):
+    certificate = make_certificate(tmp_path)
+    stranger = make_certificate(tmp_path, "127.0.0.2")
+    subprocess.run(["mosquitto_passwd", "-c", "-b", tmp_path / "users", "me", "p@ss/word"],
+                   check=True)
+    with Broker(tmp_path, f"password_file {tmp_path}/users\ncertfile {certificate}\n"
+                f"keyfile {certificate}\ncafile {stranger}\nrequire_certificate true") as broker:
+        address = f"127.0.0.1:{broker.start().port} cert-file={stranger} key-file={stranger}"
+        launch.output(f"{READINGS} ! ldvmqttsink uri=mqtts://me:p@ss/word@{address}"
+                      f" ca-file={certificate}")
+        with launch.running(f"ldvmqttsrc uri=mqtts://{address} ca-file={certificate} user=me"
+                            " password=p@ss/word ! ldvenc ! fdsink") as source:
+            assert json.loads(source.stdout.readline())["time"] >= 19
+        for settings, cause in [(f"password=wrong-word ca-file={certificate}", "not authorised"),
+                                (f"password=p@ss/word ca-file={stranger}", "certificate"),
+                                ("password=p@ss/word", "certificate")]:
+            with feeding(f"ldvmqttsink uri=mqtts://{address} user=me {settings}") as feed:
+                warning = feed.warning("no connection")
+            assert cause in warning and "word" not in warning
+
+
+def test_a_certificate_for_another_host_is_refused(tmp_path):
+    other = make_certificate(tmp_path, "127.0.0.2")
+    with Broker(tmp_path, f"allow_anonymous true\ncertfile {other}\nkeyfile {other}") as broker:
+        uri = f"mqtts://127.0.0.1:{broker.start().port}"
+        with feeding(f"ldvmqttsink uri={uri} ca-file={other}") as feed:
+            assert "host name" in feed.warning("no connection")
+
+
+def test_the_source_reads_what_sensors_send_and_reconnects(broker):
+    broker.publish("s/ready", "0", "-r")
+    with launch.running(f"ldvmqttsrc uri={broker.uri} topic=s/# ! ldvenc ! fdsink") as source:
+        readings = ((reading["source"], reading["value"])
+                    for reading in map(json.loads, source.stdout))
+        assert next(readings) == ("s/ready", 0)
+        for payload in ["21.5", '{"broken', '{"source":"007","value":1}', '{"value":2,"unit":"C"}',
+                        "ON", "source,value\nx,3\ny,4"]:
+            broker.publish("s/porch", payload)
+        assert [next(readings) for _ in range(5)] == [
+            ("s/porch", 21.5), ("007", 1), ("s/porch", 2), ("x", 3), ("y", 4)]
+        broker.stop()
+        broker.start().publish("s/again", "5", "-r")
+        assert next(readings) == ("s/again", 5)
+
+
+@pytest.mark.parametrize("line, cause", [
+    (f"{READINGS} ! ldvmqttsink", "no uri is set"),
+    (f"{READINGS} ! ldvmqttsink uri=http://127.0.0.1", "no broker's address"),
+    (f"{READINGS} ! ldvmqttsink uri={NOBODY} topic=a/#", "no + or #"),
+    (f"{READINGS} ! ldvmqttsink uri={NOBODY} ca-file=a.pem", "not mqtts://"),
+    (f"{READINGS} ! ldvmqttsink uri={NOBODY} drain-timeout=0.2", "not delivered"),
+    (f"ldvmqttsrc uri={NOBODY} topic=a+ ! fakesink", "one whole level"),
+], ids=range(6))
+def test_what_cannot_work_is_named(line, cause):
+    assert cause in launch.error(line)

@@ -1,0 +1,56 @@
+#include "alert/webhook_bodies.h"
+
+#include "tests/support/test.h"
+
+namespace ldv::alert {
+namespace {
+
+std::string body(const BodySpec& spec, std::string_view name, std::string_view state = "raised") {
+  AttributesBuilder attributes;
+  attributes.add("state", state).add("name", name);
+  return WebhookBodies(spec).body_of({"a b/c", kNoSeq, kSecond, 0.8125, attributes.view()});
+}
+
+TEST(values_are_escaped_for_the_body_they_go_into) {
+  constexpr std::string_view kName = "\"A\" & <b>\\\n{source}";
+  EXPECT_EQ(body({R"({"a":"at \"{name}","b":{name},"c":{value},"d":{none}})"}, kName),
+            R"({"a":"at \"\"A\" & <b>\\\n{source}","b":"\"A\" & <b>\\\n{source}",)"
+            R"("c":0.8125,"d":null})");
+  EXPECT_EQ(body({.body_template = "t={name}&v={{rounded}}",
+                  .content_type = "application/x-www-form-urlencoded"},
+                 kName),
+            "t=%22A%22%20%26%20%3Cb%3E%5C%0A%7Bsource%7D&v=0.81");
+  EXPECT_EQ(body({.body_template = "<a>{name}</a>", .content_type = "text/xml"}, kName),
+            "<a>&quot;A&quot; &amp; &lt;b&gt;\\\n{source}</a>");
+  EXPECT_EQ(body({"{ {name} }"}, kName), "{ " + std::string(kName) + " }");
+}
+
+TEST(a_name_cannot_mention_or_link_in_a_chat) {
+  const std::string picture = "http://host/{source}/a_b";
+  EXPECT_EQ(body({.preset = Preset::kSlack, .picture_uri = picture}, "<!channel>"),
+            R"({"text":"Jam at &lt;!channel&gt;: congestion is 0.81.\nhttp://host/a%20b%2Fc/a_b",)"
+            R"("mrkdwn":false})");
+  EXPECT_EQ(body({.preset = Preset::kDiscord, .picture_uri = picture}, "[x](y)", "cleared"),
+            R"({"content":"The jam at \\[x\\](y) has cleared.\nhttp://host/a%20b%2Fc/a_b",)"
+            R"("allowed_mentions":{"parse":[]}})");
+}
+
+TEST(a_plain_template_gives_the_words_of_a_preset) {
+  EXPECT_EQ(body({.body_template = "Stau: \"{name}\"", .preset = Preset::kSlack}, "A&B"),
+            R"({"text":"Stau: \"A&amp;B\"","mrkdwn":false})");
+}
+
+TEST(each_state_has_its_template_and_no_data_never_reads_as_cleared) {
+  EXPECT_EQ(body({"{state}", "clear"}, "", "cleared"), "clear");
+  EXPECT_EQ(body({"{name} {state}", "clear"}, "", "no-data"), "a b/c no-data");
+  EXPECT_EQ(body({"jam", "clear", "lost"}, "", "no-data"), "lost");
+  EXPECT_EQ(body({}, "A"),
+            R"({"source":"a b/c","time":1,"value":0.8125,"state":"raised","name":"A"})");
+}
+
+TEST(a_template_that_gives_broken_json_is_refused) {
+  EXPECT_ERROR(WebhookBodies({R"({"text":"{name})"}), "does not give JSON");
+}
+
+}  // namespace
+}  // namespace ldv::alert
