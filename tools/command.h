@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -10,10 +11,11 @@ namespace ldv::tools {
 
 // Plain data, so that only main.cpp has to compile the parser.
 struct Argument {
-  // "NAME" is positional and required; "--name" is an option; "--name,!--no-name" is a switch.
+  // "NAME" is positional and required, and "[NAME]" optional; "--name" is an option;
+  // "--name,!--no-name" is a switch.
   std::string name;
   // Its value is the default. A number is a duration, and must be above 0.
-  std::variant<std::string*, double*, bool*> target;
+  std::variant<std::string*, double*, bool*, std::optional<bool>*> target;
   std::string help;
   std::string variable;  // Of the environment, which may give it instead.
   bool required = false;
@@ -32,5 +34,6 @@ Command cameras_list_command();
 Command cameras_check_command();
 Command cameras_reset_command();
 Command export_command();
+Command watch_command();
 
 }  // namespace ldv::tools

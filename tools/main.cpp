@@ -18,22 +18,29 @@ Command all_commands() {
                            .help = "Look after cameras and their catalogues",
                            .subcommands = {cameras_list_command(), cameras_check_command(),
                                            cameras_reset_command()}},
-                          export_command()}};
+                          export_command(),
+                          watch_command()}};
 }
 
 void add_argument(CLI::App& app, const Argument& argument) {
   CLI::Option* option = nullptr;
+  const bool optional = argument.name.starts_with('[');
   if (auto* const* flag = std::get_if<bool*>(&argument.target)) {
     option = app.add_flag(argument.name, **flag, argument.help);
+  } else if (auto* const* unset = std::get_if<std::optional<bool>*>(&argument.target)) {
+    option = app.add_flag_function(
+        argument.name, [on = *unset](std::int64_t count) { *on = count > 0; }, argument.help);
   } else if (auto* const* number = std::get_if<double*>(&argument.target)) {
     option = app.add_option(argument.name, **number, argument.help)
                  ->check(CLI::Range(1e-3, 1e9).description(""))
                  ->type_name("SECONDS")
                  ->capture_default_str();
   } else {
-    option = app.add_option(argument.name, *std::get<std::string*>(argument.target), argument.help);
+    option =
+        app.add_option(optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name,
+                       *std::get<std::string*>(argument.target), argument.help);
   }
-  option->required(argument.required || !argument.name.starts_with('-'));
+  option->required(argument.required || !(optional || argument.name.starts_with('-')));
   option->envname(argument.variable);
 }
 

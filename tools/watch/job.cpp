@@ -1,0 +1,182 @@
+#include "tools/watch/job.h"
+
+#include <glib.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include "elements/base/handles.h"
+#include "format/times.h"
+#include "net/url.h"
+#include "view/error.h"
+#include "view/value.h"
+
+namespace ldv::tools::watch {
+namespace {
+
+// So that a stop does not wait long for a receiver that is away.
+constexpr const char* kDrainTimeout = "5";
+
+// The setting that brings each optional element in.
+const Values kNeeds = {
+    {"ldvwebhooksink", "webhook"}, {"ldvmqttsink", "mqtt"}, {"ldvstoresink", "history"}};
+
+std::string element_of(const Setting& setting) {
+  return setting.target.substr(0, setting.target.find('.'));
+}
+
+bool wants_alerts(const Values& values) {
+  return value_or(values, "alerts") == "true" || values.contains("webhook") ||
+         values.contains("mqtt");
+}
+
+void check(const Values& values) {
+  if (values.contains("catalog") == values.contains("uri")) {
+    throw Error(Error::Kind::kSetting,
+                "say once which cameras to watch: give a camera's URL or a catalogue, or set "
+                "either uri or catalog.");
+  }
+  for (const auto& [name, value] : values) {
+    const std::string element = element_of(*find_setting(name));
+    std::string missing = value_or(kNeeds, element.c_str());
+    if (values.contains(missing)) continue;
+    if ((element == "ldvalert" || element == "ldvf1" || element == "ldvwindow") &&
+        !wants_alerts(values)) {
+      missing = "alerts, webhook or mqtt";
+    }
+    if (missing.empty()) continue;
+    std::fprintf(stderr, "ldv: warning: %s has no effect without %s.\n", name.c_str(),
+                 missing.c_str());
+  }
+}
+
+// One folder for each set of cameras, whatever their password is.
+std::string default_state_dir(const std::string& cameras) {
+  if (const char* given = g_getenv("STATE_DIRECTORY")) return given;  // By systemd.
+  const auto digest =
+      gst::own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, net::redact(cameras).c_str(), -1));
+  return std::string(g_get_user_state_dir()) + "/ldv/" + std::string(digest.get(), 12);
+}
+
+std::string system_timezone() {
+  const std::unique_ptr<GTimeZone, void (*)(GTimeZone*)> zone(g_time_zone_new_local(),
+                                                              g_time_zone_unref);
+  std::string name = g_time_zone_get_identifier(zone.get());
+  if (name.starts_with(':')) name.erase(0, 1);
+  try {
+    static_cast<void>(format::TimeReader(name));
+    return name;
+  } catch (const Error&) {
+    std::fputs("ldv: warning: the system's timezone has no name, so UTC is used. Set timezone.\n",
+               stderr);
+    return "UTC";
+  }
+}
+
+std::string preset_for(const net::Url& webhook) {
+  if (webhook.host == "hooks.slack.com" && webhook.path.starts_with("/services/")) return "slack";
+  const bool is_discord = webhook.host == "discord.com" || webhook.host == "discordapp.com";
+  return is_discord ? "discord" : "";
+}
+
+// Empty if the port is not known beforehand.
+std::string dashboard_uri(const Values& values) {
+  const std::string port = value_or(values, "port", "8080");
+  std::string host = value_or(values, "host", "127.0.0.1");
+  if (host == "0.0.0.0" || host == "::") host = g_get_host_name();
+  if (host.find(':') != std::string::npos) host = '[' + host + ']';
+  return port == "0" ? "" : "http://" + host + ':' + port;
+}
+
+std::string picture_uri(std::string dashboard) {
+  if (dashboard.ends_with('/')) dashboard.pop_back();
+  return dashboard.empty() ? "" : dashboard + "/api/sources/{source}/picture";
+}
+
+class Job {
+ public:
+  explicit Job(const Values& values) : values_(values), state_dir_(values.at("state-dir")) {}
+
+  LaunchLine describe() && {
+    add("ldvcamsrc");
+    link("ldvcongestion").set("name", "sensor").set("state-dir", state_dir_);
+    line_.set("post-messages", "false").link(std::string(kDashboard) + ".frames");
+    line_.add("sensor.readings");
+    link("ldvbaseline").set("state-dir", state_dir_).link("tee").set("name", "readings");
+    branch("readings", "ldvserversink").set("name", kDashboard);
+    line_.set("overrides", values_.at("overrides"));
+    if (values_.contains("history")) branch("readings", "ldvstoresink").set("mode", "append");
+    if (wants_alerts(values_)) describe_alerts();
+    return std::move(line_);
+  }
+
+ private:
+  void describe_alerts() {
+    branch("readings", "ldvwindow").set("tau", values_.at("ttl"));
+    link("ldvf1");
+    link("ldvalert").set("state-dir", state_dir_).link("tee").set("name", "alerts");
+    if (value_or(values_, "alerts") == "true") branch("alerts", "ldvenc").link("fdsink");
+    if (values_.contains("webhook")) {
+      branch("alerts", "ldvwebhooksink")
+          .set("picture-uri", picture_uri(values_.at("dashboard-uri")))
+          .set("state-dir", state_dir_)
+          .set("drain-timeout", kDrainTimeout);
+    }
+    if (values_.contains("mqtt")) {
+      // One sink takes both, so that Home Assistant's "jammed" follows the alerts. ldvmerge would
+      // hold a recording up while there are none.
+      branch("readings", "funnel").set("name", "both");
+      link("ldvmqttsink").set("drain-timeout", kDrainTimeout);
+      branch("alerts", "both.");
+    }
+  }
+
+  LaunchLine& branch(const std::string& tee, const std::string& element) {
+    line_.add(tee + '.').link("queue");
+    return link(element);
+  }
+
+  LaunchLine& link(const std::string& element) {
+    line_.add("!");
+    return add(element);
+  }
+
+  LaunchLine& add(const std::string& element) {
+    line_.add(element);
+    for (const Setting& setting : all_settings()) {
+      if (element_of(setting) != element) continue;
+      const std::size_t dot = setting.target.find('.');
+      line_.set(dot == std::string::npos ? setting.name : setting.target.substr(dot + 1),
+                value_or(values_, setting.name.c_str()));
+    }
+    return line_;
+  }
+
+  const Values& values_;
+  std::string state_dir_;
+  LaunchLine line_;
+};
+
+}  // namespace
+
+Values with_defaults(Values values) {
+  check(values);
+  values.try_emplace("state-dir",
+                     default_state_dir(value_or(values, "catalog") + value_or(values, "uri")));
+  if (!values.contains("timezone")) values["timezone"] = system_timezone();
+  // A camera may repeat its picture for minutes, and then gives no reading.
+  const double interval = parse_number(value_or(values, "interval")).value_or(0);
+  values.insert({{"overrides", values["state-dir"] + "/overrides.json"},
+                 {"f1", "moving-average:3"},
+                 {"ttl", to_text(std::clamp(3 * interval, 600.0, 1e9))},
+                 {"preset", preset_for(net::Url::parse(value_or(values, "webhook")))},
+                 {"dashboard-uri", dashboard_uri(values)},
+                 {"mqtt-topic", "ldv/{topic}/{source}"},
+                 {"home-assistant", "true"}});
+  return values;
+}
+
+LaunchLine describe_job(const Values& values) { return Job(values).describe(); }
+
+}  // namespace ldv::tools::watch
