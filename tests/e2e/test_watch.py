@@ -187,9 +187,12 @@ def test_any_text_reaches_its_property_through_a_shell():
 def test_what_is_given_is_told_by_what_it_holds(road, stills, tmp_path):
     (tmp_path / "list").write_text("id,url\n", encoding="utf-16")
     (tmp_path / "still").write_bytes(stills["clear"][0])
+    (tmp_path / "city/a").mkdir(parents=True)
+    (tmp_path / "city/a/1.jpg").touch()
     for target, wanted in [(f"{road.site}/list", "catalog"), (f"{road.site}/camera", "uri"),
                            (tmp_path / "list", "catalog"), (tmp_path / "still", "uri"),
-                           (tmp_path, "uri"), (f"rtsp://127.0.0.1:{free_port()}/a", "uri")]:
+                           (tmp_path / "city", "catalog"), (tmp_path / "city/a", "uri"),
+                           (f"rtsp://127.0.0.1:{free_port()}/a", "uri")]:
         assert f" ldvcamsrc {wanted}={target} " in printed(target)
     road.scene = "dead"
     assert " catalog=" in printed(f"{road.site}/a.GeoJSON?b")

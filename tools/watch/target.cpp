@@ -21,9 +21,22 @@ bool is_document(std::string_view bytes) {
          bytes.starts_with("\xfe\xff");
 }
 
+// A folder of folders or videos, and not one camera's stills.
+bool is_catalog_folder(const std::string& path) {
+  bool has_cameras = false;
+  for (const auto& item : std::filesystem::directory_iterator(path)) {
+    const std::string name = item.path().filename();
+    if (name.starts_with('.')) continue;
+    const Content content = camera::content_by_name(name);
+    if (content == Content::kJpeg) return false;
+    has_cameras |= item.is_directory() || content == Content::kVideo;
+  }
+  return has_cameras;
+}
+
 bool is_catalog_file(const std::string& path) {
   std::error_code error;
-  if (std::filesystem::is_directory(path, error)) return false;  // ldvcamsrc takes either as uri.
+  if (std::filesystem::is_directory(path, error)) return is_catalog_folder(path);
   if (error) {
     throw Error(Error::Kind::kNotFound, "cannot read \"" + path + "\": " + error.message() +
                                             ". Give a camera's URL, a catalogue or a .toml file.");
