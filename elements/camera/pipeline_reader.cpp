@@ -79,7 +79,7 @@ camera::Frame::Content content_of(GstSample* sample, bool jpeg) {
 class PipelineReader : public camera::VideoReader {
  public:
   PipelineReader(Owned<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
-    GstElement* first = add(std::move(source));
+    GstElement* first = add(source);
     GstElement* decoder = add(make_element("decodebin"));
     GstElement* converter = add(make_element("videoconvert"));
     GstElement* encoder = decoding.jpeg ? add(make_element("jpegenc")) : nullptr;
@@ -127,7 +127,7 @@ class PipelineReader : public camera::VideoReader {
   void cancel() override { cancelled_ = true; }
 
  private:
-  GstElement* add(Owned<GstElement> element) {
+  GstElement* add(const Owned<GstElement>& element) {
     gst_bin_add(GST_BIN(pipeline_.get()), element.get());
     return element.get();
   }

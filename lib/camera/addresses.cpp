@@ -1,6 +1,7 @@
 #include "camera/addresses.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <tuple>
 
@@ -45,6 +46,10 @@ bool says_small(std::string_view text) {
 bool says_old(std::string_view text) {
   return has_word(text, {"previous", "prev", "ago", "history", "archive", "reference", "ref",
                          "refurl", "daylight"});
+}
+
+bool says_current(std::string_view text) {
+  return has_word(text, {"current", "latest", "live", "direct", "aktuell", "actual"});
 }
 
 bool says_picture(std::string_view text) {
@@ -114,7 +119,8 @@ std::string evident_address(std::string_view text, const std::string& base) {
 
 double factor_of_name(std::string_view name, double merit) {
   if (says_icon(name)) return kUseless;
-  const double discount = (says_small(name) ? 0.4 : 1) * (says_old(name) ? 0.5 : 1);
+  const double age = says_old(name) ? 0.5 : says_current(name) ? 1.04 : 1;
+  const double discount = (says_small(name) ? 0.4 : 1) * age;
   if (merit > kMayBeStill * 1.05) return discount * (says_picture(name) ? 1.05 : 1);
   // Only the name can tell a script that gives a picture from one that gives a page.
   if (has_word(name, {"page", "web", "website", "site", "owner", "home", "homepage", "info",
@@ -156,11 +162,16 @@ Rating rate(const Column& column, const std::string& base) {
 }  // namespace
 
 unsigned weigh_address(const format::Field& field) {
+  // A few plain pictures must outweigh many mere links.
+  const auto weight = [](double merit) { return static_cast<unsigned>(std::pow(merit, 3) * 100); };
   const std::string_view text = trim(field.text);
   if (says_icon(field.name)) return 0;
-  if (is_markup(text)) return url_in_markup(text).empty() ? 0 : 4;
-  if (has_scheme(text)) return static_cast<unsigned>(merit_of_url(text) * 4);
-  return content_by_name(text) == Content::kJpeg || lower(field.name) == "url" ? 2 : 0;
+  if (is_markup(text)) return url_in_markup(text).empty() ? 0 : weight(kStill);
+  if (has_scheme(text)) return weight(merit_of_url(text));
+  if (content_by_name(text) == Content::kJpeg) return weight(kLikelyStill);
+  // In a document of one camera, only its position shows how far the record reaches.
+  const std::string name = lower(field.name);
+  return name == "url" ? weight(kMayBeStill) : is_any(name, {"lat", "latitude"}) ? 1 : 0;
 }
 
 std::vector<const Column*> find_address_columns(const Table& table, const std::string& base) {

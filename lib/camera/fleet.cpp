@@ -157,7 +157,7 @@ void Fleet::start(const Schedule::Turn& turn, Time now) {
   ++lane_sizes_[turn.lane.index()];
   member.running = running;
   Visit::Listener listener{[this, running](Frame frame) { on_frame(running, std::move(frame)); },
-                           [this, running](const auto& result, Trace trace) {
+                           [this, running](const Schedule::Result& result, Trace trace) {
                              on_done(running, result, std::move(trace));
                            }};
   running->visit = Visit::start(tools_, {member.entry, member.trace, std::move(listener)});

@@ -37,6 +37,7 @@ int id_rank(const std::string& name) {
       has_word(name, {"sort", "order", "rank"}) || (plain != "key" && net::names_a_secret(name))) {
     return -1;
   }
+  if (name == "_id") return 2;  // A database's own.
   if (plain == "id") return name.find('.') == std::string::npos ? 6 : 4;
   const bool says_id = is_any(words.back(), {"id", "uid", "uuid", "guid", "identifier"}) ||
                        words.front() == "id" || is_any(plain, {"deviceid", "siteid", "stationid"});
@@ -76,10 +77,11 @@ int name_rank(const std::string& name) {
                 "stationname"})) {
     return 4;
   }
-  return contains_any(plain, {"description", "location", "view", "intersection", "bezeichnung",
-                              "descripcion", "standort"})
-             ? 3
-             : 0;
+  if (!contains_any(plain, {"description", "location", "view", "intersection", "bezeichnung",
+                            "descripcion", "standort"})) {
+    return 0;
+  }
+  return has_word(name, {"url", "link"}) ? 2 : 3;
 }
 
 bool is_prose(const Cell& cell) {

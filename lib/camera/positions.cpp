@@ -141,10 +141,12 @@ void add_named(const Table& table, std::vector<PositionColumns>& found) {
 // GeoJSON, KML and WKT put the longitude first. People, GeoRSS and GML put it last.
 void add_pairs(const Table& table, std::vector<PositionColumns>& found) {
   const auto lat_first = [](const std::string& name) {
-    return contains_any(lower(name), {"latl", "lat_l"});
+    return contains_any(lower(name), {"latl", "lat_l", "geo_point"});
   };
-  for (const Column* first :
-       columns_named(table, [](auto& name) { return name.ends_with(".0"); })) {
+  auto firsts = columns_named(table, [](auto& name) { return name.ends_with(".0"); });
+  std::stable_partition(firsts.begin(), firsts.end(),
+                        [](const Column* first) { return first->name.ends_with("coordinates.0"); });
+  for (const Column* first : firsts) {
     const Column* second = partner(table, *first, '0', '1');
     const bool fractional = std::ranges::any_of(
         first->cells, [](const Cell& cell) { return cell.text.find('.') != std::string::npos; });

@@ -12,12 +12,21 @@ using format::Field;
 using format::Node;
 using Names = std::vector<std::string>;
 
+const Node* child_in_any_case(const Node& node, std::string_view name) {
+  const auto found =
+      std::ranges::find(node.children, name, [](const Node& child) { return lower(child.name); });
+  return found == node.children.end() ? nullptr : &*found;
+}
+
+bool is_array(const Node& node) { return !node.children.empty() && node.children[0].name.empty(); }
+
 // {"key": "imageUrl", "value": "..."} in a list is a field, not a record.
 const Node* name_of_pair(const Node& node) {
-  const Node* value = node.child("value");
-  if (!node.listed || value == nullptr || !value->children.empty()) return nullptr;
-  const Node* name = node.child("key") != nullptr ? node.child("key") : node.child("name");
-  const bool plain = node.child("key") != nullptr || node.children.size() <= 3;
+  const Node* value = node.listed ? child_in_any_case(node, "value") : nullptr;
+  if (value == nullptr || !value->children.empty()) return nullptr;
+  const Node* key = child_in_any_case(node, "key");
+  const Node* name = key != nullptr ? key : child_in_any_case(node, "name");
+  const bool plain = key != nullptr || node.children.size() <= 3;
   return plain && name != nullptr && !name->text.empty() ? name : nullptr;
 }
 
@@ -27,7 +36,7 @@ void fold_pairs(Node& node, bool in_record) {
   });
   for (Node& child : node.children) {
     if (const Node* name = in_record && all_pairs ? name_of_pair(child) : nullptr) {
-      const Node& value = *child.child("value");
+      const Node& value = *child_in_any_case(child, "value");
       child = Node{.name = name->text, .text = value.text, .kind = value.kind};
     } else {
       fold_pairs(child, in_record || child.listed);
@@ -35,10 +44,17 @@ void fold_pairs(Node& node, bool in_record) {
   }
 }
 
+// KML, RSS and Atom say what their records are.
+bool is_placemark(const Node& node, const Node& parent) {
+  return !is_array(node) &&
+         (node.name == "Placemark" || (node.name == "item" && parent.name == "channel") ||
+          (node.name == "entry" && parent.name == "feed"));
+}
+
 // KML's folders only group its placemarks, to any depth.
 void gather_placemarks(Node& node, const std::string& folder, Node& list) {
   for (Node& child : node.children) {
-    if (child.name == "Placemark") {
+    if (is_placemark(child, node)) {
       if (!folder.empty()) child.children.push_back({"folder", folder, {}, Field::Kind::kText});
       // Where a globe's viewer should stand, and how it should draw the pin.
       std::erase_if(child.children, [](const Node& part) {
@@ -53,8 +69,6 @@ void gather_placemarks(Node& node, const std::string& folder, Node& list) {
     }
   }
 }
-
-bool is_array(const Node& node) { return !node.children.empty() && node.children[0].name.empty(); }
 
 bool is_url(const Node& node) { return contains_any(node.text.substr(0, 12), {"://"}); }
 

@@ -44,7 +44,10 @@ struct Group {
   bool is_like(const Group& other) const {
     const auto shared = static_cast<std::size_t>(
         std::ranges::count_if(names, [&](auto name) { return other.names.contains(name); }));
-    return depth == other.depth && (weight > 0) == (other.weight > 0) && shared * 2 > names.size();
+    // It takes more if its members weigh far less, as road signs do beside cameras.
+    const bool as_heavy = 10 * weight * other.members.size() >= other.weight * members.size();
+    return depth == other.depth && (weight > 0) == (other.weight > 0) &&
+           shared * 10 > names.size() * (as_heavy ? 5 : 8);
   }
 };
 

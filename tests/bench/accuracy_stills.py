@@ -3,6 +3,7 @@
 import csv
 import random
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -13,9 +14,9 @@ from contact_sheet import Picture, write_sheet
 from still_series import Series, Still, replay
 
 VARIANTS: dict[str, Callable[[Picture], Picture]] = {
-    "mirrored": lambda picture: cv2.flip(picture, 1),
-    "at half size": lambda picture: cv2.resize(picture, None, fx=0.5, fy=0.5),
-    "darkened": lambda picture: cv2.convertScaleAbs(picture, alpha=0.45),
+    "mirrored": partial(cv2.flip, flipCode=1),
+    "at half size": partial(cv2.resize, dsize=None, fx=0.5, fy=0.5),
+    "darkened": partial(cv2.convertScaleAbs, alpha=0.45),
 }
 MIDDLES = {"low": 0.2, "medium": 0.5, "high": 0.8, "clear": 0.2, "jam": 0.7}
 FAULTS = {"corrupt": "corrupt", "defocused": "obscured", "obscured": "obscured",

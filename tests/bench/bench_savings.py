@@ -1,4 +1,4 @@
-"""How much less a client is sent with a view than with raw readings, and with delta than without."""
+"""How much less is sent with a view than with raw readings, and with delta than without."""
 
 import json
 import tempfile
@@ -29,7 +29,8 @@ def record_seattle(folder: Path) -> Path:
     return recording
 
 
-def savings(name: str, readings: str, views: dict[str, str], deltas: list[float]) -> list[list[str]]:
+def savings(name: str, readings: str, views: dict[str, str],
+            deltas: list[float]) -> list[list[str]]:
     """An item is a reading, or a row that is set or removed."""
     raw = [json.loads(line) for line in lines(f"{readings} ! ldvenc ! fdsink")]
     # Attributes are left out, since the notifications carry none.

@@ -1,0 +1,106 @@
+#include "camera/roster.h"
+
+#include <atomic>
+
+#include "camera/files.h"
+#include "tests/support/http_server.h"
+#include "tests/support/test.h"
+
+namespace ldv::camera {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+struct Rig {
+  explicit Rig(const RosterOptions& options)
+      : roster(options, http, {.timeout = kNever},
+               [this](const Note& note) { notes.push_back(note.text); }) {
+    roster.load();
+  }
+
+  Lines ids() const {
+    Lines result;
+    for (const Entry& entry : roster.entries()) result.push_back(entry.camera->id);
+    return result;
+  }
+
+  net::HttpClient http;
+  Lines notes;
+  Roster roster;
+};
+
+TEST(a_file_is_read_again_when_it_changes_and_a_bad_version_is_ignored) {
+  const auto path = test::scratch_folder() / "cameras.csv";
+  EXPECT_ERROR(Rig({.catalog = path}), "cameras.csv\": No such file");
+  write_file(path, "id,url\na,x\n");
+  Rig rig({.catalog = path});
+  EXPECT(rig.roster.is_recorded() && !rig.roster.refresh(true));
+  write_file(path, "id,url\nb,x\ncc,y\n");
+  EXPECT(rig.roster.refresh(false));
+  write_file(path, "id,ur");
+  EXPECT(!rig.roster.refresh(false));
+  EXPECT_EQ(rig.ids(), Lines{"b", "cc"});
+  EXPECT(rig.notes.at(0).starts_with("keeping the last good version"));
+}
+
+TEST(a_fetched_catalogue_outlasts_its_servers_failure) {
+  std::atomic<int> turn = 0;
+  const test::HttpServer server([&](const test::HttpRequest& /*request*/) -> test::HttpAnswer {
+    if (++turn == 2) return {.status = 503, .headers = {{"Retry-After", "9"}}};
+    return {.body = "id,url\na," + std::to_string(turn) + ".jpg\n"};
+  });
+  Rig rig({.catalog = server.url("/list?k=secret")});
+  EXPECT(!rig.roster.is_recorded() && !rig.roster.refresh(false) && !rig.roster.refresh(true));
+  EXPECT_EQ(rig.roster.entries().at(0).location, server.url("/1.jpg"));
+  EXPECT(rig.notes.at(0).ends_with("/list\": HTTP 503 (server error)"));
+  EXPECT_EQ(rig.roster.pause(), 9 * kSecond);
+  EXPECT(rig.roster.refresh(true));
+  EXPECT_EQ(rig.roster.entries().at(0).location, server.url("/3.jpg"));
+}
+
+TEST(overrides_in_each_form) {
+  const auto folder = test::scratch_folder();
+  write_file(folder / "cameras.csv", "id,url,name\na,x,Old\nb,y,\n");
+  Rig rig({.catalog = folder / "cameras.csv", .overrides = folder / "mine"});
+  const std::string a =
+      R"("name":"New","mask":"m.png","jam-at":0.5,"mute-until":"1970-01-01T00:01:00Z"})";
+  for (const std::string& text :
+       Lines{R"({"version":1,"cameras":{"b":{"enabled":false},"a":{)" + a + "}}",
+             R"({"b":{"enabled":false},"a":{)" + a + "}",
+             R"([{"id":"b","enabled":false},{"id":"a",)" + a + "]",
+             "id;enabled;name;mask;jam_at;mute-until\na;;New;m.png;0,5;60\nb;no;;;;\n"}) {
+    test::set_context(text);
+    write_file(folder / "mine", text);
+    EXPECT(rig.roster.refresh(false));
+    EXPECT_EQ(rig.ids(), Lines{"a"});
+    EXPECT(
+        *rig.roster.entries()[0].camera ==
+        Camera{.id = "a",
+               .attributes = AttributesBuilder().add("name", "New").add("mute-until", 60.0).build(),
+               .mask = folder / "m.png",
+               .jam_at = 0.5});
+  }
+  write_file(folder / "mine", R"({"a":{"enable":false}})");
+  EXPECT(!rig.roster.refresh(false));
+  EXPECT(rig.notes.at(0).find("\"enable\", which is none of enabled") != std::string::npos);
+  std::filesystem::remove(folder / "mine");
+  EXPECT(rig.roster.refresh(false));
+  EXPECT_EQ(rig.ids(), Lines{"a", "b"});
+}
+
+TEST(bad_overrides_are_named) {
+  EXPECT_ERROR(read_overrides(R"({"a":{"clear-at":0.6,"jam-at":0.5}})", "f"),
+               "not below its jam-at");
+  EXPECT_ERROR(read_overrides(R"({"a":{"jam-at":70}})", "f"), "camera \"a\" and has jam-at \"70\"");
+  EXPECT_ERROR(read_overrides(R"({"version":2})", "f"), "of version \"2\"");
+}
+
+TEST(a_folder_of_folders_is_a_catalogue) {
+  const auto folder = test::scratch_folder();
+  EXPECT_ERROR(Rig({.catalog = folder}), "set uri instead");
+  for (const char* name : {"10", "9", "v1.2"}) std::filesystem::create_directory(folder / name);
+  EXPECT_EQ(Rig({.catalog = folder}).ids(), Lines{"9", "10", "v1.2"});
+}
+
+}  // namespace
+}  // namespace ldv::camera
