@@ -128,6 +128,7 @@ void CsvReader::take_row() {
                                    " cells, but the header has " + std::to_string(names_.size()));
     return;
   }
+  if (row_.width() == 1 && cells[0].text == "```") return;  // A pasted table's closing fence.
   cells.resize(names_.size(), {.kind = Field::Kind::kMissing});
   if (std::ranges::equal(cells, names_, {}, &Field::text)) return;
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i].name = names_[i];

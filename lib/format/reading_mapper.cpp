@@ -43,6 +43,17 @@ std::optional<std::int64_t> read_whole_number(const Record& record, const Field&
   return static_cast<std::int64_t>(*number);
 }
 
+// What a spreadsheet adds below a table: it says so in place of a source, and has no time.
+bool is_total(const Record& record, const RecordPlan& plan) {
+  const auto& source = plan.roles[kSourceRole];
+  const auto& time = plan.roles[kTimeRole];
+  if (!source || !time || !record.fields[time->index].text.empty()) return false;
+  const Field& field = record.fields[source->index];
+  const std::string word = fold_name(field.text);
+  return field.kind == Field::Kind::kCell &&
+         (word == "total" || word == "totals" || word == "grandtotal" || word == "sum");
+}
+
 bool holds_list_of_objects(const Node& node) {
   return std::ranges::any_of(node.children, [](const Node& child) {
     return (child.listed && !child.children.empty()) || holds_list_of_objects(child);
@@ -82,6 +93,10 @@ void ReadingMapper::add(const Record& record) {
   if (plan.needed > 0 && record.fields[plan.needed - 1].kind == Field::Kind::kMissing) {
     reject("bad-line", record,
            "ends before its column " + excerpt(plan.names[plan.needed - 1]) + ".");
+    return;
+  }
+  if (is_total(record, plan)) {
+    reject("bad-line", record, "is a row of totals.");
     return;
   }
   Reading reading;

@@ -21,6 +21,14 @@ TEST(a_long_table_has_a_reading_in_each_row) {
             "a @1.5 =2.5\nb @2 =3\n");
 }
 
+TEST(what_stands_below_a_table_is_no_reading) {
+  const Parsed totalled = parse("source,time,value\ntotal,1,2\nGrand Total,,2\n");
+  EXPECT_EQ(totalled.text(), "total @1 =2\n");
+  EXPECT(totalled.warnings.find("line 3 is a row of totals") != std::string::npos);
+  EXPECT_EQ(read("```csv\na,b\n1,2\n```\n", {.layout = Layout::kWide, .interval = 1}),
+            "a @0 =1\nb @0 =2\n");
+}
+
 TEST(a_wide_table_has_a_source_in_each_column) {
   const ParseOptions wide{.layout = Layout::kWide, .interval = 300};
   EXPECT_EQ(read("007,8\n1,2\n\n,4\n1,2,3\n5,6\n", wide),
