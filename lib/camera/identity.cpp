@@ -50,12 +50,14 @@ int id_rank(const std::string& name) {
 }
 
 bool looks_like_ids(const Column& column, std::span<const std::size_t> rows) {
+  static const Pattern date(R"(^(\d{4}-\d\d-\d\d|\d\d?[-.](\d\d?|[A-Za-z]{3})[-.]\d{4})$)");
   double highest = 0;
   bool all_numbers = true;
   for (const std::size_t row : rows) {
     const Cell& cell = column.cells[row];
     if (cell.text.size() > 40 || cell.text.find_first_of(" /:,") != std::string::npos ||
-        (cell.number && *cell.number != std::floor(*cell.number)) || is_fleeting(cell.text)) {
+        (cell.number && *cell.number != std::floor(*cell.number)) || is_fleeting(cell.text) ||
+        date.occurs_in(cell.text)) {
       return false;
     }
     all_numbers = all_numbers && cell.number;

@@ -395,6 +395,12 @@ def test_a_bare_list_of_addresses(tmp_path):
     assert listed(tmp_path, [c.url for c in CAMERAS])[0] == found
 
 
+def test_a_date_is_no_id_however_unique(tmp_path):
+    rows = "".join(f"2020-07-{day:02},{HOST}/c{day}.jpg\n" for day in range(1, 31))
+    found, _ = listed(tmp_path, "checked,picture\n" + rows)
+    assert [f["id"] for f in found] == [f"c{day}" for day in range(1, 31)]
+
+
 def test_one_page_of_a_longer_list_is_said_to_be_one(tmp_path):
     page = features(CAMERAS, lambda c: {"image": c.url}, exceededTransferLimit=True)
     assert "only a part" in listed(tmp_path, page)[1]
