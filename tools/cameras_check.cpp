@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <tuple>
 
 #include "camera/fleet.h"
 #include "camera/survey.h"
@@ -21,7 +22,9 @@ struct Verdict {
   std::string status = "ok";
   std::string detail;
 
-  auto operator<=>(const Verdict&) const = default;
+  bool operator<(const Verdict& other) const {
+    return std::tie(status, detail) < std::tie(other.status, other.detail);
+  }
 };
 
 // What the sensor would say of a camera's first picture.

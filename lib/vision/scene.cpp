@@ -32,7 +32,7 @@ struct Sighting {
 
 float disturbance_of(const CellMap& presence, const CellMap& traffic) {
   const CellMap beside_road = ramps(box_blur(road_within(traffic, filled(1)), 2), 0.1F, 0);
-  return coverage(presence, beside_road, kCellCount / 5);
+  return coverage(presence, beside_road, 0.2F * kCellCount);
 }
 
 Score score_region(const Regions& regions, std::size_t index, const Sighting& sighting) {

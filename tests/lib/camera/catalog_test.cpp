@@ -46,9 +46,9 @@ TEST(our_own_csv) {
 
 TEST(the_same_cameras_in_every_shape) {
   const std::vector<std::string> shapes = {
-      "Cameras of the county\n\nKamera-Nr;Titel;Name;Breite;Länge;Bild\n"
-      "a1;x;Elm St;47,5;-122,25;http://h.example/a.jpg\nb2;x;Oak "
-      "St;47,75;-122,5;http://h.example/b.jpg\n",
+      ("Cameras of the county\n\nKamera-Nr;Titel;Name;Breite;Länge;Bild\n"
+       "a1;x;Elm St;47,5;-122,25;http://h.example/a.jpg\n"
+       "b2;x;Oak St;47,75;-122,5;http://h.example/b.jpg\n"),
       R"({"data":{"a1":{"title":"Elm St","at":"47.5,-122.25","still":"http://h.example/a.jpg"},
                   "b2":{"title":"Oak St","at":"47.75,-122.5","still":"http://h.example/b.jpg"}}})",
       R"j({"cam_id":"a1","label":"Elm St","geom":"POINT (-122.25 47.5)","u":"http://h.example/a.jpg"}

@@ -54,10 +54,12 @@ TEST(a_bad_line_costs_only_itself) {
                                 R"({"source":"x","time":"soon"})", R"({"source":"x","seq":1.5})"}) {
     test::set_context(bad);
     const std::string good = "{\"source\":\"a\"}\r\n";
-    const Parsed later = parse(good + "\n" + bad + "\n" + good + good + good);
+    std::string lines = bad + "\n";
+    lines.append(good).append(good).append(good);
+    const Parsed later = parse(std::string(good).append("\n").append(lines));
     EXPECT_EQ(later.text(), "a\na\na\na\n");
     EXPECT(later.warnings.starts_with("line 3 "));
-    const Parsed first = parse(bad + "\n" + good + good + good);
+    const Parsed first = parse(lines);
     EXPECT_EQ(first.text(), "a\na\na\n");
     EXPECT(first.warnings.starts_with("line 1 "));
   }

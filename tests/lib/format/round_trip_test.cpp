@@ -123,6 +123,7 @@ TEST(views_read_back_the_same_with_or_without_keys) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     Parsed stream = Dice(seed).view();
     std::vector<std::string> encoded;
+    encoded.reserve(kFormats.size());
     for (const std::string& format : kFormats) {
       encoded.push_back(encode(stream, format, seed % 2 == 0, seed % 3 * 2 * kSecond));
     }
