@@ -49,7 +49,7 @@ def road(stills):
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            if server.scene == "dead":
+            if server.scene == "dead" and self.path != "/list":
                 return self.send_error(404)
             self.send_response(200)
             self.end_headers()
@@ -125,6 +125,30 @@ def test_a_camera_that_dies_during_a_jam_is_not_cleared(road):
         assert json.loads(process.stdout.readline())["state"] == "no-data"
 
 
+def test_a_camera_muted_on_the_dashboard_is_silent_until_then(road):
+    road.scene = "dead"
+    with watching(f"{road.site}/list", *QUICK, "--port", 0, "--alerts", "--above", -1) as process:
+        def mute(until):
+            urllib.request.urlopen(urllib.request.Request(
+                f"{process.dashboard}api/cameras/a/overrides", method="PUT",
+                data=json.dumps({"mute-until": until}).encode(),
+                headers={"Content-Type": "application/json"})).close()
+
+        def get(route):
+            with urllib.request.urlopen(f"{process.dashboard}api/{route}") as answer:
+                return answer.read().decode()
+
+        wait_for(lambda: '"a"' in get("sources"))
+        mute("2999-01-01T00:00Z")
+        wait_for(lambda: "mute-until" in get("sources/a"))
+        road.scene = "clear"
+        wait_for(lambda: any(row["value"] > 15 for row in json.loads(get("view?f1=count"))["rows"]))
+        lifted_at = time.time()
+        mute("2000-01-01T00:00Z")
+        alert = json.loads(process.stdout.readline())
+    assert alert["state"] == "raised" and alert["time"] > lifted_at - 0.1 > alert["since"] + 1
+
+
 def test_sigterm_saves_everything_even_with_the_receivers_away(road, tmp_path):
     with watching(f"{road.site}/camera", *QUICK, "--port", 0, "--alerts", "--above", -1,
                   "--webhook", Receiver().uri, "--mqtt", Broker(tmp_path).uri,
@@ -196,7 +220,7 @@ def test_what_is_given_is_told_by_what_it_holds(road, stills, tmp_path):
         assert f" ldvcamsrc {wanted}={target} " in printed(target)
     road.scene = "dead"
     assert " catalog=" in printed(f"{road.site}/a.GeoJSON?b")
-    assert "--catalog" in launch.run([*WATCH, f"{road.site}/list", "--print-pipeline"]).stderr
+    assert "--catalog" in launch.run([*WATCH, f"{road.site}/b", "--print-pipeline"]).stderr
 
 
 def test_only_what_is_asked_for_is_in_the_pipeline():
