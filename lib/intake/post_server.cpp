@@ -36,6 +36,9 @@ PostServer::PostServer(format::ParseOptions options, Tally& tally, ReadingsBuild
       [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer self) {
         const Answer answer = static_cast<PostServer*>(self)->answer(message);
         soup_server_message_set_status(message, answer.status, nullptr);
+        // libsoup closes a connection that it was handed after one answer, without saying so.
+        soup_message_headers_replace(soup_server_message_get_response_headers(message),
+                                     "Connection", "close");
         soup_server_message_set_response(message, "application/json", SOUP_MEMORY_COPY,
                                          answer.json.data(), answer.json.size());
       },

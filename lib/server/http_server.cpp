@@ -74,6 +74,14 @@ void turn_away(GSocket* socket) {
   g_socket_send(socket, answer.data(), answer.size(), nullptr, nullptr);
 }
 
+// A server with no listener closes each connection after one answer, and does not tell the client.
+// So it gets one, in a context that never runs.
+void allow_keep_alive(SoupServer* server, GSocket* listening) {
+  const Handle<GMainContext> unused(g_main_context_new());
+  const intake::ThreadDefault scope(unused.get());
+  soup_server_listen_socket(server, listening, SoupServerListenOptions(), nullptr);
+}
+
 }  // namespace
 
 HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally& tally,
@@ -100,11 +108,13 @@ HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally
         }
       },
       this, nullptr);
+  allow_keep_alive(soup_.get(), listening_.get());
   tick();
 }
 
 HttpServer::~HttpServer() {
   streams_.close();
+  accepting_.reset();
   soup_server_disconnect(soup_.get());
 }
 
@@ -130,9 +140,7 @@ void HttpServer::accept() {
     return;
   }
   g_socket_set_blocking(socket.get(), FALSE);
-  if (static_cast<std::size_t>(connections_.use_count()) <= max_connections_) {
-    return adopt(socket.get());
-  }
+  if (connections() < max_connections_) return adopt(socket.get());
   tally_.drop("refused-client", [&] {
     return "a client was refused, since there are " + std::to_string(max_connections_) +
            " connections. Raise max-clients, and ulimit -n with it.";
@@ -164,6 +172,10 @@ void HttpServer::handle(SoupServerMessage* message) {
   soup_server_message_set_status(message, response.code, nullptr);
   soup_message_headers_replace(headers, "Content-Type", response.type.c_str());
   soup_message_headers_replace(headers, "Cache-Control", "no-store");
+  // Idle connections must not crowd out new clients.
+  if (connections() > max_connections_ / 2) {
+    soup_message_headers_replace(headers, "Connection", "close");
+  }
   for (const auto& [name, value] : response.headers) {
     soup_message_headers_replace(headers, name, value.c_str());
   }

@@ -29,6 +29,7 @@ class HttpServer {
   EventStreams& streams() { return streams_; }
 
  private:
+  std::size_t connections() const { return connections_.use_count() - 1; }
   void accept();
   void adopt(GSocket* socket);
   void handle(SoupServerMessage* message);

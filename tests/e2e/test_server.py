@@ -1,6 +1,8 @@
 """ldvserversink over HTTP. view_server.py checks every answer against docs/openapi.yaml."""
 
+import contextlib
 import csv
+import http.client
 import io
 import json
 import random
@@ -236,6 +238,20 @@ def test_limits_on_clients_and_views_lift_when_one_leaves():
         streams.pop().close()
         eventually(lambda: server.ask("/api/view").status == 200)
         server.events()
+
+
+def test_a_connection_serves_many_requests_until_the_server_is_crowded():
+    with serving("max-clients=0") as server, contextlib.ExitStack() as stack:
+        def ask(connection):
+            connection.request("GET", "/healthz")
+            with connection.getresponse() as answer:
+                assert answer.status == 200 and answer.read()
+                return answer.headers["Connection"]
+
+        crowd = [stack.enter_context(contextlib.closing(
+            http.client.HTTPConnection("127.0.0.1", server.port))) for _ in range(600)]
+        assert [ask(crowd[0]) for _ in range(3)] == [None] * 3
+        assert [ask(connection) for connection in crowd][-1] == "close"
 
 
 def test_broken_and_unfinished_requests_harm_nobody(server):

@@ -65,6 +65,13 @@ class Client {
 
 using Names = std::multiset<std::string>;
 
+TEST(a_client_is_told_not_to_post_on_the_same_connection_again) {
+  const Listening listening;
+  const Client client(listening.port());
+  client.send("POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 14\r\n\r\n{\"source\":\"a\"}");
+  EXPECT(client.finish().find("\r\nConnection: close\r\n") != std::string::npos);
+}
+
 TEST(each_client_has_its_own_format_and_its_own_half_lines) {
   Listening listening;
   const Client json(listening.port());
