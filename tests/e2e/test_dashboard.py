@@ -110,6 +110,13 @@ def test_a_jam_appears_without_a_reload(browser):
         assert browser.execute_script("return window.stayed")
 
 
+def test_speeds_are_not_ranked_as_congestion(browser):
+    with serving() as server:
+        server.feed({"source": "loop", "value": 65})
+        browser.get(server.uri)
+        shows(browser, ".lists h2, .lists .name", ["Highest", "loop", "Rising"])
+
+
 def test_the_page_says_that_the_server_has_gone_and_recovers_when_it_is_back(browser):
     with serving() as server:
         server.feed(*(camera("Old", value) for value in (0.1, 0.1, 0.1, 0.9)))

@@ -38,18 +38,34 @@ function listEntry(first) {
   };
 }
 
-/** @param {string} title */
-function ranking(title) {
+/**
+ * A value that is off the scale of congestion is something else, such as a speed.
+ * @param {City} city
+ */
+function isCongestion(city) {
+  return city.inState(STATES.ok).every(({ lead }) => Math.abs(Number(lead.value) - 0.5) <= 0.5);
+}
+
+/**
+ * @param {City} city
+ * @param {string} title
+ * @param {string} plainTitle For values of another kind.
+ */
+function ranking(city, title, plainTitle) {
   const list = html('ol', { class: 'ranking' });
   const empty = html('p', { class: 'empty' });
   const showEntries = liveList(list, entry => entry.lead.source, listEntry);
+  const node = panel(title, list, empty);
   return {
-    node: panel(title, list, empty),
+    node,
     /**
      * @param {Entry[]} entries
      * @param {string} otherwise
      */
     show(entries, otherwise) {
+      const heading = isCongestion(city) ? title : plainTitle;
+      node.setAttribute('aria-label', heading);
+      setText(node.children[0], heading);
       showEntries(entries);
       empty.hidden = entries.length > 0;
       setText(empty, otherwise);
@@ -123,8 +139,8 @@ function scene(city) {
 export function overviewPage(city) {
   const counts = tally(city);
   const view = scene(city);
-  const congested = ranking('Most congested');
-  const building = ranking('Building up');
+  const congested = ranking(city, 'Most congested', 'Highest');
+  const building = ranking(city, 'Building up', 'Rising');
   /** @type {Row[]} */
   let rising = [];
   let problem = '';
@@ -143,7 +159,7 @@ export function overviewPage(city) {
       const state = lead ? stateOf(lead, city.now) : STATES.failing;
       if (!lead || state.rank < STATES.ok.rank) return [];
       return [{ state, lead, figure: `+${formatValue(row.value)}` }];
-    }).slice(0, BUILDING_UP), problem || 'No jam is building up.');
+    }).slice(0, BUILDING_UP), problem || 'Nothing is building up.');
   }
 
   // The view still has the sources that have just failed, so more are asked for than are shown.
