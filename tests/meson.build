@@ -43,3 +43,7 @@ endif
 if get_option('network').allowed()
   subdir('elements/network')
 endif
+if with_server
+  subdir('lib/server')
+  subdir('elements/server')
+endif

@@ -1,0 +1,86 @@
+#include "elements/base/streams.h"
+#include "net/http_client.h"
+#include "tests/support/pipeline.h"
+#include "tests/support/test.h"
+
+namespace ldv::gst {
+namespace {
+
+class Serving : public test::Pipeline {
+ public:
+  Serving()
+      : Pipeline(
+            "appsrc name=in caps=application/x-ldv-readings,timing=receipt format=time "
+            "is-live=true ! ldvserversink name=out port=0") {}
+
+  void send(double value) const {
+    const std::uint64_t before = stat("out", "readings");
+    ReadingsBuilder builder;
+    builder.add({.source = "a", .value = value});
+    push("in", to_buffer(builder.take()));
+    while (stat("out", "readings") == before) get("healthz");
+  }
+
+  net::Response get(const std::string& path, net::Request request = {}) const {
+    gchar* uri = nullptr;
+    g_object_get((*this)["out"], "uri", &uri, nullptr);
+    request.url = uri + path;
+    g_free(uri);
+    request.timeout = 200 * kSecond;
+    return net::HttpClient().fetch(std::move(request));
+  }
+
+  std::string rows(const std::string& query) const {
+    const std::string body = get("api/view?" + query).body;
+    return body.substr(body.find('['));
+  }
+
+  // All that an event stream says, if `then` is called once it has begun.
+  net::Response events(std::function<void()> then) const {
+    return get("api/view/events", {.on_data = [&](net::Response&) {
+                 if (then) std::exchange(then, nullptr)();
+                 return net::Progress::kWaiting;
+               }});
+  }
+};
+
+TEST(readings_expire_by_the_pipelines_clock) {
+  Serving serving;
+  GstTestClock* clock = serving.use_test_clock();
+  serving.request(GST_STATE_PLAYING);
+  serving.send(1);
+  serving.reach(GST_STATE_PLAYING);
+  gst_test_clock_advance_time(clock, 100 * GST_SECOND);
+  serving.send(2);
+  gst_test_clock_advance_time(clock, 599 * GST_SECOND);
+  EXPECT_EQ(serving.rows("f1=sum"), "[{\"source\":\"a\",\"value\":2}]}\n");
+  gst_test_clock_advance_time(clock, GST_SECOND);
+  EXPECT_EQ(serving.rows("f1=sum"), "[]}\n");
+}
+
+TEST(stopping_ends_the_event_streams_and_it_starts_afresh) {
+  Serving serving;
+  for (int run = 1; run <= 3; ++run) {
+    serving.request(GST_STATE_PLAYING);
+    serving.send(run);
+    const net::Response events = serving.events([&] { serving.reach(GST_STATE_NULL); });
+    EXPECT_EQ(events.error, "");
+    EXPECT(events.body.find("\"value\":" + std::to_string(run) + '}') != std::string::npos);
+  }
+}
+
+TEST(a_flush_ends_the_event_streams_and_forgets_the_readings) {
+  Serving serving;
+  serving.request(GST_STATE_PLAYING);
+  serving.send(1);
+  const auto pad = own(gst_element_get_static_pad(serving["out"], "sink"));
+  const net::Response events = serving.events([&] {
+    gst_pad_send_event(pad.get(), gst_event_new_flush_start());
+    gst_pad_send_event(pad.get(), gst_event_new_flush_stop(TRUE));
+  });
+  EXPECT_EQ(events.error, "");
+  EXPECT_EQ(serving.rows(""), "[]}\n");
+}
+
+}  // namespace
+}  // namespace ldv::gst
