@@ -38,8 +38,8 @@ def measure_kind(site: Site, kind: str, url: str) -> list[str]:
         counts.append(output.read_text().count("\n"))
         return counts[-1] < WARM_UP + RECONNECTIONS
 
-    # An HLS camera has new footage once a second, so it takes more of them to keep pace.
-    rows = [f"{i},{url}" for i in range(CAMERAS * (3 if kind == "HLS" else 1))]
+    # nginx has new footage only once a second, so it takes more of its cameras to keep pace.
+    rows = [f"{i},{url}" for i in range(CAMERAS * (1 if kind == "RTSP" else 3))]
     result = watch(site, rows, "interval=0.1 sample=0.2", go_on)
     warm = next(second for second, count in enumerate(counts) if count >= WARM_UP)
     before, after = result.usage[max(warm - 10, 0):warm], result.usage[-10:]

@@ -9,10 +9,10 @@ F2 = ["all", "top:20%", "bottom:10", "max", "above:0.5", "average", "sum", "coun
 
 
 def nanoseconds(sources: int, per_source: int, chain: str) -> float:
-    """Per reading, with each at its own instant, so that the operator answers after each."""
+    """Of CPU per reading, with each at its own instant, so that the operator answers after each."""
     pipeline = (f"ldvtestsrc sources={sources} rate=1 duration={READINGS // sources}"
                 f" ! ldvwindow ttl={per_source} {chain} ! fakesink")
-    return measure(launch_command(pipeline), cores=1, repeats=2).seconds / READINGS * 1e9
+    return measure(launch_command(pipeline), cores=1, repeats=2).cpu_seconds / READINGS * 1e9
 
 
 def compare(title: str, operators: list[str], before: str, sizes: list[tuple[int, int]]) -> None:
@@ -22,7 +22,7 @@ def compare(title: str, operators: list[str], before: str, sizes: list[tuple[int
     for op in operators:
         costs = [nanoseconds(*size, f"{before} ! {element} op={op.format(half=size[1] // 2)}")
                  for size in sizes]
-        rows.append([op.format(half="half"), *(f"+{a - b:.0f}" for a, b in zip(costs, bare))])
+        rows.append([op.format(half="half"), *(f"{a - b:+.0f}" for a, b in zip(costs, bare))])
     print_table([title, *(f"{max(size):,}" for size in sizes)], rows)
 
 

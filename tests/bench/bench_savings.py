@@ -63,5 +63,5 @@ def run() -> None:
             [0.02, 0.05])
     print_table(["Data", "View", "delta", "Items", "Fewer than raw", "Fewer bytes than raw",
                  "Fewer than delta=0"], rows)
-    print("The paper reports 50 % or more against raw readings, and 20 to 40 % from delta. It\n"
+    print("The paper reports about 50 % against raw readings, and 20 to 40 % from delta. It\n"
           "compares consecutive values; delta compares with the value last sent.")
