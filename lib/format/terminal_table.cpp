@@ -10,9 +10,6 @@
 namespace ldv::format {
 namespace {
 
-using Cells = std::vector<std::string>;
-
-constexpr std::size_t kMaxCellWidth = 48;
 constexpr int kBarWidth = 20;
 constexpr std::size_t kFrameLines = 3;  // The title, the header, and "and N more".
 // Earlier times than this (1973) are positions in a recording, not dates.
@@ -21,20 +18,6 @@ constexpr Time kFirstDate = 100'000'000 * kSecond;
 bool starts_character(char c) { return (c & 0xC0) != 0x80; }
 std::size_t width_of(const std::string& text) {
   return std::ranges::count_if(text, starts_character);
-}
-
-// Users' text must not move the cursor, with control codes of either the 7-bit or the 8-bit kind.
-std::string printable(std::string_view text) {
-  std::string shown;
-  std::size_t width = 0;
-  for (const char c : text) {
-    if (starts_character(c) && ++width > kMaxCellWidth) break;
-    const auto byte = static_cast<unsigned char>(c);
-    const bool eight_bit = shown.ends_with('\xC2') && byte < 0xA0;
-    if (eight_bit) shown.pop_back();
-    shown += eight_bit || byte < ' ' || byte == 0x7F ? '?' : c;
-  }
-  return shown;
 }
 
 std::string title(Time time, std::size_t rows) {
@@ -79,13 +62,22 @@ std::vector<Cells> cells_of(std::span<const Row> rows, const AttributeChoice& at
 
 }  // namespace
 
-std::vector<std::string> table_lines(Time time, std::span<const Row> rows,
-                                     const AttributeChoice& attributes, std::size_t height) {
-  std::vector<std::string> lines = {title(time, rows.size())};
-  if (rows.empty()) return lines;
-  const std::size_t shown = std::min(rows.size(), std::max(height, kFrameLines + 1) - kFrameLines);
-  const std::vector<Cells> table = cells_of(rows.first(shown), attributes);
+std::string printable(std::string_view text, std::size_t most) {
+  std::string shown;
+  std::size_t width = 0;
+  for (const char c : text) {
+    if (starts_character(c) && ++width > most) break;
+    const auto byte = static_cast<unsigned char>(c);
+    const bool eight_bit = shown.ends_with('\xC2') && byte < 0xA0;
+    if (eight_bit) shown.pop_back();
+    shown += eight_bit || byte < ' ' || byte == 0x7F ? '?' : c;
+  }
+  return shown;
+}
 
+std::vector<std::string> lined_up(const std::vector<Cells>& table,
+                                  std::initializer_list<std::size_t> to_the_right) {
+  std::vector<std::string> lines;
   std::vector<std::size_t> widths(table[0].size());
   for (const Cells& cells : table) {
     for (std::size_t i = 0; i < cells.size(); ++i)
@@ -95,11 +87,22 @@ std::vector<std::string> table_lines(Time time, std::span<const Row> rows,
     std::string line;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const std::string padding(widths[i] - width_of(cells[i]), ' ');
-      const bool is_number = i == 0 || i == 2;
+      const bool is_number = std::ranges::count(to_the_right, i) > 0;
       if (widths[i] > 0) line += (is_number ? padding + cells[i] : cells[i] + padding) + "  ";
     }
     lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
   }
+  return lines;
+}
+
+std::vector<std::string> table_lines(Time time, std::span<const Row> rows,
+                                     const AttributeChoice& attributes, std::size_t height) {
+  std::vector<std::string> lines = {title(time, rows.size())};
+  if (rows.empty()) return lines;
+  const std::size_t shown = std::min(rows.size(), std::max(height, kFrameLines + 1) - kFrameLines);
+  const std::vector<Cells> table = cells_of(rows.first(shown), attributes);
+
+  for (std::string& line : lined_up(table, {0, 2})) lines.push_back(std::move(line));
   if (shown < rows.size()) lines.push_back("and " + std::to_string(rows.size() - shown) + " more");
   return lines;
 }

@@ -3,10 +3,20 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "view/tolerance.h"
 
 namespace ldv::format {
+
+using Cells = std::vector<std::string>;
+
+// Users' text must not move the cursor, with control codes of either the 7-bit or the 8-bit kind.
+// It is cut after `most` characters.
+std::string printable(std::string_view text, std::size_t most = 48);
+// A line for each row. None has more cells than the first.
+std::vector<std::string> lined_up(const std::vector<Cells>& table,
+                                  std::initializer_list<std::size_t> to_the_right = {});
 
 // The lines of the table, at most `height` of them. `rows` are in rank order.
 std::vector<std::string> table_lines(Time time, std::span<const Row> rows,
