@@ -7,9 +7,6 @@
 
 namespace ldv::intake {
 
-// The most that a client may send without completing a reading, and the largest POST.
-inline constexpr std::size_t kMaxMessageBytes = 16U << 20U;
-
 // Copies readings into `readings`, so that a source has one id whoever sends it.
 inline format::Receiver gather_into(ReadingsBuilder& readings) {
   return {

@@ -1,200 +1,73 @@
 #include "intake/listener.h"
 
-#include <sys/socket.h>
-
-#include <atomic>
-#include <unordered_map>
-#include <utility>
-#include <vector>
-
-#include "format/limits.h"
+#include "format/json_text.h"
 #include "format/parser.h"
 #include "intake/gathering.h"
-#include "intake/gio_handles.h"
-#include "intake/listening_socket.h"
-#include "intake/post_server.h"
 
 namespace ldv::intake {
 namespace {
 
-constexpr std::size_t kReadBytes = 64 << 10;
-constexpr guint kAcceptPauseMilliseconds = 200;
+class Client : public Recipient::Stream {
+ public:
+  Client(const format::ParseOptions& options, Tally& tally, ReadingsBuilder& readings)
+      : readings_(readings), parser_(options, true, tally, gather_into(readings)) {}
 
-enum class Protocol { kHttp, kPlain, kTooEarly };
-
-Protocol protocol_of(std::string_view start) {
-  Protocol protocol = Protocol::kPlain;
-  for (const std::string_view request :
-       {"POST /", "PUT /", "GET /", "HEAD /", "OPTIONS /", "DELETE /", "PATCH /"}) {
-    if (start.starts_with(request)) return Protocol::kHttp;
-    if (request.starts_with(start)) protocol = Protocol::kTooEarly;
+  bool read(std::string_view bytes) override {
+    const std::size_t before = readings_.size();
+    parser_.read(bytes);
+    return readings_.size() > before;
   }
-  return protocol;
+
+  void finish() override { parser_.finish(); }
+
+ private:
+  ReadingsBuilder& readings_;
+  format::Parser parser_;
+};
+
+const format::ParseOptions& checked(const format::ParseOptions& options) {
+  format::check_options(options);
+  return options;
 }
 
 }  // namespace
 
-class Listener::Loop {
- public:
-  Loop(const std::string& host, int port, const format::ParseOptions& options, Tally& tally)
-      : options_(options), tally_(tally), socket_(listen_on(host, port)) {
-    const ThreadDefault scope(context_.get());
-    posts_.emplace(options, tally, readings_);
-    accept_when_ready();
-  }
-  Loop(const Loop&) = delete;
-  Loop& operator=(const Loop&) = delete;
-
-  ~Loop() {
-    const ThreadDefault scope(context_.get());
-    accepting_.reset();
-    clients_.clear();
-    posts_.reset();
-    while (g_main_context_iteration(context_.get(), FALSE)) {
-    }
-  }
-
-  int port() const {
-    const Handle<GSocketAddress> place(g_socket_get_local_address(socket_.get(), nullptr));
-    return g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(place.get()));
-  }
-
-  std::optional<ReadingBatch> wait() {
-    const ThreadDefault scope(context_.get());
-    while (readings_.size() == 0 && !interrupted_) g_main_context_iteration(context_.get(), TRUE);
-    return readings_.size() == 0 ? std::nullopt : std::optional(readings_.take());
-  }
-
-  void set_interrupted(bool interrupted) {
-    interrupted_ = interrupted;
-    g_main_context_wakeup(context_.get());
-  }
-
- private:
-  struct Client {
-    Handle<GSocket> socket;
-    Handle<GSource> watch;
-    std::unique_ptr<format::Parser> parser;  // Once it is known not to speak HTTP.
-    gssize peeked = 0;
-    std::size_t fruitless_bytes = 0;
-  };
-
-  template <void (Loop::*on_readable)(GSocket*)>
-  Handle<GSource> watch(GSocket* socket) {
-    const GSocketSourceFunc call = [](GSocket* ready, GIOCondition, gpointer self) -> gboolean {
-      (static_cast<Loop*>(self)->*on_readable)(ready);
-      return G_SOURCE_CONTINUE;
-    };
-    return attach(g_socket_create_source(socket, G_IO_IN, nullptr), G_SOURCE_FUNC(call));
-  }
-
-  Handle<GSource> attach(GSource* source, GSourceFunc call) {
-    g_source_set_callback(source, call, this, nullptr);
-    g_source_attach(source, context_.get());
-    return Handle<GSource>(source);
-  }
-
-  void accept_when_ready() { accepting_ = watch<&Loop::accept>(socket_.get()); }
-
-  void accept(GSocket* listening) {
-    Failure failure;
-    while (GSocket* socket = g_socket_accept(listening, nullptr, failure.slot())) {
-      g_socket_set_blocking(socket, FALSE);
-      g_socket_set_keepalive(socket, TRUE);  // A sensor that loses power says no goodbye.
-      clients_.emplace(socket, Client{Handle<GSocket>(socket), watch<&Loop::serve>(socket)});
-      tally_.count("connections");
-    }
-    if (failure.would_block()) return;
-    tally_.drop("failed-accept", [&] {
-      return failure.message() + ". New clients wait until others leave; ulimit -n allows more.";
-    });
-    accepting_ = attach(g_timeout_source_new(kAcceptPauseMilliseconds), [](gpointer self) {
-      static_cast<Loop*>(self)->accept_when_ready();
-      return gboolean{G_SOURCE_REMOVE};
-    });
-  }
-
-  void serve(GSocket* socket) {
-    Client& client = clients_.at(socket);
-    bool keep = false;
-    try {
-      keep = client.parser ? read(client) : greet(client);
-    } catch (const std::exception& error) {
-      tally_.drop("bad-client",
-                  [&] { return std::string("a client was dropped: ") + error.what(); });
-    }
-    if (!keep) clients_.erase(socket);
-  }
-
-  // These two return whether the client is still ours.
-  bool greet(Client& client) {
-    GInputVector vector = {buffer_.data(), 16};
-    gint flags = G_SOCKET_MSG_PEEK;
-    Failure failure;
-    const gssize size = g_socket_receive_message(client.socket.get(), nullptr, &vector, 1, nullptr,
-                                                 nullptr, &flags, nullptr, failure.slot());
-    if (size <= 0) return failure.would_block();
-    const Protocol protocol = protocol_of({buffer_.data(), static_cast<std::size_t>(size)});
-    // The socket is next ready when more has come, or when no more will.
-    const bool waits = protocol == Protocol::kTooEarly && size > std::exchange(client.peeked, size);
-    g_socket_set_option(client.socket.get(), SOL_SOCKET, SO_RCVLOWAT, waits ? size + 1 : 1,
-                        nullptr);
-    if (protocol == Protocol::kHttp) {
-      posts_->adopt(client.socket.get());
-      return false;
-    }
-    if (!waits) {
-      client.parser =
-          std::make_unique<format::Parser>(options_, true, tally_, gather_into(readings_));
-    }
-    return true;
-  }
-
-  bool read(Client& client) {
-    Failure failure;
-    const gssize size = g_socket_receive(client.socket.get(), buffer_.data(), buffer_.size(),
-                                         nullptr, failure.slot());
-    // After a broken connection, the last line may be only the start of one.
-    if (size < 0) return failure.would_block();
-    if (size == 0) {
-      client.parser->finish();
-      return false;
-    }
-    const std::size_t before = readings_.size();
-    client.parser->read({buffer_.data(), static_cast<std::size_t>(size)});
-    client.fruitless_bytes = readings_.size() > before ? 0 : client.fruitless_bytes + size;
-    if (client.fruitless_bytes > kMaxMessageBytes) {
-      throw Error(Error::Kind::kLimit, "it sent more than the limit of " +
-                                           format::in_mebibytes(kMaxMessageBytes) +
-                                           " without completing a reading.");
-    }
-    return true;
-  }
-
-  format::ParseOptions options_;
-  Tally& tally_;
-  Handle<GMainContext> context_{g_main_context_new()};
-  Handle<GSocket> socket_;
-  Handle<GSource> accepting_;
-  ReadingsBuilder readings_;
-  std::optional<PostServer> posts_;
-  std::unordered_map<GSocket*, Client> clients_;
-  std::vector<char> buffer_ = std::vector<char>(kReadBytes);
-  std::atomic<bool> interrupted_ = false;
-};
-
 Listener::Listener(const std::string& host, int port, const format::ParseOptions& options,
-                   Tally& tally) {
-  format::check_options(options);
-  loop_ = std::make_unique<Loop>(host, port, options, tally);
+                   Tally& tally)
+    : options_(checked(options)), tally_(tally), port_(host, port, *this, tally) {}
+
+std::optional<ReadingBatch> Listener::wait() {
+  while (readings_.size() == 0 && !interrupted_) port_.serve(true);
+  return readings_.size() == 0 ? std::nullopt : std::optional(readings_.take());
 }
 
-Listener::~Listener() = default;
+void Listener::set_interrupted(bool interrupted) {
+  interrupted_ = interrupted;
+  port_.wake();
+}
 
-int Listener::port() const { return loop_->port(); }
+std::unique_ptr<Recipient::Stream> Listener::open_stream() {
+  return std::make_unique<Client>(options_, tally_, readings_);
+}
 
-std::optional<ReadingBatch> Listener::wait() { return loop_->wait(); }
+std::string Listener::take_post(std::string_view body) {
+  std::string warning;
+  Tally skipped([&](const std::string& message) {
+    if (warning.empty()) warning = message;
+  });
+  // Nothing of a refused request is taken, so that the client may send it again.
+  ReadingsBuilder parsed;
+  format::Parser(options_, false, skipped, gather_into(parsed)).read_document(body);
+  const ReadingBatch batch = parsed.take();
+  gather_into(readings_).on_readings(batch);
 
-void Listener::set_interrupted(bool interrupted) { loop_->set_interrupted(interrupted); }
+  for (const auto& [cause, count] : skipped.counts()) {
+    tally_.drop(
+        cause, [&] { return "in a POST, " + warning; }, count);
+  }
+  std::string json = "{\"readings\":" + std::to_string(batch.size());
+  if (!warning.empty()) format::append_json_member(json, "warning", warning);
+  return json + '}';
+}
 
 }  // namespace ldv::intake

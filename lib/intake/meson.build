@@ -3,6 +3,7 @@ intake_lib = static_library(
   'listener.cpp',
   'listening_socket.cpp',
   'poller.cpp',
+  'port.cpp',
   'post_server.cpp',
   dependencies: [format_dep, net_dep, dependency('libsoup-3.0', include_type: 'system')],
   kwargs: lib_defaults,

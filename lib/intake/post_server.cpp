@@ -1,11 +1,7 @@
 #include "intake/post_server.h"
 
-#include <utility>
-
 #include "format/json_text.h"
 #include "format/limits.h"
-#include "format/parser.h"
-#include "intake/gathering.h"
 
 namespace ldv::intake {
 namespace {
@@ -20,11 +16,8 @@ void limit_body(SoupServerMessage* message, GBytes* /*chunk*/, gpointer /*data*/
 
 }  // namespace
 
-PostServer::PostServer(format::ParseOptions options, Tally& tally, ReadingsBuilder& readings)
-    : options_(std::move(options)),
-      tally_(tally),
-      readings_(readings),
-      server_(soup_server_new(nullptr, nullptr)) {
+PostServer::PostServer(Recipient& recipient, Tally& tally)
+    : recipient_(recipient), tally_(tally), server_(soup_server_new(nullptr, nullptr)) {
   soup_server_add_early_handler(
       server_.get(), nullptr,
       [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer) {
@@ -73,30 +66,15 @@ PostServer::Answer PostServer::answer(SoupServerMessage* message) {
                                                             ". Send it in parts.");
   }
   try {
-    return read_body({body->data, static_cast<std::size_t>(body->length)});
+    return {SOUP_STATUS_OK,
+            recipient_.take_post({body->data, static_cast<std::size_t>(body->length)}) + '\n'};
+  } catch (const Error& error) {
+    const bool passing = error.kind() == Error::Kind::kWrite;
+    return refuse(passing ? SOUP_STATUS_SERVICE_UNAVAILABLE : SOUP_STATUS_BAD_REQUEST,
+                  error.what());
   } catch (const std::exception& error) {
     return refuse(SOUP_STATUS_BAD_REQUEST, error.what());
   }
-}
-
-PostServer::Answer PostServer::read_body(std::string_view body) {
-  std::string warning;
-  Tally skipped([&](const std::string& message) {
-    if (warning.empty()) warning = message;
-  });
-  // Nothing of a refused request is taken, so that the client may send it again.
-  ReadingsBuilder parsed;
-  format::Parser(options_, false, skipped, gather_into(parsed)).read_document(body);
-  const ReadingBatch batch = parsed.take();
-  gather_into(readings_).on_readings(batch);
-
-  for (const auto& [cause, count] : skipped.counts()) {
-    tally_.drop(
-        cause, [&] { return "in a POST, " + warning; }, count);
-  }
-  std::string json = "{\"readings\":" + std::to_string(batch.size());
-  if (!warning.empty()) format::append_json_member(json, "warning", warning);
-  return {SOUP_STATUS_OK, json + "}\n"};
 }
 
 PostServer::Answer PostServer::refuse(unsigned status, const std::string& reason) {

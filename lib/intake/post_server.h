@@ -1,4 +1,4 @@
-// Takes readings from HTTP POST requests, on connections that someone else has accepted.
+// Takes HTTP POST requests, on connections that someone else has accepted.
 #pragma once
 
 #include <libsoup/soup.h>
@@ -6,10 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "format/parse_options.h"
 #include "intake/gio_handles.h"
-#include "view/readings.h"
-#include "view/tally.h"
+#include "intake/port.h"
 
 namespace ldv::intake {
 
@@ -21,7 +19,7 @@ class PostServer {
     std::string json;
   };
 
-  PostServer(format::ParseOptions options, Tally& tally, ReadingsBuilder& readings);
+  PostServer(Recipient& recipient, Tally& tally);
   PostServer(const PostServer&) = delete;
   PostServer& operator=(const PostServer&) = delete;
   ~PostServer();
@@ -30,12 +28,10 @@ class PostServer {
 
  private:
   Answer answer(SoupServerMessage* message);
-  Answer read_body(std::string_view body);
   Answer refuse(unsigned status, const std::string& reason);
 
-  format::ParseOptions options_;
+  Recipient& recipient_;
   Tally& tally_;
-  ReadingsBuilder& readings_;
   Handle<SoupServer> server_;
 };
 
