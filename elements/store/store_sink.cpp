@@ -33,13 +33,16 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
                   "The SQLite file, which is made if it is missing");
     type.property("dataset", &Settings::dataset, "The name of the dataset in that file");
     type.choice("mode", &Settings::mode, "LdvStoreMode",
-                {{store::Mode::kUpsert, "upsert", "The newest reading of each source"},
+                {{store::Mode::kUpsert, "upsert",
+                  "The newest reading of each source, or of each primary key"},
                  {store::Mode::kAppend, "append", "Every reading"}},
                 "What is kept");
     type.property("retention", &Settings::retention, kDuration,
                   "Remove readings that are older than this many seconds (0 = never)");
-    type.stats("Readings written, commits that failed, and readings lost meanwhile",
-               {"written", "failed-commit", "overflow"});
+    type.stats(
+        "Readings written, those that did not fit the dataset's type, commits that failed, "
+        "and readings lost meanwhile",
+        {"written", "misfit", "failed-commit", "overflow"});
   }
 
   void start() override {
@@ -79,7 +82,7 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
 
   void on_end() override {
     const std::scoped_lock lock(mutex_);
-    tally().count("written", writer_->flush(LiveClock(gst()).now(), true));
+    flush(true);
   }
 
   void ring() {
@@ -87,9 +90,17 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     if (!failed()) commit();
   }
 
+  void flush(bool last) {
+    tally().count("written", writer_->flush(LiveClock(gst()).now(), last));
+    const store::Misfits& misfits = writer_->misfits();
+    if (misfits.count == 0) return;
+    tally().drop(
+        "misfit", [&] { return misfits.first + " Such readings are left out."; }, misfits.count);
+  }
+
   void commit() {
     try {
-      tally().count("written", writer_->flush(LiveClock(gst()).now()));
+      flush(false);
       failing_ = false;
     } catch (const Error& error) {
       if (!live_) throw;

@@ -17,7 +17,7 @@ const char* way_out(int code) {
     case SQLITE_READONLY:
       return " Check that its folder exists and that this user may write there.";
     case SQLITE_NOTADB:
-      return " Give a file that ldvstoresink made, or a new one.";
+      return " Give a file that ldvstoresink or ldv sql made, or a new one.";
     case SQLITE_BUSY:
       return " Another program has a transaction open on it.";
     case SQLITE_FULL:
@@ -28,6 +28,17 @@ const char* way_out(int code) {
 }
 
 }  // namespace
+
+DatabaseError::DatabaseError(Kind kind, const std::string& message, sqlite3* handle)
+    : Error(kind, message),
+      code_(sqlite3_errcode(handle)),
+      offset_(sqlite3_error_offset(handle)),
+      cause_(sqlite3_errmsg(handle)) {}
+
+bool DatabaseError::is_in_statement() const {
+  return code_ == SQLITE_ERROR || code_ == SQLITE_CONSTRAINT || code_ == SQLITE_MISMATCH ||
+         code_ == SQLITE_TOOBIG || code_ == SQLITE_RANGE;
+}
 
 Database::Database(std::string path, Access access)
     : path_(std::move(path)), access_(access), handle_(nullptr, sqlite3_close_v2) {
@@ -61,12 +72,15 @@ void Database::set_patience(Time time) {
   sqlite3_busy_timeout(handle_.get(), static_cast<int>(time / 1000));
 }
 
+bool Database::in_transaction() const { return sqlite3_get_autocommit(handle_.get()) == 0; }
+
 void Database::fail() const {
   const bool reading = access_ == Access::kRead;
-  throw Error(reading ? Error::Kind::kRead : Error::Kind::kWrite,
-              std::string(reading ? "cannot read" : "cannot write") + " the database \"" + path_ +
-                  "\": " + sqlite3_errmsg(handle_.get()) + "." +
-                  way_out(sqlite3_errcode(handle_.get())));
+  throw DatabaseError(reading ? Error::Kind::kRead : Error::Kind::kWrite,
+                      std::string(reading ? "cannot read" : "cannot write") + " the database \"" +
+                          path_ + "\": " + sqlite3_errmsg(handle_.get()) + "." +
+                          way_out(sqlite3_errcode(handle_.get())),
+                      handle_.get());
 }
 
 Statement::Statement(Database& database, const std::string& text)
@@ -80,7 +94,10 @@ Statement::Statement(Database& database, const std::string& text)
 
 bool Statement::step() {
   const int status = sqlite3_step(handle_.get());
-  if (status != SQLITE_ROW && status != SQLITE_DONE) database_.fail();
+  if (status != SQLITE_ROW && status != SQLITE_DONE) {
+    reset();  // Or one that found the file locked would count as running.
+    database_.fail();
+  }
   return status == SQLITE_ROW;
 }
 
@@ -105,6 +122,19 @@ std::string_view Statement::text(int column) const {
   return {first, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
+Cell Statement::cell(int column) const {
+  switch (sqlite3_column_type(handle_.get(), column)) {
+    case SQLITE_NULL:
+      return Null();
+    case SQLITE_INTEGER:
+      return integer(column);
+    case SQLITE_FLOAT:
+      return number(column);
+    default:
+      return std::string(text(column));
+  }
+}
+
 void Statement::reset() { sqlite3_reset(handle_.get()); }
 
 void Statement::bind(int index, std::int64_t value) {
@@ -120,14 +150,29 @@ void Statement::bind(int index, std::string_view value) {
 
 void Statement::bind_null(int index) { sqlite3_bind_null(handle_.get(), index); }
 
-Transaction::Transaction(Database& database) : database_(database) {
-  database.execute(database.access_ == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+void Statement::bind_cell(int index, const Cell& cell) {
+  if (const auto* number = std::get_if<double>(&cell)) return bind(index, *number);
+  if (const auto* whole = std::get_if<std::int64_t>(&cell)) return bind(index, *whole);
+  if (const auto* text = std::get_if<std::string>(&cell)) return bind(index, *text);
+  if (const auto* flag = std::get_if<bool>(&cell)) return bind(index, std::int64_t{*flag});
+  bind_null(index);
+}
+
+Transaction::Transaction(Database& database)
+    : database_(database), nested_(database.in_transaction()) {
+  const char* begin = database.access_ == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN";
+  database.execute(nested_ ? "SAVEPOINT ldv" : begin);
 }
 
 Transaction::~Transaction() {
-  sqlite3* handle = database_.handle_.get();
-  if (sqlite3_get_autocommit(handle) == 0)
-    sqlite3_exec(handle, "ROLLBACK", nullptr, nullptr, nullptr);
+  if (committed_ || !database_.in_transaction()) return;
+  sqlite3_exec(database_.handle(), nested_ ? "ROLLBACK TO ldv; RELEASE ldv" : "ROLLBACK", nullptr,
+               nullptr, nullptr);
+}
+
+void Transaction::commit() {
+  database_.execute(nested_ ? "RELEASE ldv" : "COMMIT");
+  committed_ = true;
 }
 
 }  // namespace ldv::store

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "store/cell.h"
+#include "view/error.h"
 #include "view/time.h"
 
 struct sqlite3;
@@ -15,6 +17,23 @@ struct sqlite3_stmt;
 namespace ldv::store {
 
 enum class Access { kRead, kWrite };
+
+// Keeps what SQLite said, for callers that run a user's own SQL.
+class DatabaseError : public Error {
+ public:
+  DatabaseError(Kind kind, const std::string& message, sqlite3* handle);
+
+  // True if the statement is at fault, and not the file or the machine.
+  bool is_in_statement() const;
+  const std::string& cause() const { return cause_; }
+  // In the statement's text, or -1.
+  int offset() const { return offset_; }
+
+ private:
+  int code_;
+  int offset_;
+  std::string cause_;
+};
 
 // For one thread at a time.
 class Database {
@@ -30,6 +49,8 @@ class Database {
   std::int64_t changes() const;
   // How long to wait for another writer.
   void set_patience(Time time);
+  bool in_transaction() const;
+  sqlite3* handle() const { return handle_.get(); }
 
  private:
   friend class Statement;
@@ -64,8 +85,10 @@ class Statement {
   double number(int column) const;
   // Valid until the next step.
   std::string_view text(int column) const;
+  Cell cell(int column) const;
+  sqlite3_stmt* handle() const { return handle_.get(); }
 
- private:
+  // A statement that has not reached its end holds a snapshot until then.
   void reset();
   void bind(int index, std::int64_t value);
   void bind(int index, double value);
@@ -75,13 +98,15 @@ class Statement {
     value ? bind(index, *value) : bind_null(index);
   }
   void bind_null(int index);
+  void bind_cell(int index, const Cell& cell);
 
+ private:
   Database& database_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
 
 // Rolls back unless it is committed. On a database that is open for writing it takes the lock at
-// once.
+// once. Within another transaction it is a savepoint.
 class Transaction {
  public:
   explicit Transaction(Database& database);
@@ -89,10 +114,12 @@ class Transaction {
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
-  void commit() { database_.execute("COMMIT"); }
+  void commit();
 
  private:
   Database& database_;
+  bool nested_;
+  bool committed_ = false;
 };
 
 }  // namespace ldv::store

@@ -57,6 +57,8 @@ class History : public Table {
   void tidy() override {
     if (database_.integer("SELECT max(rowid) FROM ldv_recent") < kMostRecentRows) return;
     database_.execute(
+        "INSERT INTO ldv_moves SELECT dataset, max(version), min(time) FROM ldv_recent "
+        "CROSS JOIN ldv_sources ON id = source GROUP BY dataset;"
         "INSERT INTO ldv_history SELECT * FROM ldv_recent ORDER BY source, time, version;"
         "DELETE FROM ldv_recent");
   }
@@ -169,8 +171,8 @@ class History : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> make_history(Database& database, std::int64_t dataset) {
-  return std::make_unique<History>(database, dataset);
+std::unique_ptr<Table> make_history(Database& database, const Dataset& dataset) {
+  return std::make_unique<History>(database, dataset.id);
 }
 
 }  // namespace ldv::store

@@ -4,6 +4,7 @@ store_lib = static_library(
   'database.cpp',
   'export.cpp',
   'history.cpp',
+  'record_type.cpp',
   'records.cpp',
   'schema.cpp',
   'writer.cpp',

@@ -1,7 +1,8 @@
 #include "store/schema.h"
 
-#include <array>
-
+#include "store/names.h"
+#include "store/records.h"
+#include "store/schema_steps.h"
 #include "view/error.h"
 
 namespace ldv::store {
@@ -9,64 +10,7 @@ namespace {
 
 constexpr std::int64_t kApplicationId = 0x4C445631;  // "LDV1"
 
-// Step n takes a file from version n to n + 1. A step that has been released never changes.
-// Times are microseconds. `version` rises with each row written to a dataset.
-constexpr std::array kSteps = {R"(
-CREATE TABLE ldv_datasets (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  name TEXT NOT NULL UNIQUE COLLATE NOCASE,
-  mode TEXT NOT NULL,
-  version INTEGER NOT NULL DEFAULT 0);
-
-CREATE TABLE ldv_records (
-  dataset INTEGER NOT NULL, key TEXT NOT NULL, version INTEGER NOT NULL, record TEXT NOT NULL,
-  PRIMARY KEY (dataset, key));
-CREATE INDEX ldv_records_by_version ON ldv_records (dataset, version);
-
-CREATE TABLE ldv_sources (
-  id INTEGER PRIMARY KEY AUTOINCREMENT, dataset INTEGER NOT NULL, name TEXT NOT NULL,
-  UNIQUE (dataset, name));
-
--- What readings of a source share: a JSON object of attributes, and the names of those that vary,
--- whose values are in each reading's JSON array own. No reading that uses it is later than until.
-CREATE TABLE ldv_shapes (
-  id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER NOT NULL,
-  fixed TEXT NOT NULL, varying TEXT NOT NULL, until INTEGER NOT NULL,
-  UNIQUE (source, fixed, varying));
-
--- Readings arrive in ldv_recent, where a commit touches few pages, and move in bulk to
--- ldv_history, where a source's lie together.
-CREATE TABLE ldv_recent (
-  source INTEGER NOT NULL, time INTEGER NOT NULL, version INTEGER NOT NULL,
-  seq INTEGER, value REAL, shape INTEGER NOT NULL, own TEXT);
-CREATE TABLE ldv_history (
-  source INTEGER NOT NULL, time INTEGER NOT NULL, version INTEGER NOT NULL,
-  seq INTEGER, value REAL, shape INTEGER NOT NULL, own TEXT,
-  PRIMARY KEY (source, time, version)) WITHOUT ROWID;
-CREATE VIEW ldv_readings AS SELECT * FROM ldv_history UNION ALL SELECT * FROM ldv_recent;
-)"};
-
-// Each is followed by the dataset's id.
-constexpr const char* kUpsertView = R"(
-SELECT key AS source, json_extract(record, '$.time') AS time,
-       json_extract(record, '$.seq') AS seq, json_extract(record, '$.value') AS value,
-       json_remove(record, '$.source', '$.time', '$.seq', '$.value') AS attributes
-FROM ldv_records WHERE dataset = )";
-constexpr const char* kAppendView = R"(
-SELECT s.name AS source, r.time / 1e6 AS time, r.seq AS seq, r.value AS value,
-       json_patch(h.fixed, (SELECT json_group_object(
-         n.value, json_extract(r.own, '$[' || n.key || ']')) FROM json_each(h.varying) n))
-       AS attributes
-FROM ldv_sources s JOIN ldv_readings r ON r.source = s.id JOIN ldv_shapes h ON h.id = r.shape
-WHERE s.dataset = )";
-
 std::string_view name_of(Mode mode) { return mode == Mode::kAppend ? "append" : "upsert"; }
-
-std::string quoted_name(std::string_view name) {
-  std::string out = "\"";
-  for (const char c : name) out.append(c == '"' ? 2 : 1, c);
-  return out + '"';
-}
 
 // 0 for an empty file.
 std::int64_t checked_version(Database& database) {
@@ -78,7 +22,7 @@ std::int64_t checked_version(Database& database) {
   if (header.integer(0) != kApplicationId) {
     if (header.integer(2) == 0) return 0;
     throw Error(Error::Kind::kInput,
-                subject + "is another program's. Give one that ldvstoresink made, or a new file.");
+                subject + "is another program's. Give one that ldv made, or a new file.");
   }
   const std::int64_t version = header.integer(1);
   if (version < 0 || version > std::ssize(kSteps)) {
@@ -96,6 +40,14 @@ void upgrade(Database& database) {
   database.execute("PRAGMA application_id = " + std::to_string(kApplicationId) +
                    "; PRAGMA user_version = " + std::to_string(kSteps.size()));
   transaction.commit();
+}
+
+Dataset list_new_dataset(Database& database, const std::string& name, Mode mode) {
+  const auto id =
+      Statement(database, "INSERT INTO ldv_datasets (name, mode) VALUES (?, ?) RETURNING id")
+          .with(name, name_of(mode))
+          .run();
+  return {id.value_or(0), name, mode};
 }
 
 }  // namespace
@@ -123,27 +75,76 @@ std::vector<Dataset> list_datasets(Database& database) {
   return datasets;
 }
 
+std::optional<Dataset> find_dataset(Database& database, const std::string& name) {
+  for (Dataset& dataset : list_datasets(database)) {
+    if (same_name(dataset.name, name)) return std::move(dataset);
+  }
+  return std::nullopt;
+}
+
+Dataset create_dataset(Database& database, const std::string& name, const Layout& layout) {
+  Dataset dataset = list_new_dataset(database, name, Mode::kUpsert);
+  create_records(database, dataset, layout);
+  save_layout(database, dataset, layout);
+  return dataset;
+}
+
+void drop_dataset(Database& database, const Dataset& dataset) {
+  database.execute("DROP VIEW " + quoted_name(dataset.name) + "; DROP TABLE IF EXISTS " +
+                   table_of(dataset));
+  const auto remove = [&](const std::string& table, const char* rows) {
+    Statement(database, "DELETE FROM " + table + " WHERE " + rows).with(dataset.id).run();
+  };
+  for (const char* table : {"ldv_history", "ldv_recent", "ldv_shapes"}) {
+    remove(table, "source IN (SELECT id FROM ldv_sources WHERE dataset = ?)");
+  }
+  for (const char* table : {"ldv_sources", "ldv_moves", "ldv_layouts"})
+    remove(table, "dataset = ?");
+  remove("ldv_datasets", "id = ?");
+}
+
+std::int64_t reserve_versions(Database& database, const Dataset& dataset, std::int64_t count) {
+  const auto last = Statement(database,
+                              "UPDATE ldv_datasets SET version = version + ? "
+                              "WHERE id = ? RETURNING version")
+                        .with(count, dataset.id)
+                        .run();
+  if (last) return *last - count;
+  throw Error(Error::Kind::kNotFound, "the dataset \"" + dataset.name + "\" has been dropped.");
+}
+
+std::string history_query(const Dataset& dataset, const std::string& extra,
+                          const std::string& readings) {
+  return R"(
+SELECT s.name AS source, r.time / 1e6 AS time, r.seq AS seq, r.value AS value,
+       json_patch(h.fixed, (SELECT json_group_object(
+         n.value, json_extract(r.own, '$[' || n.key || ']')) FROM json_each(h.varying) n))
+       AS attributes)" +
+         extra + "\nFROM ldv_sources s JOIN " + readings +
+         " r ON r.source = s.id JOIN ldv_shapes h ON h.id = r.shape\nWHERE s.dataset = " +
+         std::to_string(dataset.id);
+}
+
 Dataset declare_dataset(Database& database, const std::string& name, Mode mode) {
-  if (name.empty() || name.starts_with("ldv_") || name.starts_with("sqlite_")) {
+  if (name.empty() || is_reserved_name(name)) {
     throw Error(Error::Kind::kSetting,
                 "dataset needs a name, and one that does not start with ldv_ or sqlite_.");
   }
   Transaction transaction(database);
-  if (Statement known(database, "SELECT id, mode FROM ldv_datasets WHERE name = ?");
-      known.with(name).step()) {
-    if (known.text(1) == name_of(mode)) return {known.integer(0), name, mode};
-    throw Error(Error::Kind::kSetting, "the dataset \"" + name + "\" in \"" + database.path() +
-                                           "\" was made with mode=" + std::string(known.text(1)) +
-                                           ". Set that mode, or another dataset.");
+  if (auto known = find_dataset(database, name)) {
+    if (known->mode == mode) return std::move(*known);
+    throw Error(Error::Kind::kSetting,
+                "the dataset \"" + name + "\" in \"" + database.path() + "\" was made with mode=" +
+                    std::string(name_of(known->mode)) + ". Set that mode, or another dataset.");
   }
-  Statement(database, "INSERT INTO ldv_datasets (name, mode) VALUES (?, ?)")
-      .with(name, name_of(mode))
-      .run();
-  const std::int64_t id = database.integer("SELECT last_insert_rowid()");
-  database.execute("CREATE VIEW " + quoted_name(name) + " AS " +
-                   (mode == Mode::kAppend ? kAppendView : kUpsertView) + std::to_string(id));
+  Dataset dataset = list_new_dataset(database, name, mode);
+  if (mode == Mode::kAppend) {
+    database.execute("CREATE VIEW " + quoted_name(name) + " AS " + history_query(dataset));
+  } else {
+    create_records(database, dataset, layout_of_readings());
+  }
   transaction.commit();
-  return {id, name, mode};
+  return dataset;
 }
 
 }  // namespace ldv::store

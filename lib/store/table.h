@@ -13,7 +13,7 @@ class Table {
  public:
   virtual ~Table() = default;
 
-  // The reading has a time.
+  // The reading has a time. Throws a Misfit if the dataset has a type that it does not fit.
   virtual void write(const Reading& reading, std::int64_t version) = 0;
   // Comes last in each transaction.
   virtual void tidy() {}
@@ -22,7 +22,7 @@ class Table {
   virtual void forget() {}
 };
 
-std::unique_ptr<Table> make_history(Database& database, std::int64_t dataset);
-std::unique_ptr<Table> make_records(Database& database, std::int64_t dataset);
+std::unique_ptr<Table> make_history(Database& database, const Dataset& dataset);
+std::unique_ptr<Table> make_records(Database& database, const Dataset& dataset);
 
 }  // namespace ldv::store

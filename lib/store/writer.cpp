@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "format/record.h"
+#include "store/record_type.h"
 #include "view/error.h"
 
 namespace ldv::store {
@@ -23,7 +25,7 @@ const std::string& checked_path(const std::string& path) {
 Writer::Writer(const WriterSpec& spec)
     : database_(open_database(checked_path(spec.database), Access::kWrite)),
       dataset_(declare_dataset(database_, spec.dataset, spec.mode)),
-      table_((spec.mode == Mode::kAppend ? make_history : make_records)(database_, dataset_.id)),
+      table_((spec.mode == Mode::kAppend ? make_history : make_records)(database_, dataset_)),
       retention_(from_seconds(spec.retention)) {}
 
 void Writer::add(std::shared_ptr<const ReadingBatch> batch, Time now) {
@@ -33,6 +35,7 @@ void Writer::add(std::shared_ptr<const ReadingBatch> batch, Time now) {
 }
 
 std::size_t Writer::flush(Time now, bool last) {
+  misfits_ = {};
   if (held_.empty() && !last) return 0;
   if (live_) database_.set_patience(last ? kLastPatience : kLivePatience);
   try {
@@ -51,7 +54,7 @@ std::size_t Writer::flush(Time now, bool last) {
     throw;
   }
   held_.clear();
-  return std::exchange(held_size_, 0);
+  return std::exchange(held_size_, 0) - misfits_.count;
 }
 
 std::size_t Writer::drop_oldest() {
@@ -62,10 +65,8 @@ std::size_t Writer::drop_oldest() {
 }
 
 void Writer::write_held() {
-  const auto count = static_cast<std::int64_t>(held_size_);
-  Statement reserve(database_,
-                    "UPDATE ldv_datasets SET version = version + ? WHERE id = ? RETURNING version");
-  std::int64_t version = reserve.with(count, dataset_.id).run().value_or(count) - count;
+  std::int64_t version =
+      reserve_versions(database_, dataset_, static_cast<std::int64_t>(held_size_));
   for (const auto& [batch, arrival] : held_) {
     for (std::size_t i = 0; i < batch->size(); ++i) {
       Reading reading = (*batch)[i];
@@ -74,7 +75,12 @@ void Writer::write_held() {
       } else {
         last_times_ = {last_times_[1], last_times_[2], reading.time};
       }
-      table_->write(reading, ++version);
+      try {
+        table_->write(reading, ++version);
+      } catch (const Misfit& misfit) {
+        if (misfits_.count++ > 0) continue;
+        misfits_.first = "a reading of " + format::excerpt(reading.source) + " " + misfit.what();
+      }
     }
   }
 }

@@ -17,6 +17,12 @@ struct WriterSpec {
   double retention = 0;  // Seconds; 0 keeps everything.
 };
 
+// Readings that did not fit the dataset's type, and were left out.
+struct Misfits {
+  std::size_t count = 0;
+  std::string first;  // What was wrong with the first.
+};
+
 class Writer {
  public:
   explicit Writer(const WriterSpec& spec);
@@ -29,6 +35,8 @@ class Writer {
   // Returns the number written. If it throws, they are all still held. Old readings are removed
   // now and then, and always with `last`.
   std::size_t flush(Time now, bool last = false);
+  // Those of the last flush that returned.
+  const Misfits& misfits() const { return misfits_; }
   std::size_t held() const { return held_size_; }
   // Gives up the oldest batch that is held, and returns its size.
   std::size_t drop_oldest();
@@ -49,6 +57,7 @@ class Writer {
   bool live_ = false;
   std::deque<Held> held_;
   std::size_t held_size_ = 0;
+  Misfits misfits_;
   std::array<Time, 3> last_times_ = {kNoTime, kNoTime, kNoTime};
   Time pruned_at_ = -kMaxTime;
 };

@@ -35,7 +35,7 @@ TEST(upsert_keeps_the_newest_reading_of_each_source) {
   EXPECT_EQ(writer.flush(0), 3U);
   EXPECT_EQ(ask(path, R"(SELECT source || '=' || value FROM "a ""b""" ORDER BY 1)"),
             "007=0.2 x=0.3");
-  EXPECT_EQ(ask(path, "SELECT version FROM ldv_records ORDER BY key"), "2 3");
+  EXPECT_EQ(ask(path, "SELECT ldv_version FROM ldv_dataset_1 ORDER BY source"), "2 3");
   EXPECT_EQ(ask(path, "PRAGMA journal_mode"), "wal");
 }
 
