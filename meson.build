@@ -46,11 +46,12 @@ with_server = get_option('server').require(
   get_option('camera').allowed() and get_option('network').allowed() and get_option('vision').allowed(),
   error_message: 'it needs the features camera, network and vision. Add -Dserver=disabled.',
 ).allowed()
+with_channels = with_server and get_option('store').allowed()
 
 subdir('lib')
 subdir('elements')
 subdir('plugins')
-if get_option('camera').allowed() and get_option('vision').allowed() and get_option('store').allowed()
+if with_channels
   subdir('tools')
 endif
 if get_option('tests').allowed()

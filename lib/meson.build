@@ -34,3 +34,6 @@ endif
 if get_option('mqtt').allowed()
   subdir('mqtt')
 endif
+if with_channels
+  subdir('channel')
+endif

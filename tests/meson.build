@@ -47,3 +47,6 @@ if with_server
   subdir('lib/server')
   subdir('elements/server')
 endif
+if with_channels
+  subdir('lib/channel')
+endif

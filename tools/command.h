@@ -14,8 +14,9 @@ struct Argument {
   // "NAME" is positional and required, and "[NAME]" optional; "--name" is an option;
   // "--name,!--no-name" is a switch.
   std::string name;
-  // Its value is the default. A number is a duration, and must be above 0.
-  std::variant<std::string*, double*, bool*, std::optional<bool>*> target;
+  // Its value is the default. A number is a duration, and must be above 0. A list may be empty.
+  std::variant<std::string*, double*, bool*, std::optional<bool>*, std::vector<std::string>*>
+      target;
   std::string help;
   std::string variable;  // Of the environment, which may give it instead.
   bool required = false;
@@ -33,7 +34,9 @@ struct Command {
 Command cameras_list_command();
 Command cameras_check_command();
 Command cameras_reset_command();
+Command channels_command();
 Command export_command();
+Command sql_command();
 Command watch_command();
 
 }  // namespace ldv::tools

@@ -19,10 +19,16 @@ Command all_commands() {
                            .subcommands = {cameras_list_command(), cameras_check_command(),
                                            cameras_reset_command()}},
                           export_command(),
-                          watch_command()}};
+                          watch_command(),
+                          sql_command(),
+                          channels_command()}};
 }
 
 void add_argument(CLI::App& app, const Argument& argument) {
+  if (auto* const* list = std::get_if<std::vector<std::string>*>(&argument.target)) {
+    app.add_option(argument.name, **list, argument.help);
+    return;
+  }
   CLI::Option* option = nullptr;
   const bool optional = argument.name.starts_with('[');
   if (auto* const* flag = std::get_if<bool*>(&argument.target)) {

@@ -7,9 +7,10 @@
 
 namespace ldv {
 
+inline constexpr double kEarthRadiusKm = 6371.0088;
+
 // Along the great circle, on a sphere of the Earth's mean radius. Positions are in degrees.
 inline double distance_km(double lat1, double lon1, double lat2, double lon2) {
-  constexpr double kEarthRadiusKm = 6371.0088;
   constexpr double kRadians = std::numbers::pi / 180;
   const double north = std::sin((lat2 - lat1) * kRadians / 2);
   const double east = std::sin((lon2 - lon1) * kRadians / 2);

@@ -1,0 +1,25 @@
+// Takes the batches in the outbox to one broker.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "channel/broker_settings.h"
+
+namespace ldv::channel {
+
+class Courier {
+ public:
+  virtual ~Courier() = default;
+
+  // Delivers all that can be delivered now. If it throws, the rest is still there.
+  virtual void deliver(Time now) = 0;
+};
+
+// For an HTTP or socket broker. Batches go in order, and leave the outbox once they are taken.
+std::unique_ptr<Courier> make_network_courier(const std::string& path, const Broker& broker,
+                                              std::stop_token stop);
+
+}  // namespace ldv::channel

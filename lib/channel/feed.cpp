@@ -1,0 +1,152 @@
+#include "channel/feed.h"
+
+#include <chrono>
+#include <thread>
+
+#include "channel/declarations.h"
+#include "format/json_stream.h"
+#include "format/json_text.h"
+#include "format/output.h"
+#include "format/text_decoder.h"
+
+namespace ldv::channel {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kFullTransaction = 50'000;
+constexpr std::chrono::milliseconds kLongestWait{250};
+
+}  // namespace
+
+// Reads objects, and arrays of them.
+class FeedServer::Client : public Stream, format::JsonStream::Reader {
+ public:
+  Client(FeedServer& server, Haul& haul) : server_(server), haul_(haul) {}
+
+  bool read(std::string_view bytes) override {
+    const std::size_t before = haul_.rows.size();
+    read(bytes, false);
+    return haul_.rows.size() > before;
+  }
+
+  void finish() override {
+    read({}, true);
+    while (!server_.commit_streamed()) {
+      if (server_.stop_.stop_requested())
+        throw Error(Error::Kind::kWrite, "its records are not stored.");
+    }
+  }
+
+  bool acknowledges() const override { return true; }
+
+  void read(std::string_view bytes, bool last) { json_.read(text_.decode(bytes, last), last); }
+
+ private:
+  bool on_value(const format::Node& root, std::uint64_t line) override {
+    if (root.children.empty()) return false;  // Neither [] nor {} holds anything to store.
+    if (!root.children[0].listed) return add(root, line);
+    for (const format::Node& record : root.children) add(record, line + record.line - 1);
+    return false;
+  }
+
+  void on_record(const format::Record& record) override { add(record.fields, record.line); }
+
+  void on_reject(std::string_view /*cause*/, const std::string& message) override {
+    if (haul_.refused++ == 0) haul_.first_refusal = message;
+  }
+
+  template <typename Record>
+  bool add(const Record& record, std::uint64_t line) {
+    try {
+      haul_.rows.push_back(store::fit(server_.layout_.type, record));
+      return true;
+    } catch (const store::Misfit& misfit) {
+      on_reject("misfit", "the record on " + format::at_line(line) + " " + misfit.what());
+      return false;
+    }
+  }
+
+  FeedServer& server_;
+  Haul& haul_;
+  format::TextDecoder text_;
+  format::JsonStream json_{*this};
+};
+
+FeedServer::FeedServer(const std::string& path, const Feed& feed, const Endpoint& endpoint,
+                       Reporter& reporter)
+    : database_(open_durably(path)),
+      id_(feed.id),
+      dataset_(
+          require_named(database_, Thing::kDataset, store::list_datasets(database_), feed.dataset)),
+      layout_(store::layout_of(database_, dataset_)),
+      writer_(database_, dataset_, layout_),
+      reporter_(reporter),
+      tally_([&reporter](const std::string& message) { reporter.warn(message); }),
+      port_(endpoint.host, endpoint.port, *this, tally_) {}
+
+void FeedServer::serve(const std::stop_token& stop) {
+  stop_ = stop;
+  const std::stop_callback wake(stop, [this] { port_.wake(); });
+  while (!stop.stop_requested()) {
+    port_.serve(true);
+    const Clock::time_point end = Clock::now() + kLongestWait;
+    while (streamed_.rows.size() < kFullTransaction && Clock::now() < end && port_.serve(false)) {
+    }
+    while (!commit_streamed() && !stop.stop_requested()) {
+    }
+  }
+}
+
+std::unique_ptr<intake::Recipient::Stream> FeedServer::open_stream() {
+  return std::make_unique<Client>(*this, streamed_);
+}
+
+std::string FeedServer::take_post(std::string_view body) {
+  Haul haul;
+  Client(*this, haul).read(body, true);
+  std::string answer = "{\"records\":" + std::to_string(haul.rows.size()) +
+                       ",\"refused\":" + std::to_string(haul.refused);
+  const std::string refusal = haul.first_refusal;
+  const bool all_refused = haul.rows.empty() && haul.refused > 0;
+  commit(streamed_);  // They came first.
+  commit(haul);
+  if (all_refused) throw Error(Error::Kind::kInput, refusal);
+  if (!refusal.empty()) format::append_json_member(answer, "warning", refusal);
+  return answer + '}';
+}
+
+void FeedServer::commit(Haul& haul) {
+  if (haul.rows.empty() && haul.refused == 0) return;
+  store::Transaction transaction(database_);
+  writer_.write(haul.rows);
+  store::Statement(database_,
+                   "UPDATE ldv_feeds SET stored = stored + ?, refused = refused + ?, "
+                   "last_refusal = coalesce(nullif(?, ''), last_refusal) WHERE id = ?")
+      .with(std::int64_t{std::ssize(haul.rows)}, haul.refused, haul.first_refusal, id_)
+      .run();
+  transaction.commit();
+  reporter_.recover();
+  if (haul.refused > 0) {
+    tally_.drop("refused", [&] {
+      return haul.first_refusal + " Such records are left out, and counted in ldv_feeds.";
+    });
+  }
+  haul.rows.clear();
+  haul.refused = 0;
+  haul.first_refusal.clear();
+}
+
+// After a failure it pauses, and returns false.
+bool FeedServer::commit_streamed() {
+  try {
+    commit(streamed_);
+    return true;
+  } catch (const Error& error) {
+    reporter_.fail(std::string(error.what()) + " Clients wait meanwhile.");
+    std::this_thread::sleep_for(kLongestWait);
+    return false;
+  }
+}
+
+}  // namespace ldv::channel

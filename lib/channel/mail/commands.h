@@ -1,0 +1,14 @@
+// Does what a message to an e-mail broker asks.
+#pragma once
+
+#include <string_view>
+
+#include "channel/mail/desk.h"
+
+namespace ldv::channel::mail {
+
+// Is called in a transaction. No answer goes to a program, or to a reply that asks for nothing, so
+// that two programs cannot keep each other busy.
+void obey(Desk& desk, std::string_view message, Time now);
+
+}  // namespace ldv::channel::mail

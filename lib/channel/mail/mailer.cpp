@@ -1,0 +1,128 @@
+#include "channel/mail/mailer.h"
+
+#include "channel/catalog.h"
+#include "channel/mail/notices.h"
+#include "channel/mail/transport.h"
+
+namespace ldv::channel::mail {
+namespace {
+
+using store::Statement;
+using Outcome = MailServer::Receipt::Outcome;
+
+constexpr Time kHour = 3600 * kSecond;
+constexpr Time kLongestRefusal = kHour * 24 * 5;
+constexpr std::int64_t kMailsAtATime = 50;
+
+class Mailer : public Courier {
+ public:
+  Mailer(const std::string& path, const Broker& broker, Reporter& reporter, std::stop_token stop)
+      : database_(open_durably(path)),
+        broker_(broker.id),
+        desk_(database_, broker),
+        reporter_(reporter),
+        stop_(std::move(stop)),
+        server_(desk_.settings().url, desk_.settings(), stop_) {}
+
+  void deliver(Time now) override {
+    remove_sent();
+    while (!stop_.stop_requested() && file_next_batch()) {
+    }
+    while (!stop_.stop_requested() && (send_next(now) || write_mails(now))) {
+    }
+    if (now < next_tidying_) return;
+    desk_.forget_old(now);
+    next_tidying_ = now + kHour;
+  }
+
+ private:
+  struct Mail {
+    std::int64_t id = 0;
+    Address to;
+    Time written = 0;
+    std::string message;
+  };
+
+  bool file_next_batch() {
+    const auto id =
+        Statement(database_, "SELECT id FROM ldv_outbox WHERE broker = ? ORDER BY id LIMIT 1")
+            .with(broker_)
+            .run();
+    if (!id) return false;
+    store::Transaction transaction(database_);
+    Statement taken(database_, "DELETE FROM ldv_outbox WHERE id = ? RETURNING body");
+    const std::string batch(taken.with(id).step() ? taken.text(0) : "{}");
+    taken.reset();
+    file_batch(database_, batch);
+    transaction.commit();
+    return true;
+  }
+
+  bool write_mails(Time now) {
+    if (desk_.due_for_results(now, 1).empty()) return false;
+    store::Transaction transaction(database_);
+    for (const std::int64_t address : desk_.due_for_results(now, kMailsAtATime)) {
+      mail_notices(database_, desk_, address, now);
+    }
+    transaction.commit();
+    return true;
+  }
+
+  // An answer that was written while results go out is due too, though its time is after `now`.
+  std::optional<Mail> next_mail(Time now) {
+    Statement row(database_,
+                  "SELECT id, address, written, message FROM ldv_mails "
+                  "WHERE broker = ? AND (due <= ? OR due = written) ORDER BY has_results, due");
+    if (!row.with(broker_, now).step()) return std::nullopt;
+    return Mail{row.integer(0), desk_.find_address(row.integer(1)).value_or(Address()),
+                row.integer(2), std::string(row.text(3))};
+  }
+
+  bool send_next(Time now) {
+    const std::optional<Mail> mail = next_mail(now);
+    if (!mail) return false;
+    const auto [outcome, reply] = server_.send(mail->to.text, mail->message);
+    const Time age = now - mail->written;
+    if (outcome == Outcome::kRefused && age < kLongestRefusal) {
+      reporter_.warn("a mail to " + mail->to.text +
+                     " was refused, and will be tried again: " + reply);
+      Statement(database_, "UPDATE ldv_mails SET due = max(?, written) + ? WHERE id = ?")
+          .with(now, std::clamp(age, 60 * kSecond, kHour), mail->id)
+          .run();
+      return true;
+    }
+    sent_ = mail->id;
+    remove_sent();
+    if (outcome == Outcome::kTaken) return true;
+    reporter_.warn("nothing more goes to " + mail->to.text +
+                   " until it is confirmed again: " + reply);
+    store::Transaction transaction(database_);
+    desk_.suspend(mail->to);
+    transaction.commit();
+    return true;
+  }
+
+  // While the disk is full this throws, so that a person does not get the same mail over and over.
+  void remove_sent() {
+    if (sent_ != 0) Statement(database_, "DELETE FROM ldv_mails WHERE id = ?").with(sent_).run();
+    sent_ = 0;
+  }
+
+  store::Database database_;
+  std::int64_t broker_;
+  Desk desk_;
+  Reporter& reporter_;
+  std::stop_token stop_;
+  MailServer server_;
+  std::int64_t sent_ = 0;
+  Time next_tidying_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Courier> make_mailer(const std::string& path, const Broker& broker,
+                                     Reporter& reporter, std::stop_token stop) {
+  return std::make_unique<Mailer>(path, broker, reporter, std::move(stop));
+}
+
+}  // namespace ldv::channel::mail

@@ -1,0 +1,13 @@
+// Takes an e-mail broker's results and answers to its SMTP server.
+#pragma once
+
+#include "channel/courier.h"
+#include "channel/reporter.h"
+
+namespace ldv::channel::mail {
+
+// Answers go before results. A mail that the server refuses waits, and holds up no other.
+std::unique_ptr<Courier> make_mailer(const std::string& path, const Broker& broker,
+                                     Reporter& reporter, std::stop_token stop);
+
+}  // namespace ldv::channel::mail

@@ -1,0 +1,127 @@
+#include "channel/service.h"
+
+#include <atomic>
+#include <thread>
+
+#include "channel/catalog.h"
+#include "channel/feed_settings.h"
+#include "channel/jobs.h"
+
+namespace ldv::channel {
+namespace {
+
+constexpr Time kCatalogPeriod = kSecond / 5;
+
+store::Database open_existing(const std::string& path) {
+  store::open_database(path, store::Access::kRead);
+  return store::open_database(path, store::Access::kWrite);
+}
+
+// Each has a key that changes whenever the job must start afresh.
+class Crew {
+ public:
+  Crew() = default;
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() {
+    for (auto& [key, thread] : threads_) thread.request_stop();
+  }
+
+  void want(const std::string& key, std::function<void(std::stop_token)> job) {
+    wanted_.emplace(key, std::move(job));
+  }
+
+  void settle() {
+    std::erase_if(threads_, [&](const auto& thread) { return !wanted_.contains(thread.first); });
+    for (auto& [key, job] : wanted_) threads_.try_emplace(key, std::move(job));
+    wanted_.clear();
+  }
+
+ private:
+  std::map<std::string, std::function<void(std::stop_token)>> wanted_;
+  std::map<std::string, std::jthread> threads_;
+};
+
+void follow_catalog(store::Database& database, Jobs& jobs, Crew& crew) {
+  const std::vector<Feed> feeds = list_feeds(database);
+  const std::vector<Channel> channels = list_channels(database);
+  const std::vector<Broker> brokers = list_brokers(database);
+  for (const Feed& feed : feeds) {
+    if (!feed.started) continue;
+    for (const Endpoint& endpoint : read_feed_settings(feed.options).endpoints) {
+      crew.want("feed " + std::to_string(feed.id) + ' ' + endpoint.text() + ' ' + feed.dataset,
+                [&jobs, feed, endpoint](const std::stop_token& stop) {
+                  jobs.keep_feed(feed, endpoint, stop);
+                });
+    }
+  }
+  for (const Channel& channel : channels) {
+    crew.want("channel " + std::to_string(channel.id),
+              [&jobs, channel](const std::stop_token& stop) { jobs.keep_channel(channel, stop); });
+  }
+  for (const Broker& broker : brokers) {
+    const std::string id = std::to_string(broker.id);
+    crew.want("broker " + id,
+              [&jobs, broker](const std::stop_token& stop) { jobs.keep_broker(broker, stop); });
+    if (broker.options.contains("site")) {
+      crew.want("site " + id,
+                [&jobs, broker](const std::stop_token& stop) { jobs.keep_site(broker, stop); });
+    }
+    if (broker.options.contains("inbox")) {
+      crew.want("inbox " + id,
+                [&jobs, broker](const std::stop_token& stop) { jobs.keep_inbox(broker, stop); });
+    }
+  }
+  crew.settle();
+}
+
+}  // namespace
+
+void serve(const ServiceOptions& options, const Log& log, const std::stop_token& stop) {
+  store::Database database = open_existing(options.database);
+  Reporter reporter(log, options.database);
+  Jobs jobs(options, log);
+  Crew crew;
+  do {
+    try {
+      follow_catalog(database, jobs, crew);
+      reporter.recover();
+    } catch (const std::exception& error) {
+      reporter.fail(error.what());
+    }
+  } while (pause(kCatalogPeriod, stop));
+}
+
+bool run_once(const ServiceOptions& options, const Log& log, const std::stop_token& stop) {
+  store::Database database = open_existing(options.database);
+  const std::vector<Channel> channels = list_channels(database);
+  const std::vector<Broker> brokers = list_brokers(database);
+  Jobs jobs(options, log);
+  std::atomic<bool> worked = true;
+  std::stop_source evaluated;
+  std::vector<std::jthread> couriers;
+  std::vector<std::jthread> runners;
+  couriers.reserve(brokers.size());
+  runners.reserve(channels.size());
+  const auto note = [&](bool success) {
+    if (!success) worked = false;
+  };
+  for (const Broker& broker : brokers) {
+    couriers.emplace_back([&] { note(jobs.empty_outbox(broker, evaluated.get_token(), stop)); });
+  }
+  for (const Channel& channel : channels) {
+    runners.emplace_back([&] { note(jobs.run_channel(channel, stop)); });
+  }
+  runners.clear();
+  evaluated.request_stop();
+  couriers.clear();
+  return worked && !stop.stop_requested();
+}
+
+Time wall_clock() {
+  return std::chrono::duration_cast<std::chrono::microseconds>(
+             std::chrono::system_clock::now().time_since_epoch())
+      .count();
+}
+
+}  // namespace ldv::channel

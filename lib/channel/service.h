@@ -1,0 +1,26 @@
+// `ldv channels`: a thread for each feed, channel and broker, so that none holds up another.
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "channel/reporter.h"
+#include "view/time.h"
+
+namespace ldv::channel {
+
+struct ServiceOptions {
+  std::string database;
+  double time_limit = 10;  // Seconds, for one query.
+};
+
+// Follows what `ldv sql` declares and drops meanwhile. Throws only if it cannot start.
+void serve(const ServiceOptions& options, const Log& log, const std::stop_token& stop);
+
+// Runs each channel once, and delivers. False if a channel or a broker has failed.
+bool run_once(const ServiceOptions& options, const Log& log, const std::stop_token& stop);
+
+// Unix time.
+Time wall_clock();
+
+}  // namespace ldv::channel

@@ -1,0 +1,44 @@
+#include "channel/site/site.h"
+
+#include "channel/catalog.h"
+#include "channel/service.h"
+#include "channel/site/routes.h"
+#include "intake/listening_socket.h"
+#include "server/http_server.h"
+
+namespace ldv::channel::site {
+
+void serve(const std::string& path, const Broker& broker, Reporter& reporter,
+           const std::function<void()>& on_change, const std::stop_token& stop) {
+  constexpr guint kTickMilliseconds = 200;
+  store::Database database = open_durably(path);
+  Routes routes(database, broker);
+  const auto answer = [&](const server::Request& request) {
+    const bool changes = request.method == "POST";
+    try {
+      server::Response response = routes.answer(request, wall_clock());
+      if (changes) on_change();
+      return response;
+    } catch (const Error& error) {
+      reporter.warn(error.what());
+      return unavailable();
+    }
+  };
+
+  const intake::Handle<GMainContext> context(g_main_context_new());
+  const intake::ThreadDefault scope(context.get());
+  const Endpoint endpoint = routes.settings().listen.value_or(Endpoint());
+  Tally tally([&](const std::string& message) { reporter.warn(message); });
+  server::HttpServer http(intake::listen_on(endpoint.host, endpoint.port), 0, tally, answer);
+  reporter.tell("its pages are at " + routes.settings().site + '/');
+  const intake::Handle<GSource> ticks(g_timeout_source_new(kTickMilliseconds));
+  g_source_set_callback(
+      ticks.get(), [](gpointer) { return gboolean{G_SOURCE_CONTINUE}; }, nullptr, nullptr);
+  g_source_attach(ticks.get(), context.get());
+  while (!stop.stop_requested()) {
+    g_main_context_iteration(context.get(), TRUE);
+    http.tick();
+  }
+}
+
+}  // namespace ldv::channel::site

@@ -1,0 +1,12 @@
+channel_test = executable(
+  'channel-test',
+  'desk_test.cpp',
+  'evaluation_test.cpp',
+  'message_test.cpp',
+  'runner_test.cpp',
+  'session_test.cpp',
+  'workbench.cpp',
+  dependencies: [lib_test_dep, channel_dep],
+  kwargs: test_executable_defaults,
+)
+test('channel', channel_test, kwargs: lib_test_defaults)
