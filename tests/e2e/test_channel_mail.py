@@ -1,0 +1,272 @@
+"""The e-mail broker and its pages, with aiosmtpd, Dovecot and Chromium."""
+
+import json
+import re
+import smtplib
+import ssl
+import sys
+import urllib.parse
+from email.message import EmailMessage
+
+import launch
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from channel_service import LDV, REPORTS, fetch, service, sql, started, wait_for
+from chromium import start_chromium
+
+sys.path.insert(0, str(launch.ROOT / "scripts"))
+import local_mail  # noqa: E402
+
+AWKWARD = "Zürich'); DROP TABLE \"x\" <b>&東京"
+CHANNELS = REPORTS + """
+CREATE CHANNEL Town(town, least) DESCRIPTION "Reports of <i>one</i> town"
+PERIOD duration("PT0.05S") {
+  SELECT r.note, r.value FROM Reports r WHERE is_new(r) AND source = town AND r.value > least };
+"""
+
+
+class Person:
+    def __init__(self, mail, address):
+        self.mail, self.address, self.read = mail, address, 0
+
+    def count(self):
+        with self.mail.mailbox(self.address) as mailbox:
+            return int(mailbox.select()[1][0])
+
+    def receive(self):
+        self.read += 1
+        wait_for(lambda: self.count() >= self.read)
+        with self.mail.mailbox(self.address) as mailbox:
+            mailbox.select()
+            message = local_mail.parse(mailbox.fetch(str(self.read), "(RFC822)")[1][0][1])
+        assert message["Auto-Submitted"].startswith("auto-")
+        assert fetch(link(message, "unsubscribe"))[0] == 200
+        return message
+
+    def send(self, subject, body="", subtype="plain", charset="utf-8", **headers):
+        message = EmailMessage()
+        for name, value in {"From": f"Pärson <{self.address}>", "To": local_mail.SENDER,
+                            "Subject": subject, **headers}.items():
+            message[name] = value
+        message.set_content(body, subtype=subtype, charset=charset, cte="base64")
+        with smtplib.SMTP("127.0.0.1", self.mail.smtp_port, "localhost") as server:
+            server.send_message(message)
+
+    def reply(self, original, words):
+        quoted = "".join(f"> {line}\n" for line in text(original).splitlines())
+        self.send("AW: " + original["Subject"], f"Am Montag schrieb Alerts:\n{quoted}\n{words}",
+                  **{"In-Reply-To": original["Message-ID"]})
+
+
+def text(message, subtype="plain"):
+    return message.get_body((subtype,)).get_content().replace("\r\n", "\n")
+
+
+def link(message, kind):
+    return re.search(rf"http\S+/{kind}/\w+", text(message))[0]
+
+
+def report(database, note, source=AWKWARD):
+    sql(database, "UPSERT INTO Reports " + json.dumps({"source": source, "value": 1, "note": note}))
+
+
+def subscriptions(database):
+    return [row["arguments"] for row in sql(database, "SELECT arguments FROM ldv_subscriptions")]
+
+
+@pytest.fixture(scope="module")
+def mail():
+    assert local_mail.DOVECOT, "Dovecot is missing: run scripts/install-packages test"
+    with local_mail.LocalMail() as mail:
+        yield mail
+
+
+@pytest.fixture
+def database(tmp_path, mail):
+    database = tmp_path / "channels.db"
+    sql(database, CHANNELS + "CREATE BROKER Mail " + mail.broker(**{"mails-per-hour": 100_000}))
+    with service(database) as running:
+        running.says("its pages are at")
+        yield database
+
+
+def test_subscribe_confirm_receive_and_unsubscribe_by_mail(database, mail):
+    person = Person(mail, "by-mail@example.org")
+    person.send("Hello?")
+    assert "All channels" in text(person.receive())
+    person.send("All channels")
+    assert "Reports of <i>one</i> town" in text(person.receive())
+    person.send("town")
+    person.reply(person.receive(), f"town: {AWKWARD}\nleast: much")
+    fault = person.receive()
+    assert 'least must be a number, not "much"' in text(fault)
+    person.reply(fault, f"town: {AWKWARD}\nleast: 0,5")
+    question = person.receive()
+    assert subscriptions(database) == []
+
+    person.reply(question, "Yes")
+    assert person.receive()["Subject"] == "Confirmed"
+    assert subscriptions(database) == [[AWKWARD, 0.5]]
+    report(database, "Kø <script>\r\n.\r\nBcc: other@example.org")
+    result = person.receive()
+    assert (result["Subject"], result["Bcc"]) == ("Town: 1 result", None)
+    assert "note: Kø <script>\n    .\n    Bcc: other@example.org\nvalue: 1" in text(result)
+    assert "<script>" not in text(result, "html") and "<b>" not in text(result, "html")
+
+    person.reply(result, "unsubscribe")
+    assert "You no longer get Town" in text(person.receive())
+    assert subscriptions(database) == []
+
+
+def test_html_mail_and_a_mail_programs_own_buttons(database, mail):
+    person = Person(mail, "html@example.org")
+    for way in (0, 1):
+        person.send("", "<div>Subscribe Town</div><p>town: <b>Köln</b> &amp; Bonn<br>least: 0</p>"
+                    "<blockquote>least: 9</blockquote>", "html", "iso-8859-1")
+        assert fetch(link(person.receive(), "confirm"), b"")[0] == 200
+        assert subscriptions(database) == [["Köln & Bonn", 0]]
+        report(database, "x", "Köln & Bonn")
+        uri = re.findall("<(.*?)>", person.receive()["List-Unsubscribe"])[way]
+        if uri.startswith("mailto:"):
+            person.send(urllib.parse.unquote(uri.partition("subject=")[2]),
+                        **{"Auto-Submitted": "auto-replied"})
+        else:
+            assert fetch(uri, b"List-Unsubscribe=One-Click")[0] == 200
+        wait_for(lambda: subscriptions(database) == [])
+
+
+def test_an_auto_reply_gets_no_answer_and_confirms_nothing(database, mail):
+    person = Person(mail, "away@example.org")
+    person.send("Subscribe Town", "town: a\nleast: 0")
+    question = person.receive()
+    person.reply(question, "I am away.")
+    person.send(question["Subject"], "Yes, I am away.", **{"Auto-Submitted": "auto-replied"})
+    person.send("Help")
+    assert person.receive()["Subject"] == "How to use these alerts"
+    assert subscriptions(database) == []
+
+
+def test_a_backlog_with_junk_in_it_is_worked_off(tmp_path, mail):
+    sql(tmp_path / "db", CHANNELS + "CREATE BROKER Mail " + mail.broker())
+    with mail.mailbox(local_mail.SENDER) as inbox:
+        inbox.append("INBOX", "", None, b"\xff\xfe not a message")
+        first = int(inbox.select()[1][0])
+        for _ in range(10):
+            inbox.copy(f"{first}:*", "INBOX")
+            inbox.select()
+        person = Person(mail, "late@example.org")
+        person.send("Help", "x" * 1_000_000)
+        launch.output([LDV, "channels", tmp_path / "db", "--once"])
+        inbox.select()
+        assert (person.count(), inbox.search(None, "UNANSWERED")[1]) == (1, [b""])
+
+
+def test_an_address_that_is_refused_holds_up_no_other(database, mail):
+    people = [Person(mail, f"{name}@example.org") for name in ("gone", "full", "there")]
+    for person in people:
+        sql(database, f"SUBSCRIBE TO Town('a', 0) ON Mail FOR '{person.address}'")
+        fetch(link(person.receive(), "confirm"), b"")
+    mail.refusals |= {"gone@example.org": "550 5.1.1 No such user",
+                      "full@example.org": "452 4.2.2 Mailbox full"}
+    report(database, "x", "a")
+    assert people[2].receive()["Subject"] == "Town: 1 result"
+    wait_for(lambda: sql(database, """
+        SELECT confirmed, (SELECT count(*) FROM ldv_mails WHERE address = a.id) AS waiting
+        FROM ldv_addresses a ORDER BY id""") == [
+            {"confirmed": False, "waiting": 0}, {"confirmed": True, "waiting": 1},
+            {"confirmed": True, "waiting": 0}])
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("has_tls", [True, False])
+def test_a_login_is_only_sent_inside_tls(tmp_path, mail, has_tls):
+    key, certificate, password = (tmp_path / name for name in ("key", "certificate", "password"))
+    launch.output(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
+                   "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate])
+    password.write_text("p@ss word\r\n")
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    logins = []
+    server = Controller(
+        mail, hostname="127.0.0.1", port=local_mail.free_port(), server_hostname="localhost",
+        tls_context=context if has_tls else None, auth_require_tls=False, ready_timeout=60,
+        authenticator=lambda *call: logins.append(tuple(call[-1])) or AuthResult(success=True))
+    options = {"from": local_mail.SENDER, "site": mail.site, "ca-file": str(certificate),
+               "password-file": str(password)}
+    sql(tmp_path / "db", CHANNELS + f"""
+        CREATE BROKER Mail AT "smtp://me@127.0.0.1:{server.port}" WITH {json.dumps(options)};
+        SUBSCRIBE TO Town('a', 0) ON Mail FOR 'tls-{has_tls}@example.org'""")
+    server.start()
+    result = launch.run([LDV, "channels", tmp_path / "db", "--once"])
+    server.stop()
+    assert logins == [(b"me", b"p@ss word")] * has_tls, result.stderr
+    assert Person(mail, f"tls-{has_tls}@example.org").count() == has_tls != result.returncode
+
+
+def test_the_form_in_a_browser(database, mail):
+    person = Person(mail, "form@example.org")
+    with start_chromium() as browser:
+        def press(label, title):
+            browser.find_element("xpath", f"//*[self::a or self::button][.='{label}']").click()
+            wait_for(lambda: browser.execute_script(
+                "return document.readyState == 'complete' && document.body.innerText"
+                ".includes(arguments[0])", title))
+            return browser.find_element("tag name", "main").text
+
+        browser.get(mail.site)
+        assert "Reports of <i>one</i> town" in press("Town", "Your e-mail address")
+        for name, value in {"town": AWKWARD, "least": "x", "e-mail": person.address}.items():
+            browser.find_element("name", name).send_keys(value)
+        press("Subscribe", "least must be a number")
+        assert browser.find_element("name", "town").get_property("value") == AWKWARD
+        browser.find_element("name", "least").clear()
+        browser.find_element("name", "least").send_keys("0.5")
+        press("Subscribe", "Check your mail")
+
+        browser.get(link(person.receive(), "confirm"))
+        assert subscriptions(database) == []
+        assert "<b>&東京" in press("Confirm", "carried out")
+        assert subscriptions(database) == [[AWKWARD, 0.5]]
+        report(database, "x")
+        browser.get(link(person.receive(), "unsubscribe"))
+        assert browser.find_elements("tag name", "b") == []
+        press("Stop this", "has no subscriptions")
+        assert subscriptions(database) == []
+
+
+def test_the_form_takes_one_address_and_mails_it_only_a_few_times(database, mail):
+    def post(address):
+        fields = {"town": "a", "least": "0", "e-mail": address}
+        return fetch(mail.site + "/channels/Town", urllib.parse.urlencode(fields).encode())[0]
+
+    assert post("a@example.org\r\nBcc: b@example.org") == post("a@example.org,b@example.org") == 400
+    assert [post("pestered@example.org") for _ in range(20)] == [200] * 20
+    wait_for(lambda: sql(database, "SELECT count(*) AS n FROM ldv_mails") == [{"n": 0}])
+    assert Person(mail, "pestered@example.org").count() == 5
+
+
+def ask_on_the_site(application, path, **fields):
+    site = application.says(r"its pages are at (\S+)")[1]
+    earlier = len(re.findall("/confirm/", application.said))
+    data = urllib.parse.urlencode(fields | {"e-mail": "user@example.org"}).encode()
+    assert fetch(site + path, data)[0] == 200
+    links = wait_for(lambda: re.findall(r"http\S+/confirm/\w+", application.said)[earlier:])
+    assert "carried out" in fetch(links[0], b"")[1]
+
+
+def test_the_jams_application():
+    with started([launch.ROOT / "pipelines/jams-near-me"]) as application:
+        ask_on_the_site(application, "channels/JamsNearMe", latitude=29.97, longitude=-39.33, km=1)
+        application.says(r"road: Harbour Bridge\ntraffic: jammed\nkm_away: 0")
+        assert "Ring Road" not in application.said
+
+
+def test_the_vaccine_application():
+    with started([launch.ROOT / "pipelines/vaccine-appointments"]) as application:
+        ask_on_the_site(application, "datasets/Patients", id=222, latitude=50, longitude=10)
+        ask_on_the_site(application, "channels/StationsForMe", patient=222, eligibility="everyone")
+        ask_on_the_site(application, "channels/AllStationsNearAddress", latitude=50, longitude=10,
+                        km=7)
+        application.says(r"Example Street\nplaces: \d+\nkm_away: ")
+        application.says(r"Example Street\neligible: .*\nplaces: ")
