@@ -16,7 +16,7 @@ fi
 
 scratch=$(mktemp -d)
 database=${LDV_DATABASE:-$scratch/channels.db}
-trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -r "$scratch"' EXIT
+trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait; rm -r "$scratch"' EXIT
 trap 'exit 0' INT TERM
 
 # Declares what the file NAME.sql holds, and starts its feeds, channels and broker.

@@ -79,7 +79,8 @@ def dovecot(program: str, port: int, password: str) -> Iterator[None]:
         settings.write_text(DOVECOT_SETTINGS.format(
             folder=folder, user=account.pw_name, group=grp.getgrgid(account.pw_gid).gr_name,
             password=password, port=port))
-        with subprocess.Popen([program, "-F", "-c", settings], start_new_session=True) as server:
+        with subprocess.Popen([program, "-F", "-c", settings], env={},
+                              start_new_session=True) as server:
             try:
                 while not is_open(port):
                     if server.poll() is not None:
