@@ -79,7 +79,7 @@ def dovecot(program: str, port: int, password: str) -> Iterator[None]:
         settings.write_text(DOVECOT_SETTINGS.format(
             folder=folder, user=account.pw_name, group=grp.getgrgid(account.pw_gid).gr_name,
             password=password, port=port))
-        with subprocess.Popen([program, "-F", "-c", settings], env={},
+        with subprocess.Popen([program, "-F", "-c", settings], env={"PATH": os.defpath},
                               start_new_session=True) as server:
             try:
                 while not is_open(port):
