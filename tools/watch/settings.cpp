@@ -46,6 +46,8 @@ std::vector<Setting> make_settings() {
       {"public", kSwitch, "ldvserversink", "Let anyone read the dashboard"},
       {"tiles", kText, "ldvserversink", "The map's background, as https://host/{z}/{x}/{y}.png"},
       {"tiles-credit", kText, "ldvserversink", "The credit that the map shows for it"},
+      {"max-ttl", kPeriod, "ldvserversink",
+       "How far back the dashboard's views reach (default: 1h)"},
 
       {"alerts", kSwitch, "", "Print alerts as JSON lines"},
       {"above", kNumber, "ldvalert", "Raise an alert for a value over this (default: 0.65)"},
