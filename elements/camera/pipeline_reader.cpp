@@ -76,6 +76,16 @@ camera::Frame::Content content_of(GstSample* sample, bool jpeg) {
                             GST_VIDEO_FRAME_PLANE_STRIDE(&frame, 0));
 }
 
+// A demuxer that pulls starts at once on a thread of its own, and decodebin discards an error that
+// comes before it has finished adding the demuxer. All that shows is that it rests, with no stream.
+bool has_given_up(GstElement* demuxer) {
+  const auto pad = own(gst_element_get_static_pad(demuxer, "sink"));
+  if (!pad || gst_pad_get_task_state(pad.get()) != GST_TASK_PAUSED) return false;
+  return gst_element_foreach_src_pad(
+             demuxer, [](GstElement*, GstPad*, gpointer) -> gboolean { return TRUE; }, nullptr) ==
+         FALSE;
+}
+
 class PipelineReader : public camera::VideoReader {
  public:
   PipelineReader(Owned<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
@@ -133,6 +143,11 @@ class PipelineReader : public camera::VideoReader {
   }
 
   static void tune_element(GstBin* /*bin*/, GstElement* element, PipelineReader* self) {
+    if (gst_element_factory_list_is_type(gst_element_get_factory(element),
+                                         GST_ELEMENT_FACTORY_TYPE_DEMUXER)) {
+      const std::scoped_lock lock(self->mutex_);
+      self->demuxer_ = own(GST_ELEMENT(gst_object_ref(element)));
+    }
     set_if_present(element, "max-threads", self->decoding_.threads);
     // A stream that is joined between key frames starts with grey.
     if (self->decoding_.live) set_if_present(element, "output-corrupt", 0);
@@ -153,6 +168,9 @@ class PipelineReader : public camera::VideoReader {
 
   std::optional<camera::Fault> first_fault() {
     const std::scoped_lock lock(mutex_);
+    if (!fault_ && demuxer_ && has_given_up(demuxer_.get())) {
+      fault_ = {Status::kCorrupt, "cannot read the video: it is damaged or cut short"};
+    }
     return fault_;
   }
 
@@ -172,7 +190,8 @@ class PipelineReader : public camera::VideoReader {
   }
 
   const Decoding decoding_;
-  std::mutex mutex_;  // Guards `fault_`.
+  std::mutex mutex_;  // Guards the two below.
+  Owned<GstElement> demuxer_;
   std::optional<camera::Fault> fault_;
   std::atomic<bool> cancelled_ = false;
   Owned<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};

@@ -154,6 +154,14 @@ def test_a_clip_is_read_again_when_it_is_replaced(tmp_path):
             assert second["time"] > first["time"]
 
 
+def test_a_clip_that_is_cut_short_is_corrupt_every_time(tmp_path):
+    encode(tmp_path, "whole.mp4")
+    with Server({"/": status(200, (tmp_path / "whole.mp4").read_bytes()[:9999])}) as server:
+        catalog = write_catalog(tmp_path, {n: server.url for n in range(60)})
+        with watching(f"catalog={catalog}") as readings:
+            assert {readings.next(str(n))["status"] for n in range(60)} == {"corrupt"}
+
+
 def test_rtsp_cameras_of_every_temper(tmp_path):
     with rtsp_server() as port:
         urls = {name: f"rtsp://127.0.0.1:{port}/{name}"
