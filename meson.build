@@ -40,8 +40,6 @@ endforeach
 
 root_include = include_directories('.')
 
-install_headers('include/ldv/operator.h', subdir: 'ldv')
-
 with_server = get_option('server').require(
   get_option('camera').allowed() and get_option('network').allowed() and get_option('vision').allowed(),
   error_message: 'it needs the features camera, network and vision. Add -Dserver=disabled.',
@@ -54,6 +52,7 @@ subdir('plugins')
 if with_channels
   subdir('tools')
 endif
+subdir('packaging')
 if get_option('tests').allowed()
   subdir('docs/examples')
   subdir('tests')

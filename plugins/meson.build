@@ -1,6 +1,7 @@
 plugin_defaults = {
   'gnu_symbol_visibility': 'inlineshidden',
   'install': true,
+  'install_rpath': get_option('prefix') == '/usr' ? '' : '$ORIGIN/..',
   'install_dir': get_option('libdir') / 'gstreamer-1.0',
 }
 plugins = [

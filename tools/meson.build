@@ -1,5 +1,5 @@
 # A subcommand is a file here, a line in command.h and an entry in main.cpp.
-executable(
+ldv_command = executable(
   'ldv',
   'camera_arguments.cpp',
   'cameras_check.cpp',
@@ -27,6 +27,7 @@ executable(
   ],
   override_options: ['optimization=1'],  # The parser is slow to compile, and nothing here is hot.
   install: true,
+  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
 )
 
 configure_file(

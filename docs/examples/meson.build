@@ -5,3 +5,4 @@ shared_module(
   name_prefix: '',
 )
 executable('player', 'player.c', dependencies: gst_dep)
+executable('meta', 'meta.c', include_directories: include_directories('../../include'), dependencies: gst_dep)

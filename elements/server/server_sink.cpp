@@ -17,6 +17,7 @@
 #include "elements/base/live_clock.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
+#include "ldv/congestion.h"
 #include "server/server.h"
 
 namespace ldv::gst {
@@ -39,9 +40,9 @@ std::optional<server::Road> road_of(const GstStructure* reading) {
 // What ldvcongestion has attached to a buffer of frames.
 std::vector<server::Road> roads_of(GstBuffer* buffer) {
   std::vector<server::Road> roads;
-  GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, "LdvCongestionMeta");
+  const GstStructure* meta = ldv_buffer_get_congestion(buffer);
   if (meta == nullptr) return roads;
-  const GValue* readings = gst_structure_get_value(gst_custom_meta_get_structure(meta), "readings");
+  const GValue* readings = gst_structure_get_value(meta, "readings");
   if (readings == nullptr || !GST_VALUE_HOLDS_ARRAY(readings)) return roads;
   for (guint i = 0; i < gst_value_array_get_size(readings); ++i) {
     const GValue* reading = gst_value_array_get_value(readings, i);

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "ldv/congestion.h"
+
 namespace ldv::gst {
 namespace {
 
-constexpr const char* kMetaName = "LdvCongestionMeta";
+constexpr const char* kMetaName = LDV_CONGESTION_META_NAME;
 
 void set_text(GstStructure* fields, const char* name, std::string_view text) {
   const auto valid = own(g_utf8_make_valid(text.data(), std::ssize(text)));
@@ -115,7 +117,7 @@ void register_congestion_meta() {
 }
 
 Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time) {
-  auto structure = own(gst_structure_new_empty("ldv-congestion"));
+  auto structure = own(gst_structure_new_empty(LDV_CONGESTION_MESSAGE_NAME));
   GstStructure* fields = structure.get();
   set_text(fields, "source", finding.source());
   gst_structure_set(fields, "seq", G_TYPE_INT64, gint64{finding.seq}, "running-time", G_TYPE_UINT64,
