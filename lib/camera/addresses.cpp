@@ -34,8 +34,9 @@ bool has_scheme(std::string_view text) {
 }
 
 bool says_icon(std::string_view text) {
-  return has_word(text, {"icon", "icons", "logo", "logos", "marker", "markers", "pin", "sprite",
-                         "avatar", "favicon", "symbol", "legend"});
+  return has_word(text, {"icon", "icons", "logo", "logos", "pin", "sprite", "avatar", "favicon",
+                         "symbol", "legend"}) ||
+         (has_word(text, {"marker", "markers"}) && !has_word(text, {"mile", "km"}));
 }
 
 bool says_small(std::string_view text) {
@@ -78,6 +79,24 @@ double merit_of_url(std::string_view text) {
   }
 }
 
+// "/map/cctv/17", but not .NET's "/Date(0)/".
+bool is_site_path(std::string_view text) {
+  static const Pattern pattern(R"(^\.{0,2}/[^\s()<>]+$)");
+  return (text.starts_with('/') || text.starts_with('.')) && pattern.occurs_in(text);
+}
+
+// A URL in a sentence, as in "Camera 7 (http://host/7.jpg)."
+std::string_view without_punctuation(std::string_view url) {
+  const auto closes = [&](char open, char close) {
+    return url.ends_with(close) && std::ranges::count(url, close) > std::ranges::count(url, open);
+  };
+  while (url.ends_with('.') || url.ends_with(',') || url.ends_with(';') || closes('(', ')') ||
+         closes('[', ']')) {
+    url.remove_suffix(1);
+  }
+  return url;
+}
+
 // KML and RSS keep the picture in a piece of HTML, often between a logo and a link.
 std::string url_in_markup(std::string_view text) {
   static const Pattern pattern(
@@ -86,7 +105,7 @@ std::string url_in_markup(std::string_view text) {
   double best_merit = kLeastMerit;
   for (auto parts = pattern.find(text); !parts.empty(); parts = pattern.find(text)) {
     const bool is_shown = !parts[1].empty();
-    const std::string_view url = is_shown ? parts[1] : parts[2];
+    const std::string_view url = is_shown ? parts[1] : without_punctuation(parts[2]);
     const double merit = merit_of_url(url) * (is_shown ? 1.5 : 1);
     if (merit > best_merit && (is_shown || merit > kUnclear)) {
       best = url;
@@ -109,6 +128,7 @@ std::string evident_address(std::string_view text, const std::string& base) {
     return url.empty() ? url : locate(url, base);
   }
   if (has_scheme(text) || text.starts_with("//")) return locate(text, base);
+  if (is_site_path(text) && is_remote(base)) return locate(text, base);
   const Content content = content_by_name(text.substr(0, text.find('?')));
   if (content == Content::kUnknown || content == Content::kText) return {};
   // A bare file name says nothing of where the file is.
@@ -169,6 +189,7 @@ unsigned weigh_address(const format::Field& field) {
   if (is_markup(text)) return url_in_markup(text).empty() ? 0 : weight(kStill);
   if (has_scheme(text)) return weight(merit_of_url(text));
   if (content_by_name(text) == Content::kJpeg) return weight(kLikelyStill);
+  if (is_site_path(text)) return weight(std::min(merit_of_url(text), kLikelyStill));
   // In a document of one camera, only its position shows how far the record reaches.
   const std::string name = lower(field.name);
   return name == "url" ? weight(kMayBeStill) : is_any(name, {"lat", "latitude"}) ? 1 : 0;

@@ -70,13 +70,13 @@ bool looks_like_ids(const Column& column, std::span<const std::size_t> rows) {
 int name_rank(const std::string& name) {
   const std::string plain = plain_name(name);
   if (name == "name") return 7;
-  if (is_any(plain, {"name", "title", "cameraname", "displayname", "commonname", "label"})) {
+  if (is_any(plain, {"name", "title", "cameraname", "camname", "cctvname", "displayname",
+                     "commonname", "label"})) {
     return name.find('.') == std::string::npos ? 6 : 3;
   }
   if (has_word(plain == "filename" ? "" : format::leaf_name(name),
                {"name", "title", "caption", "nom", "nombre", "nome", "naam", "nimi", "namn", "navn",
-                "titel", "titre", "titulo", "titolo", "libelle", "camname", "cctvname", "sitename",
-                "stationname"})) {
+                "titel", "titre", "titulo", "titolo", "libelle", "sitename", "stationname"})) {
     return 4;
   }
   if (!contains_any(plain, {"description", "location", "view", "intersection", "bezeichnung",

@@ -18,7 +18,7 @@ const Column& required(const Table& table, const std::string& name, const char* 
 Error no_address(const Table& table) {
   const auto holds_file_names = [](const Column& column) {
     return std::ranges::any_of(column.cells, [](const Cell& cell) {
-      return content_by_name(cell.text) == Content::kJpeg &&
+      return content_by_name(cell.text.substr(0, cell.text.find('?'))) == Content::kJpeg &&
              cell.text.find("://") == std::string::npos;
     });
   };

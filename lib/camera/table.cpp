@@ -6,6 +6,7 @@
 
 #include "camera/pattern.h"
 #include "camera/reshape.h"
+#include "camera/sniff.h"
 #include "camera/words.h"
 #include "format/csv_reader.h"
 #include "format/json_document.h"
@@ -75,6 +76,16 @@ std::string_view without_pasted_lines(std::string_view text) {
   return text.ends_with("```") ? trim(text.substr(0, text.size() - 3)) : text;
 }
 
+// The marks are short, so a table may start with one by chance. But it holds no zero byte,
+// unless it is UTF-16.
+bool is_picture_or_video(std::string_view bytes) {
+  const Content content = sniff(bytes);
+  return (content == Content::kJpeg || content == Content::kOtherPicture ||
+          content == Content::kVideo) &&
+         bytes.substr(0, kSniffSize).find('\0') != std::string_view::npos &&
+         !bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff");
+}
+
 // One document, or else one on each line.
 Node read_json_or_lines(std::string_view text) {
   const std::string_view first = trim(text.substr(0, text.find('\n')));
@@ -115,6 +126,10 @@ Table Table::read(std::string_view bytes, const format::Weigh& weigh) {
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b")) {
     throw Error(Error::Kind::kInput,
                 "is compressed, or a workbook. Unpack it (a KMZ holds a KML), or save it as CSV.");
+  }
+  if (is_picture_or_video(bytes)) {
+    throw Error(Error::Kind::kInput,
+                "is a picture or a video, not a list of cameras. For one camera, set uri instead.");
   }
   const std::string decoded = format::decode_text(bytes);
   const std::string_view text = without_script(without_pasted_lines(trim(decoded)));

@@ -169,5 +169,33 @@ TEST(a_fetched_catalogue_names_no_file_and_nothing_more_private) {
   EXPECT(allowed.entries[1].trusted);
 }
 
+TEST(a_fetched_catalogue_may_give_paths_on_its_own_server) {
+  const Catalog catalog = read_catalog(
+      R"j([{"Seen":"/Date(1)/","Lat":47.5,"Lon":8.5,"Views":[{"Id":1,"Url":"/map/Cctv/1"},
+                                                           {"Id":2,"Url":"../cctv.php?c=2"}]},
+          {"Seen":"/Date(2)/","Lat":47.25,"Lon":8.25,"Views":[{"Id":3,"Url":"/map/Cctv/3"}]}])j",
+      {.location = "https://h.example/api/v2/list"}, {});
+  EXPECT_EQ(lines(catalog), Lines{"1|https://h.example/map/Cctv/1||47.5|8.5",
+                                  "2|https://h.example/api/cctv.php?c=2||47.5|8.5",
+                                  "3|https://h.example/map/Cctv/3||47.25|8.25"});
+}
+
+TEST(punctuation_after_a_url_in_a_sentence_is_no_part_of_it) {
+  EXPECT_EQ(lines(read("number,camName,caption,camera\n"
+                       "1,Elm,Looking north,Camera 1 (http://h.example/1.jpg)\n"
+                       "2,Oak,Looking south,See http://h.example/a(2).jpg.\n"
+                       "3,Ash,Looking east,[Camera 3](http://h.example/3.jpg)\n")),
+            Lines{"1|http://h.example/1.jpg|Elm||", "2|http://h.example/a(2).jpg|Oak||",
+                  "3|http://h.example/3.jpg|Ash||"});
+}
+
+TEST(a_mile_marker_is_no_icon) {
+  EXPECT_EQ(
+      lines(read("number,pin,picture\n"
+                 "1,http://h.example/marker-1.png,http://h.example/MileMarker12.jpg\n"
+                 "2,http://h.example/marker-2.png,http://h.example/mile_marker_14.jpg\n")),
+      Lines{"1|http://h.example/MileMarker12.jpg|||", "2|http://h.example/mile_marker_14.jpg|||"});
+}
+
 }  // namespace
 }  // namespace ldv::camera
