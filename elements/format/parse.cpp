@@ -91,7 +91,7 @@ class Parse : public Configured<Filter, format::ParseOptions> {
 
   format::Parser& parser() {
     if (parser_) return *parser_;
-    timing_ = upstream_can_seek() ? Timing::kRecorded : Timing::kReceipt;
+    timing_ = settings().sort || upstream_can_seek() ? Timing::kRecorded : Timing::kReceipt;
     parser_.emplace(settings(), timing_ != Timing::kRecorded, tally(),
                     format::Receiver{
                         [this](ReadingBatch batch) { push(kReadingsCaps, std::move(batch)); },

@@ -6,6 +6,7 @@
 #include <array>
 #include <chrono>
 #include <span>
+#include <string>
 
 #include "format/numbers.h"
 
@@ -59,6 +60,7 @@ class Scanner {
   explicit Scanner(std::string_view text) : rest_(text) {}
 
   std::optional<CalendarTime> calendar_time() {
+    if (auto time = year_last()) return time;
     if (rest_.find(':') <= 2) {
       const auto time = time_of_day();
       if (!time || !rest_.empty()) return std::nullopt;
@@ -66,7 +68,7 @@ class Scanner {
     }
     CalendarTime result{date()};
     if (!result.local.valid()) return std::nullopt;
-    skip(" ,_Tt");
+    skip(" ,_Tt:");
     if (accept_word("at")) skip(" ");
     if (rest_.empty()) return result;
 
@@ -126,6 +128,23 @@ class Scanner {
     const int month = position_in(kMonths, word());
     rest_.remove_prefix(word().size());
     return month > 0 ? std::optional(Part{month}) : std::nullopt;
+  }
+
+  // As date(1) and ctime(3) write it: Sat Jan 31 14:05:00 UTC 2026.
+  std::optional<CalendarTime> year_last() const {
+    if (position_in(kWeekdays, word()) == 0) return std::nullopt;
+    const std::size_t colon = rest_.find(':');
+    const std::size_t time = rest_.rfind(' ', colon);
+    const std::size_t year = rest_.rfind(' ');
+    if (colon > year || time == std::string_view::npos || rest_.size() - year != 5 ||
+        !std::ranges::all_of(rest_.substr(year + 1), is_digit)) {
+      return std::nullopt;
+    }
+    std::string usual(rest_.substr(word().size(), time - word().size()));
+    usual.append(rest_.substr(year)).append(rest_.substr(time, year - time));
+    Scanner scanner(usual);
+    scanner.skip(" ,.");
+    return scanner.calendar_time();
   }
 
   WrittenTime date() {

@@ -14,11 +14,15 @@ struct UsualNames {
 
 const UsualNames& usual_names(Role role) {
   static const std::array<UsualNames, kRoleNames.size()> usual = {{
-      {{"source", "sourceid", "sensorid", "sensor", "stationid", "station", "deviceid", "device",
-        "cameraid", "camera", "detectorid", "detector", "siteid", "site", "id"}},
+      {{"source",      "sourceid",   "sensorid",   "sensor",       "stationid",  "station",
+        "deviceid",    "device",     "cameraid",   "camera",       "detectorid", "detector",
+        "siteid",      "site",       "id",         "entityid",     "sourcename", "sensorname",
+        "stationname", "devicename", "cameraname", "detectorname", "sitename"}},
       {{"value", "val", "reading"}},
-      {{"time", "timestamp", "datetime", "ts", "unixtime", "epoch", "date", "observedat",
-        "measuredat", "recordedat", "pubdate", "published", "updated", "updatedat", "lastupdated"},
+      {{"time",        "timestamp",  "datetime",    "date/time",   "date&time",
+        "dateandtime", "ts",         "unixtime",    "epoch",       "date",
+        "observedat",  "measuredat", "recordedat",  "pubdate",     "published",
+        "updated",     "updatedat",  "lastupdated", "lastchanged", "createdat"},
        "ts"},
       {{"seq", "seqno", "seqnum", "sequencenumber", "sequence"}, "seqno"},
   }};

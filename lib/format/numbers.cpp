@@ -46,10 +46,25 @@ bool may_be_number(std::string_view text) {
   return !text.empty() && text.size() < kMaxLength && (is_digit(text.back()) || text.back() == '.');
 }
 
+// What stands before the percent sign; empty if there is none.
+std::string_view percentage_in(std::string_view text) {
+  if (!text.ends_with('%')) return {};
+  text.remove_suffix(1);
+  for (const std::string_view space : {" ", "\u00A0", "\u202F"}) {
+    if (text.ends_with(space)) text.remove_suffix(space.size());
+  }
+  return may_be_number(text) && text.find_first_of("eE") == std::string_view::npos ? text : "";
+}
+
 }  // namespace
 
 std::optional<double> read_cell_number(std::string_view text, DecimalMark mark) {
-  if (!may_be_number(text)) return std::nullopt;
+  if (!may_be_number(text)) {
+    const std::string_view percentage = percentage_in(text);
+    if (percentage.empty()) return std::nullopt;
+    // A division by 100 would round a second time.
+    return read_cell_number(std::string(percentage) + "e-2", mark);
+  }
   if (mark != DecimalMark::kComma) {
     if (const auto number = read_number(text)) return number;
   }
@@ -59,6 +74,7 @@ std::optional<double> read_cell_number(std::string_view text, DecimalMark mark) 
 }
 
 std::optional<DecimalMark> decimal_mark_of(std::string_view text) {
+  if (text.ends_with('%')) text = percentage_in(text);
   if (!may_be_number(text) || text.find_first_of(".,") == std::string_view::npos) {
     return std::nullopt;
   }

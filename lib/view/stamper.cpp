@@ -18,7 +18,7 @@ std::string describe(const Reading& reading, const char* fault, Time other) {
   append_seconds(text, reading.time);
   text += std::string(", is more than ttl ") + fault + ", ";
   append_seconds(text, other);
-  return text;
+  return text + ". If the recording is not in time order, set sort=true on ldvparse.";
 }
 
 }  // namespace

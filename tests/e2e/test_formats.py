@@ -162,3 +162,29 @@ def test_washington_gives_the_same_view_from_a_spreadsheet(data, tmp_path):
     means = {road: sum(values) / len(values) for road, values in roads.items()}
     busiest = sorted(sorted(means), key=means.get, reverse=True)[:5]
     assert final_rows(view) == pytest.approx({road: means[road] for road in busiest})
+
+
+def parsed(table, folder):
+    (folder / "table.csv").write_text(table)
+    return launch.json_lines("filesrc location=table.csv ! ldvparse ! ldvenc ! fdsink", cwd=folder)
+
+
+@pytest.mark.parametrize("header", ["Sensor Name,Date/Time", "entity_id,last_changed",
+                                    "Station name,Date & Time", "device_name,created_at"])
+def test_the_columns_of_common_exports_are_found(header, tmp_path):
+    [reading] = parsed(f"{header},value\nnorth,2026-01-01 00:00,2\n", tmp_path)
+    assert (reading["source"], reading["time"], reading["value"]) == ("north", 1767225600, 2)
+
+
+@pytest.mark.parametrize("table", ["source,value,full,note\na,21.9%,-7%,5% off\n",
+                                   "source;value;full;note\na;21,9\u00a0%;-7 %;5% off\n"])
+def test_a_percentage_is_the_number_that_the_spreadsheet_held(table, tmp_path):
+    assert parsed(table, tmp_path) == [
+        {"source": "a", "value": 0.219, "full": -0.07, "note": "5% off"}]
+
+
+def test_a_pipe_that_is_sorted_is_a_recording():
+    lines = launch.json_lines(f"fdsrc ! ldvparse sort=true ! {VIEW} ! ldvnotifysink",
+                              stdin="source,time,value\na,100,3\na,0,1\n")
+    assert [(line["time"], line["set"]) for line in lines] == [
+        (0, [{"source": "a", "value": 1}]), (60, []), (100, [{"source": "a", "value": 3}])]

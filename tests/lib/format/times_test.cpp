@@ -48,6 +48,10 @@ TEST(every_spelling_of_a_time_reads_the_same) {
            "31-01-2026, 14:05",
            "January 31st, 2026 at 2:05 PM",
            "Saturday, January 31, 2026 2:05:00 PM",
+           "Sat Jan 31 14:05:00 2026",
+           "Sat Jan 31 09:05:00 EST 2026",
+           "Sat Jan 31 03:05:00 PM +0100 2026",
+           "31/Jan/2026:15:05:00 +0100",
        }) {
     EXPECT_EQ(read(text), kAfternoon);
   }
