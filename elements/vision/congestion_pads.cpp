@@ -43,6 +43,8 @@ CongestionPads::CongestionPads(GstElement* element) : Filter(element) {
     return iterator;
   };
   gst_pad_set_iterate_internal_links_function(sink_pad(), links);
+  // A decoder downstream lists sizes, yet takes JPEG caps that name none.
+  GST_PAD_SET_ACCEPT_INTERSECT(sink_pad());
 }
 
 void CongestionPads::stop() {

@@ -65,3 +65,13 @@ def test_real_clips_get_their_labelled_levels(data):
         assert {level, row["level"]} != {"low", "high"}
         right += level == row["level"]
     assert right >= 0.85 * len(labels)
+
+
+@pytest.mark.parametrize("source", ["ldvcamsrc uri=.",
+                                    "multifilesrc location=%d.jpg caps=image/jpeg"])
+def test_jpeg_of_no_stated_size_passes_on_to_a_decoder(source, tmp_path):
+    launch.output("ldvroadsrc num-buffers=2 ! video/x-raw,width=320,height=240,framerate=1/30"
+                  " ! jpegenc ! multifilesink location=%d.jpg", cwd=tmp_path)
+    launch.output(f"{source} ! ldvcongestion ! jpegdec ! ldvoverlay ! filesink location=raw",
+                  cwd=tmp_path)
+    assert (tmp_path / "raw").stat().st_size == 2 * 320 * 240 * 3 // 2
