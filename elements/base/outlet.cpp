@@ -2,9 +2,22 @@
 
 #include <string>
 
+#include "elements/base/element.h"
 #include "view/error.h"
 
 namespace ldv::gst {
+
+void warn_of_byte_sink(GstPad* pad, const GstCaps* caps) {
+  if (!has_type(caps, kReadingsCaps) && !has_type(caps, kViewCaps)) return;
+  const auto peer = own(gst_pad_get_peer(pad));
+  const auto sink = own(peer ? gst_pad_get_parent_element(peer.get()) : nullptr);
+  if (!sink || !gst_caps_is_any(own(gst_pad_get_pad_template_caps(peer.get())).get())) return;
+  const char* kind = gst_element_get_metadata(sink.get(), GST_ELEMENT_METADATA_KLASS);
+  if (g_strcmp0(kind, "Sink/File") != 0 && g_strcmp0(kind, "Sink/Network") != 0) return;
+  Element::of(GST_PAD_PARENT(pad))
+      .warn(std::string(own(gst_element_get_name(sink.get())).get()) +
+            " will write nothing, since readings and views are not bytes. Put ldvenc before it.");
+}
 
 void Outlet::set_caps(Owned<GstCaps> caps) {
   const auto current = own(gst_pad_get_current_caps(pad_));
@@ -22,6 +35,7 @@ void Outlet::set_caps(Owned<GstCaps> caps) {
     gst_event_set_group_id(start, gst_util_group_id_next());
     gst_pad_push_event(pad_, start);
   }
+  warn_of_byte_sink(pad_, caps.get());
   gst_pad_push_event(pad_, gst_event_new_caps(caps.get()));
   has_caps_ = true;
   if (!open_) open();

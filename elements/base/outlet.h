@@ -10,6 +10,9 @@
 
 namespace ldv::gst {
 
+// filesink and its like take any caps, and would write our empty buffers without a word.
+void warn_of_byte_sink(GstPad* pad, const GstCaps* caps);
+
 // Once it has caps and a segment, in either order, it sends them and then a gap: a view may be
 // empty for minutes, and without the gap a sink would not preroll. For one thread at a time.
 class Outlet {

@@ -1,5 +1,7 @@
 #include "elements/base/source.h"
 
+#include "elements/base/outlet.h"
+
 namespace ldv::gst {
 
 Source::Source(GstElement* element) : Element(element) {
@@ -37,6 +39,7 @@ bool Source::negotiate() {
   auto allowed = own(gst_pad_peer_query_caps(pad, possible.get()));
   if (gst_caps_is_empty(allowed.get())) return false;
   const auto caps = choose_caps(std::move(allowed));
+  if (caps) warn_of_byte_sink(pad, caps.get());
   return caps && gst_base_src_set_caps(base_src(), caps.get());
 }
 

@@ -108,3 +108,10 @@ def test_the_manual_is_right(tmp_path):
     assert launch.output(["sh", "-c", timeline], cwd=tmp_path) == dict(blocks)["json"]
     rows = [row for line in launch.json_lines(["sh", "-c", join]) for row in line["set"]]
     assert rows and all(row["value"] > 0.05 for row in rows)
+
+
+@pytest.mark.parametrize("rest, warns", [("fdsink", True), ("ldvwindow ! ldvf1 ! fdsink", True),
+                                         ("ldvenc ! fdsink", False), ("fakesink", False)])
+def test_a_sink_of_bytes_with_no_encoder_gets_a_warning(rest, warns):
+    result = launch.run(f"ldvtestsrc duration=1 ! {rest}")
+    assert (result.returncode, result.stderr.count("Put ldvenc before it")) == (0, int(warns))
