@@ -62,13 +62,26 @@ void describe(CLI::App& app, const Command& command, const Command*& chosen) {
   }
 }
 
+// The parser says only "A subcommand is required", also of a misspelt one.
+std::string explain(const CLI::App& app, const CLI::Error& error) {
+  if (const auto given = app.get_subcommands(); !given.empty()) return explain(*given[0], error);
+  std::string names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    names += (names.empty() ? "" : ", ") + command->get_name();
+  }
+  if (names.empty()) return error.what();
+  const auto words = app.remaining();
+  return (words.empty() ? "a command is needed" : '"' + words[0] + "\" is no command") +
+         ". Give one of " + names + '.';
+}
+
 int run(int argc, char** argv) {
   const Command commands = all_commands();
   const Command* chosen = nullptr;
   CLI::App app(commands.help, commands.name);
   app.set_version_flag("--version", "ldv " LDV_VERSION);
-  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
-    return "ldv: " + net::redact(error.what()) + "\nRun with --help for more.\n";
+  app.failure_message([](const CLI::App* root, const CLI::Error& error) {
+    return "ldv: " + net::redact(explain(*root, error)) + "\nRun with --help for more.\n";
   });
   describe(app, commands, chosen);
   try {

@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from camera_server import DIRECT, WORKING, Server, camera, picture, status, watching, write_catalog
-from launch import BUILD, ROOT, error, json_lines, output, running
+from launch import BUILD, ENVIRONMENT, ROOT, error, json_lines, output, running
 
 LDV = BUILD / "tools/ldv"
 # Cameras with a usable address, and the box that they stand in: south, north, west, east.
@@ -131,7 +131,21 @@ def test_reset_forgets_one_camera(tmp_path):
     assert {r["source"] for r in readings if r["status"] == "learning"} == {"a"}
 
 
+def test_reset_finds_the_state_that_watch_keeps(tmp_path, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "XDG_STATE_HOME", str(tmp_path / "state"))
+    for city, names in {"one": "ab", "two": "b"}.items():
+        for name in names:
+            (tmp_path / city / name).mkdir(parents=True)
+            (tmp_path / city / name / "0.jpg").write_bytes(picture(0))
+        output([LDV, "watch", tmp_path / city, "--port", "0"])
+    assert "Forgot" in output([LDV, "cameras", "reset", "a"])
+    assert 'nothing is known of the camera "a"' in error([LDV, "cameras", "reset", "a"])
+    assert error([LDV, "cameras", "reset", "b"]).count(str(tmp_path / "state/ldv")) == 2
+
+
 def test_the_command_explains_itself():
+    assert '"wach" is no command. Give one of cameras, ' in error([LDV, "wach", "city.csv"])
+    assert "a command is needed. Give one of list, check, reset." in error([LDV, "cameras"])
     assert re.fullmatch(r"ldv \d+\.\d+\.\d+\n", output([LDV, "--version"]))
     assert "--url-template" in output([LDV, "cameras", "list", "--help"])
     assert "CATALOG is required" in error([LDV, "cameras", "list"])
@@ -195,3 +209,8 @@ def test_an_authoritys_pipeline_on_a_stand_in(script):
                      stderr=subprocess.PIPE) as process:
             assert process.communicate()[1] == "" and process.returncode == 0
         assert len(server.requests["/a.jpg"]) == 1
+
+
+def test_a_picture_given_as_a_catalogue_is_told_apart(tmp_path):
+    (tmp_path / "still").write_bytes(picture(0))
+    assert "For one camera, set uri" in error([LDV, "cameras", "list", tmp_path / "still"])

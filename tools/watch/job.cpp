@@ -56,7 +56,7 @@ std::string default_state_dir(const std::string& cameras) {
   if (const char* given = g_getenv("STATE_DIRECTORY")) return given;  // By systemd.
   const auto digest =
       gst::own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, net::redact(cameras).c_str(), -1));
-  return std::string(g_get_user_state_dir()) + "/ldv/" + std::string(digest.get(), 12);
+  return state_home() + '/' + std::string(digest.get(), 12);
 }
 
 std::string system_timezone() {
@@ -178,5 +178,7 @@ Values with_defaults(Values values) {
 }
 
 LaunchLine describe_job(const Values& values) { return Job(values).describe(); }
+
+std::string state_home() { return std::string(g_get_user_state_dir()) + "/ldv"; }
 
 }  // namespace ldv::tools::watch

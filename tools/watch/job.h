@@ -13,4 +13,7 @@ Values with_defaults(Values values);
 // `values` has its defaults.
 LaunchLine describe_job(const Values& values);
 
+// Holds a state folder for each set of cameras that was given none.
+std::string state_home();
+
 }  // namespace ldv::tools::watch
