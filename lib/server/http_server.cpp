@@ -48,6 +48,22 @@ void limit_body(SoupServerMessage* message, GBytes* /*chunk*/, gpointer /*data*/
   soup_message_body_truncate(body);
 }
 
+// libsoup itself refuses a request that it cannot parse, with whatever body the response has by
+// then. So each starts out with one, which goes once its header has been understood.
+void prepare_refusal(SoupServer* /*server*/, SoupServerMessage* message, gpointer /*data*/) {
+  static const Response refusal = error_response(
+      kBadRequest,
+      "the request is not valid HTTP. In a URL, write % as %25 and a space as %20: f2=top:20%25.");
+  soup_message_headers_replace(soup_server_message_get_response_headers(message), "Content-Type",
+                               refusal.type.c_str());
+  soup_message_body_append(soup_server_message_get_response_body(message), SOUP_MEMORY_STATIC,
+                           refusal.body.data(), refusal.body.size());
+  void (*withdraw)(SoupServerMessage*, gpointer) = [](SoupServerMessage* understood, gpointer) {
+    soup_message_body_truncate(soup_server_message_get_response_body(understood));
+  };
+  g_signal_connect(message, "got-headers", G_CALLBACK(withdraw), nullptr);
+}
+
 Request request_of(SoupServerMessage* message) {
   const auto text = [](const char* maybe) { return maybe == nullptr ? "" : maybe; };
   const auto header = [&](const char* name) {
@@ -92,6 +108,7 @@ HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally
       listening_(std::move(listening)),
       streams_(tally),
       soup_(soup_server_new("raw-paths", TRUE, nullptr)) {
+  g_signal_connect(soup_.get(), "request-started", G_CALLBACK(prepare_refusal), nullptr);
   soup_server_add_early_handler(
       soup_.get(), nullptr,
       [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer) {

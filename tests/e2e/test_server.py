@@ -160,6 +160,11 @@ def test_a_bad_request_is_told_why(server, query, words):
         assert answer.status == 400 and words in answer.body["error"], answer.body
 
 
+def test_a_bare_percent_sign_is_told_how_to_be_written(server):
+    answer = server.ask("/api/view?f2=top:20%")
+    assert answer.status == 400 and "write % as %25" in answer.body["error"]
+
+
 def test_the_description_has_every_parameter_and_its_routes_exist(server):
     assert server.get("/api/openapi.yaml") == (launch.ROOT / "docs/openapi.yaml").read_bytes()
     for path in ("/api/view", "/api/view/events", "/api/sources"):
