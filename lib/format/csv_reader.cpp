@@ -88,6 +88,12 @@ bool CsvReader::skip_line() {
 }
 
 bool CsvReader::read_row(bool last) {
+  // Files that were joined each bring their mark, before a repeat of the header.
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  if (std::string_view(buffer_).substr(at_).starts_with(kByteOrderMark)) {
+    at_ += kByteOrderMark.size();
+    return true;
+  }
   const std::string_view rest = std::string_view(buffer_).substr(at_);
   const bool cut = rest.size() > kMaxLineBytes;
   const auto outcome =

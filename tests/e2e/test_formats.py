@@ -188,3 +188,8 @@ def test_a_pipe_that_is_sorted_is_a_recording():
                               stdin="source,time,value\na,100,3\na,0,1\n")
     assert [(line["time"], line["set"]) for line in lines] == [
         (0, [{"source": "a", "value": 1}]), (60, []), (100, [{"source": "a", "value": 3}])]
+
+
+def test_tables_that_were_joined_read_as_one(tmp_path):
+    table = '\ufeff"source",value\r\na,1\r\n'
+    assert parsed(table * 2, tmp_path) == [{"source": "a", "value": 1}] * 2
