@@ -45,6 +45,7 @@ bool Filter::on_event(Owned<GstEvent> event) {
       return true;
     }
     case GST_EVENT_EOS:
+      outlet_.ensure_segment();  // A source that never had data has sent none.
       if (!failed()) on_end();
       break;
     case GST_EVENT_FLUSH_STOP:

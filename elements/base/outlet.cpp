@@ -49,6 +49,13 @@ void Outlet::set_segment(const GstSegment& segment) {
   open();
 }
 
+void Outlet::ensure_segment() {
+  if (segment_) return;
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  set_segment(segment);
+}
+
 void Outlet::open() {
   if (!has_caps_ || !segment_) return;
   gst_pad_push_event(pad_, gst_event_new_segment(&*segment_));

@@ -26,6 +26,8 @@ class Outlet {
   void set_caps(Owned<GstCaps> caps);
   // Any but a time segment stands for one that starts at 0.
   void set_segment(const GstSegment& segment);
+  // Sets one that starts at 0, unless there is one.
+  void ensure_segment();
   // After a flush, which takes the segment and the preroll with it.
   void flush();
   // When the element stops.

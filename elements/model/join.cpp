@@ -42,6 +42,14 @@ class JoinElement : public Configured<Confluence, JoinSettings> {
                 "Which sources get a row");
   }
 
+  void start() override {
+    for (const char* side : {"left", "right"}) {
+      if (gst_pad_is_linked(own(gst_element_get_static_pad(gst(), side)).get())) continue;
+      warn(std::string("it waits for its pad ") + side + ", to which no view is linked.");
+    }
+    Configured::start();
+  }
+
  private:
   static Join::Side side(std::size_t input) { return input == 0 ? Join::kLeft : Join::kRight; }
 

@@ -115,3 +115,17 @@ def test_the_manual_is_right(tmp_path):
 def test_a_sink_of_bytes_with_no_encoder_gets_a_warning(rest, warns):
     result = launch.run(f"ldvtestsrc duration=1 ! {rest}")
     assert (result.returncode, result.stderr.count("Put ldvenc before it")) == (0, int(warns))
+
+
+def test_a_source_that_never_had_data_ends_without_a_word():
+    pipeline = "ldvlistensrc port=0 ! ldvwindow ! ldvf1 ! ldvnotifysink heartbeat=0.2"
+    with launch.running(pipeline, stderr=subprocess.PIPE) as process:
+        assert '"set":[]' in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == ("", 0)
+
+
+def test_a_join_with_one_side_says_what_it_waits_for():
+    pipeline = "ldvtestsrc ! ldvwindow ! ldvf1 ! j.left ldvjoin name=j ! ldvnotifysink"
+    with launch.running(pipeline, stderr=subprocess.PIPE) as process:
+        assert "waits for its pad right" in process.stderr.readline()
