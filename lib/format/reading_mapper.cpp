@@ -43,6 +43,26 @@ std::optional<std::int64_t> read_whole_number(const Record& record, const Field&
   return static_cast<std::int64_t>(*number);
 }
 
+bool is_compact_date(std::string_view text, std::size_t length) {
+  return text.size() == length && (text.starts_with("19") || text.starts_with("20")) &&
+         std::ranges::all_of(text, is_digit);
+}
+
+// As Unix times, 20260131 and 202601311405 would be in 1970 and 1976. But the first may also count
+// seconds, so its field has to say that it is a date. Empty for any other text.
+std::string compact_date_as_iso(std::string_view text, bool named_date) {
+  if (!is_compact_date(text, 12) && !(named_date && is_compact_date(text, 8))) return {};
+  return std::string(text).insert(8, "T");
+}
+
+// A date's cell may carry a midnight of its own.
+std::string join_date_and_time(std::string_view date, std::string_view time) {
+  if (const std::size_t colon = date.find(':'); colon != std::string_view::npos) {
+    date = date.substr(0, date.find_last_of(" T", colon));
+  }
+  return std::string(date).append(is_compact_date(date, 8) ? "T" : " ").append(time);
+}
+
 // What a spreadsheet adds below a table: it says so in place of a source, and has no time.
 bool is_total(const Record& record, const RecordPlan& plan) {
   const auto& source = plan.roles[kSourceRole];
@@ -164,6 +184,10 @@ bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, Writ
   const auto& match = plan.roles[kTimeRole];
   if (!match || record.fields[match->index].text.empty()) return true;
   const Field& field = record.fields[match->index];
+  if (const auto iso = compact_date_as_iso(field.text, plan.time_may_be_day_number); !iso.empty()) {
+    time = times_.read_both_ways(iso);
+    if (time.valid()) return true;
+  }
   time = field.kind == Field::Kind::kNumber ? times_.read_both_ways(field.text)
                                             : read_cell_time(record, plan, field);
   return time.valid() || match->tentative ||
@@ -176,8 +200,7 @@ WrittenTime ReadingMapper::read_cell_time(const Record& record, const RecordPlan
                                           const Field& field) {
   if (plan.date && field.text.find(':') <= 2) {
     const std::string_view date = record.fields[*plan.date].text;
-    const WrittenTime joined =
-        times_.read_both_ways(std::string(date).append(" ").append(field.text));
+    const WrittenTime joined = times_.read_both_ways(join_date_and_time(date, field.text));
     if (joined.valid()) return joined;
   }
   if (field.kind == Field::Kind::kCell &&

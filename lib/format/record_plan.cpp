@@ -48,8 +48,23 @@ void RecordPlan::find_date(const Record& record) {
   if (!time) return;
   const std::string time_name = fold_name(leaf_name(names[time->index]));
   time_may_be_day_number = time_name.starts_with("date");
-  for (std::size_t i = 0; i < record.fields.size(); ++i) {
-    if (i != time->index && fold_name(names[i]) == "date") date = i;
+  // "Start Time" goes with "Start Date", and "Time (UTC)" with "Date (UTC)".
+  std::string twin = fold_name(names[time->index]);
+  if (const std::size_t at = twin.rfind("time"); at != std::string::npos)
+    twin.replace(at, 4, "date");
+  const auto find_named = [&](auto is_wanted) {
+    for (std::size_t i = 0; i < names.size() && !date; ++i) {
+      if (i != time->index && is_wanted(fold_name(names[i]))) date = i;
+    }
+  };
+  find_named([&](const std::string& name) { return name == twin; });
+  find_named(
+      [](const std::string& name) { return name.substr(0, name.find_first_of("([")) == "date"; });
+  // In any language, a table has the day just before the time of day.
+  if (!date && record.from_table && time->index > 0 && !role_of(time->index - 1) &&
+      record.fields[time->index].text.find(':') <= 2) {
+    const std::string_view before = record.fields[time->index - 1].text;
+    if (before.find(':') > 2 && parse_calendar_time(before)) date = time->index - 1;
   }
 }
 

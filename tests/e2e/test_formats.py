@@ -193,3 +193,28 @@ def test_a_pipe_that_is_sorted_is_a_recording():
 def test_tables_that_were_joined_read_as_one(tmp_path):
     table = '\ufeff"source",value\r\na,1\r\n'
     assert parsed(table * 2, tmp_path) == [{"source": "a", "value": 1}] * 2
+
+
+@pytest.mark.parametrize("header, cells", [
+    ("Date (UTC),Time (UTC)", "2026-01-31,14:05"),
+    ("Date (d/m/y),Time", "31/01/2026,14:05"),
+    ("Datum,Time", "31.01.2026,14:05"),
+    ("Date,Time", "2026-01-31 00:00:00,14:05:00"),
+    ("Date,Time", "1/31/2026 12:00 AM,2:05 PM"),
+    ("Date,Time", "20260131,14:05"),
+    ("timestamp", "202601311405"),
+])
+def test_the_day_is_never_lost(header, cells, tmp_path):
+    assert parsed(f"source,{header}\na,{cells}\n", tmp_path)[0]["time"] == 1769868300
+
+
+def test_eight_digits_are_a_date_only_in_a_field_that_says_so(tmp_path):
+    assert parsed("source,date\na,20260131\n", tmp_path)[0]["time"] == 1769817600
+    assert parsed("source,time\na,20260131\n", tmp_path)[0]["time"] == 20260131
+
+
+def test_a_time_of_day_goes_with_the_date_of_the_same_name():
+    [reading] = launch.json_lines(
+        "fdsrc ! ldvparse time-field=end_time ! ldvenc ! fdsink",
+        stdin="source,date,end_date,note,end_time\na,2026-01-30,2026-01-31,x,14:05\n")
+    assert reading["time"] == 1769868300
