@@ -85,6 +85,15 @@ bool is_site_path(std::string_view text) {
   return (text.starts_with('/') || text.starts_with('.')) && pattern.occurs_in(text);
 }
 
+// Browsers hide "http://", so people leave it out. But a folder may be named after a camera too.
+bool lacks_only_scheme(std::string_view text, const std::filesystem::path& folder) {
+  static const Pattern pattern(
+      R"(^(?:[^/:@]+:[^/]*@[\w.-]|(?:\d{1,3}(?:\.\d{1,3}){3}|www\.[\w.-]+)(?::\d+)?/.))");
+  std::error_code ignored;
+  return pattern.occurs_in(text) &&
+         !std::filesystem::exists(folder / text.substr(0, text.find('/')), ignored);
+}
+
 // A URL in a sentence, as in "Camera 7 (http://host/7.jpg)."
 std::string_view without_punctuation(std::string_view url) {
   const auto closes = [&](char open, char close) {
@@ -291,7 +300,9 @@ std::string locate(std::string_view text, const std::string& base) {
   if (has_scheme(text)) return std::string(text);
   if (is_remote(base)) return net::resolve(base, std::string(text));
   if (text.starts_with("//")) return "https:" + std::string(text);
-  return (std::filesystem::path(base).parent_path() / text).lexically_normal();
+  const std::filesystem::path folder = std::filesystem::path(base).parent_path();
+  if (lacks_only_scheme(text, folder)) return "http://" + std::string(text);
+  return (folder / text).lexically_normal();
 }
 
 }  // namespace ldv::camera

@@ -85,6 +85,8 @@ void HttpVisit::on_answer(net::Response response) {
   if (const auto fault = fault_of_text(response.body)) return emit(*fault);
   result().medium = Medium::kPictures;
   trace().validators = response.validators;
+  // A script that passes a picture on often prints a blank line or a byte order mark first.
+  response.body.erase(0, response.body.find_first_not_of(" \t\r\n\xEF\xBB\xBF"));
   emit(Picture{std::move(response.body)});
 }
 

@@ -214,3 +214,18 @@ def test_an_authoritys_pipeline_on_a_stand_in(script):
 def test_a_picture_given_as_a_catalogue_is_told_apart(tmp_path):
     (tmp_path / "still").write_bytes(picture(0))
     assert "For one camera, set uri" in error([LDV, "cameras", "list", tmp_path / "still"])
+
+
+def test_an_address_without_http_is_one_unless_a_folder_has_its_name(tmp_path):
+    (tmp_path / "127.0.0.2").mkdir()
+    catalog = write_catalog(tmp_path, {"a": "127.0.0.1:81/a.jpg", "b": "127.0.0.2/stills",
+                                       "c": "me:hunter2@localhost"})
+    a, b, c = (line["url"] for line in json_lines([LDV, "cameras", "list", catalog]))
+    assert (a, b) == ("http://127.0.0.1:81/a.jpg", f"{tmp_path}/127.0.0.2/stills")
+    assert c.startswith("http://") and "hunter2" not in c
+
+
+def test_what_a_script_prints_before_a_picture_is_cut_off(tmp_path):
+    with Server({"/": status(200, b"\xef\xbb\xbf\r\n" + picture())}) as server:
+        output(f"ldvcamsrc uri={server.url}/ num-buffers=1 ! filesink location={tmp_path}/a.jpg")
+    assert (tmp_path / "a.jpg").read_bytes() == picture()
