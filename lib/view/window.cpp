@@ -61,8 +61,10 @@ void Window::offer(const ReadingBatch& batch, std::size_t first, std::span<const
     }
     if (const Time stamp = stamps[i]; stamp > now_) {
       if (open_ == kNever || open_ < stamp) move_to(stamp);
-      now_ = stamp;
-    } else if (stamp == kNoTime) {
+      now_ = stamp_ = stamp;
+    } else if (stamp != kNoTime) {
+      stamp_ = std::max(stamp_, stamp);
+    } else {
       continue;
     }
     if (selective && !is_member(batch[index])) {
@@ -253,10 +255,10 @@ bool Window::has_room(bool for_new_source) {
   }
   const Position back = source.newest < cursors_.expired ? 0 : position - source.newest;
   tail_->write(position,
-               {now_, value, source.attributes, slot, static_cast<std::uint32_t>(back), changed});
-  if (cursors_.lapsed == position) next_move_ = std::min(next_move_, now_ + lapse_after());
+               {stamp_, value, source.attributes, slot, static_cast<std::uint32_t>(back), changed});
+  if (cursors_.lapsed == position) next_move_ = std::min(next_move_, stamp_ + lapse_after());
   source.newest = position;
-  source.stamp = now_;
+  source.stamp = stamp_;
   ++cursors_.arrived;
 }
 

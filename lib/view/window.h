@@ -45,7 +45,8 @@ class Window {
   void change(WindowSpec spec);
 
   // Offers the readings from `first` on, one for each stamp. One that is stamped kNoTime is passed
-  // over, and an earlier stamp than now() counts as now().
+  // over, and one before the previous stamp counts as that. One before now() arrives now but
+  // expires by its stamp, so that replicas agree however late a log reaches them.
   void offer(const ReadingBatch& batch, std::size_t first, std::span<const Time> stamps);
   // For live streams: delivers every instant up to and including `time`.
   void advance(Time time);
@@ -95,6 +96,7 @@ class Window {
   Time next_move_ = kNever;  // When a reading will next lapse or expire.
   std::size_t attribute_bytes_ = 0;
   Time now_ = kNoTime;
+  Time stamp_ = kNoTime;       // The latest that was offered.
   Time open_ = kNever;         // The instant that has changes and is not yet delivered.
   std::vector<Slot> leaving_;  // Sources that are gone at that instant, unless they return.
 

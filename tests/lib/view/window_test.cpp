@@ -47,6 +47,17 @@ Tally::Counts counts(const std::vector<double>& times, double ttl = 10) {
   return tally.counts();
 }
 
+TEST(a_reading_that_a_log_delivers_late_expires_by_its_stamp) {
+  Live live({.ttl = 10 * kS});
+  live.receive(0, {.source = "a"});
+  EXPECT_EQ(live.view(15 * kS), "");
+  live.receive(2 * kS, {.source = "gone"});
+  live.receive(8 * kS, {.source = "b"});
+  EXPECT_EQ(live.view(15 * kS), "b=1 ");
+  EXPECT_EQ(live.view(18 * kS - 1), "b=1 ");
+  EXPECT_EQ(live.view(18 * kS), "");
+}
+
 TEST(one_wrong_clock_does_not_empty_the_window) {
   using Counts = Tally::Counts;
   EXPECT_EQ(counts({0, 1, 5000, 2, 3}), Counts{{"admitted", 4}, {"too-early", 1}});
