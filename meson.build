@@ -46,6 +46,8 @@ with_server = get_option('server').require(
 ).allowed()
 with_channels = with_server and get_option('store').allowed()
 
+with_cluster = get_option('cluster').allowed()
+
 subdir('lib')
 subdir('elements')
 subdir('plugins')

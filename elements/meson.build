@@ -22,3 +22,6 @@ endif
 if get_option('mqtt').allowed()
   subdir('mqtt')
 endif
+if with_cluster
+  subdir('cluster')
+endif

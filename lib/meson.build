@@ -13,7 +13,7 @@ if get_option('vision').allowed()
   subdir('simulation')
 endif
 if (get_option('camera').allowed() or get_option('network').allowed()
-    or get_option('alert').allowed() or get_option('mqtt').allowed())
+    or get_option('alert').allowed() or get_option('mqtt').allowed() or with_cluster)
   subdir('net')
 endif
 if get_option('camera').allowed()
@@ -36,4 +36,8 @@ if get_option('mqtt').allowed()
 endif
 if with_channels
   subdir('channel')
+endif
+if with_cluster
+  subdir('cluster')
+  subdir('road')
 endif

@@ -30,7 +30,7 @@ if get_option('camera').allowed()
     'gstldvcamera',
     'ldvcamera.cpp',
     camera_elements,
-    dependencies: camera_video_dep,
+    dependencies: [camera_video_dep, with_cluster ? cluster_dep : []],
     kwargs: plugin_defaults,
   )
 endif
@@ -81,6 +81,16 @@ if get_option('mqtt').allowed()
     'ldvmqtt.cpp',
     mqtt_elements,
     dependencies: [delivery_dep, mqtt_dep],
+    kwargs: plugin_defaults,
+  )
+endif
+
+if with_cluster
+  plugins += shared_module(
+    'gstldvcluster',
+    'ldvcluster.cpp',
+    cluster_elements,
+    dependencies: [bin_stage_dep, road_dep],
     kwargs: plugin_defaults,
   )
 endif

@@ -50,3 +50,6 @@ endif
 if with_channels
   subdir('lib/channel')
 endif
+if with_cluster
+  subdir('lib/cluster')
+endif

@@ -55,7 +55,10 @@ Command channels_command() {
           {{"DB", &request->options.database, "A database of ldv sql"},
            {"--once", &request->once, "Run each channel once, deliver, and exit"},
            {"--time-limit", &request->options.time_limit,
-            "For one subscriber's query, and for the part that all share"}},
+            "For one subscriber's query, and for the part that all share"},
+           {"--partitions", &request->options.partition.count,
+            "Between how many workers the subscriptions are split"},
+           {"--partition", &request->options.partition.index, "Which of them this is, from 0"}},
           [request] { return run(*request); }};
 }
 

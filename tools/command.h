@@ -14,8 +14,9 @@ struct Argument {
   // "NAME" is positional and required, and "[NAME]" optional; "--name" is an option;
   // "--name,!--no-name" is a switch.
   std::string name;
-  // Its value is the default. A number is a duration, and must be above 0. A list may be empty.
-  std::variant<std::string*, double*, bool*, std::optional<bool>*, std::vector<std::string>*>
+  // Its value is the default. A double is a duration, and must be above 0. A list may be empty.
+  std::variant<std::string*, double*, unsigned*, bool*, std::optional<bool>*,
+               std::vector<std::string>*>
       target;
   std::string help;
   std::string variable;  // Of the environment, which may give it instead.
@@ -38,5 +39,8 @@ Command channels_command();
 Command export_command();
 Command sql_command();
 Command watch_command();
+Command run_command();
+Command worker_command();
+Command linear_road_command();
 
 }  // namespace ldv::tools

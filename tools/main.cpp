@@ -14,14 +14,21 @@ constexpr int kMisuse = 2;
 Command all_commands() {
   return {.name = "ldv",
           .help = "Live Data Views: the jobs that are not pipelines",
-          .subcommands = {{.name = "cameras",
-                           .help = "Look after cameras and their catalogues",
-                           .subcommands = {cameras_list_command(), cameras_check_command(),
-                                           cameras_reset_command()}},
-                          export_command(),
-                          watch_command(),
-                          sql_command(),
-                          channels_command()}};
+          .subcommands = {
+              {.name = "cameras",
+               .help = "Look after cameras and their catalogues",
+               .subcommands = {cameras_list_command(), cameras_check_command(),
+                               cameras_reset_command()}},
+              export_command(),
+              watch_command(),
+              sql_command(),
+              channels_command(),
+              run_command(),
+#ifdef LDV_HAS_CLUSTER
+              worker_command(),
+              linear_road_command(),
+#endif
+          }};
 }
 
 void add_argument(CLI::App& app, const Argument& argument) {
@@ -36,6 +43,10 @@ void add_argument(CLI::App& app, const Argument& argument) {
   } else if (auto* const* unset = std::get_if<std::optional<bool>*>(&argument.target)) {
     option = app.add_flag_function(
         argument.name, [on = *unset](std::int64_t count) { *on = count > 0; }, argument.help);
+  } else if (auto* const* count = std::get_if<unsigned*>(&argument.target)) {
+    option = app.add_option(argument.name, **count, argument.help)
+                 ->type_name("N")
+                 ->capture_default_str();
   } else if (auto* const* number = std::get_if<double*>(&argument.target)) {
     option = app.add_option(argument.name, **number, argument.help)
                  ->check(CLI::Range(1e-3, 1e9).description(""))

@@ -108,9 +108,13 @@ class Run {
 
 }  // namespace
 
-void run_pipeline(const LaunchLine& line, const std::function<void(GstBin*)>& on_start) {
+void init_gstreamer() {
   gst_init(nullptr, nullptr);
   find_plugins();
+}
+
+void run_pipeline(const LaunchLine& line, const std::function<void(GstBin*)>& on_start) {
+  init_gstreamer();
   Run(parse(line)).play(on_start);
 }
 

@@ -8,6 +8,9 @@
 
 namespace ldv::tools {
 
+// Also finds our plugins beside the command.
+void init_gstreamer();
+
 // Returns at the end of the stream, which SIGINT, SIGTERM and SIGHUP bring about; a second signal
 // does not wait for it. Throws the first error. `on_start` is called once every element has
 // started.

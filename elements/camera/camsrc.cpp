@@ -25,7 +25,9 @@ using camera::Options;
 
 constexpr const char* kJpegCaps = "image/jpeg";
 
-class CamSrc : public Configured<Source, Options> {
+struct CamSrcSettings : Options, ShareOptions {};
+
+class CamSrc : public Configured<Source, CamSrcSettings> {
  public:
   using Configured::Configured;
 
@@ -35,6 +37,7 @@ class CamSrc : public Configured<Source, Options> {
     type.src_pad(std::string(kFramesCaps) + "; " + kJpegCaps);
     describe_catalog(type);
     describe_polling(type);
+    describe_sharing(type);
     type.property("record-dir", &Options::record_dir,
                   "A folder in which to save every frame; catalog=FOLDER replays it");
     type.stats("Polls started, those over 2 s late, pictures skipped under overload, and faults",
@@ -70,23 +73,28 @@ class CamSrc : public Configured<Source, Options> {
  private:
   // All that exists between start() and stop().
   struct Run {
-    Run(Element& element, const Options& settings)
+    Run(Element& element, const Settings& settings)
         : options(settings),
           http(options.tls()),
           video(options.tls()),
+          share(settings, element.tally()),
           roster(options, http, options.catalog_request(), [&](const camera::Note& note) {
             if (!stopping) element.tally().drop(note.cause, [&] { return note.text; });
           }) {
       if (!roster.is_fetched()) roster.load();
       if (!options.record_dir.empty()) recorder.emplace(options.record_dir);
-      if (!roster.is_recorded())
-        live = std::make_unique<LiveCameras>(element, options, roster, http, video);
+      if (!roster.is_recorded()) {
+        live = std::make_unique<LiveCameras>(element, options, roster, http, video, share);
+      } else if (!settings.cluster.empty()) {
+        throw Error(Error::Kind::kSetting, "files and folders cannot be shared. Unset cluster.");
+      }
     }
 
     const Options options;
     std::atomic<bool> stopping = false;
     net::HttpClient http;
     VideoBackend video;
+    CameraShare share;
     camera::Roster roster;
     std::optional<camera::Recorder> recorder;
     std::optional<camera::Replay> replay;
@@ -139,6 +147,17 @@ class CamSrc : public Configured<Source, Options> {
                   "A PEM file of authorities to trust instead of the system's");
     type.property("tls-verify", &Options::tls_verify,
                   "Refuse a server whose certificate is not good");
+  }
+
+  static void describe_sharing(ElementClass<CamSrc>& type) {
+    type.property(
+        "cluster", &Settings::cluster,
+        "NATS servers, with commas, through which to share the catalogue with other workers");
+    type.property("group", &Settings::group, "The name that those workers have in common");
+    type.property("cluster-credentials", &Settings::cluster_credentials, "As for ldvnatssink");
+    type.property("cluster-ca-file", &Settings::cluster_ca_file, "As for ldvnatssink");
+    type.property("cluster-cert-file", &Settings::cluster_cert_file, "As for ldvnatssink");
+    type.property("cluster-key-file", &Settings::cluster_key_file, "As for ldvnatssink");
   }
 
   static gboolean add_camera(GstElement* element, const char* id, const char* uri) {

@@ -8,13 +8,16 @@ namespace ldv::gst {
 namespace {
 
 constexpr Time kLookAtFilesEvery = kSecond / 2;
+// Cameras that another worker has left have been waiting for as long as its lease.
+constexpr Time kTakeOverWithin = 8 * kSecond;
 
 }  // namespace
 
 LiveCameras::LiveCameras(Element& element, const camera::Options& options, camera::Roster& roster,
-                         net::HttpClient& http, camera::VideoBackend& video)
+                         net::HttpClient& http, camera::VideoBackend& video, CameraShare& share)
     : element_(element),
       roster_(roster),
+      share_(share),
       fetch_every_(from_seconds(options.reload > 0 ? options.reload : 2 * options.interval)),
       poll_alarm_(element, [this] { poll(); }),
       reload_alarm_(element, [this] { reload(); }),
@@ -79,7 +82,10 @@ void LiveCameras::reload() {
     changed = changed || !edits_.empty();
     for (const auto& [id, uri] : std::exchange(edits_, {})) roster_.set_camera(id, uri);
   }
-  if (changed) fleet_.set_cameras(roster_.entries());
+  const bool reshared = share_.refresh();
+  if (changed || reshared) {
+    fleet_.set_cameras(share_.own(roster_.entries()), reshared ? kTakeOverWithin : kNever);
+  }
   reload_alarm_.set(std::min(next_fetch_, now() + kLookAtFilesEvery));
 }
 

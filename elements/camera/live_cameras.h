@@ -9,6 +9,7 @@
 #include "camera/fleet.h"
 #include "camera/options.h"
 #include "elements/base/alarm.h"
+#include "elements/camera/camera_share.h"
 
 namespace ldv::gst {
 
@@ -17,7 +18,7 @@ class LiveCameras {
  public:
   // A roster that is fetched is loaded here, once playing. `http` is stopped with this object.
   LiveCameras(Element& element, const camera::Options& options, camera::Roster& roster,
-              net::HttpClient& http, camera::VideoBackend& video);
+              net::HttpClient& http, camera::VideoBackend& video, CameraShare& share);
   LiveCameras(const LiveCameras&) = delete;
   LiveCameras& operator=(const LiveCameras&) = delete;
   ~LiveCameras();
@@ -37,6 +38,7 @@ class LiveCameras {
 
   Element& element_;
   camera::Roster& roster_;
+  CameraShare& share_;
   const Time fetch_every_;
   std::atomic<bool> playing_ = false;
   std::atomic<bool> begun_ = false;

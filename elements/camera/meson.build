@@ -16,4 +16,4 @@ camera_video_dep = declare_dependency(
   ),
   dependencies: camera_video_deps,
 )
-camera_elements = files('camsrc.cpp', 'live_cameras.cpp')
+camera_elements = files('camera_share.cpp', 'camsrc.cpp', 'live_cameras.cpp')

@@ -46,7 +46,7 @@ Schedule::Plan Fleet::plan_of(const Entry& entry) const {
           entry.interval > 0 ? entry.interval : interval_, medium_of(entry.location)};
 }
 
-void Fleet::set_cameras(const std::vector<Entry>& entries) {
+void Fleet::set_cameras(const std::vector<Entry>& entries, Time within) {
   const std::scoped_lock lock(mutex_);
   const Time now = tools_.now();
   std::unordered_set<std::string_view> wanted;
@@ -66,7 +66,7 @@ void Fleet::set_cameras(const std::vector<Entry>& entries) {
         {member->second.entry.camera, std::max(now, member->second.trace.last_time), Removed{}});
     member = members_.erase(member);
   }
-  schedule_.add(plans, now);
+  schedule_.add(plans, now, within);
   wake_(now);
 }
 

@@ -32,7 +32,8 @@ class Fleet {
   ~Fleet();
 
   // Cameras are matched by id, and one that stays keeps its rhythm.
-  void set_cameras(const std::vector<Entry>& entries);
+  // Newcomers are first polled `within` this time, if their interval is longer.
+  void set_cameras(const std::vector<Entry>& entries, Time within = kNever);
   // Starts the polls that are due.
   void poll();
   // After a time without calls to poll().

@@ -19,7 +19,7 @@ constexpr double kLeastPace = 100;
 
 }  // namespace
 
-void Schedule::add(std::span<const Plan> plans, Time now) {
+void Schedule::add(std::span<const Plan> plans, Time now, Time within) {
   const auto count = std::ssize(plans);
   std::vector<Time> positions(count);
   std::iota(positions.begin(), positions.end(), 0);
@@ -32,7 +32,7 @@ void Schedule::add(std::span<const Plan> plans, Time now) {
     const Time offset = position * std::min(plan.interval / count, kWidestSpacing);
     slot.phase = now + offset - offset % kGrain;
     rate_ += 1 / to_seconds(plan.interval);
-    enqueue(slot, slot.phase);
+    enqueue(slot, std::min(slot.phase, now + position * (std::min(within, kMaxTime) / count)));
   }
 }
 

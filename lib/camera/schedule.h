@@ -61,8 +61,9 @@ class Schedule {
 
   explicit Schedule(std::uint32_t seed) : random_(seed) {}
 
-  // Spreads newcomers over their intervals. A few of them do not wait that long.
-  void add(std::span<const Plan> plans, Time now);
+  // Spreads newcomers over their intervals. A few of them do not wait that long, and none waits
+  // longer than `within` for its first poll.
+  void add(std::span<const Plan> plans, Time now, Time within = kNever);
   void remove(const std::string& id);
   // After a pause: turns that have passed are forgotten.
   void resume(Time now);

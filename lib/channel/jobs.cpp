@@ -61,8 +61,9 @@ class ChannelJob {
     RunReport report;
     const bool ran = attempt(reporter_, stop_, [&] {
       if (!runner_) {
-        runner_ = std::make_unique<Runner>(options_.database, channel_,
-                                           from_seconds(options_.time_limit), stop_);
+        runner_ =
+            std::make_unique<Runner>(options_.database, channel_, from_seconds(options_.time_limit),
+                                     stop_, options_.partition);
       }
       try {
         report = runner_->run(wall_clock());

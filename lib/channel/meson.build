@@ -4,6 +4,7 @@ channel_deps = [
   dependency('boost', version: '>= 1.74', include_type: 'system'),
   dependency('gmime-3.0', include_type: 'system'),
   dependency('libxml-2.0', include_type: 'system'),
+  dependency('libxxhash', include_type: 'system'),
 ]
 channel_lib = static_library(
   'ldv-channel',
@@ -43,6 +44,7 @@ channel_lib = static_library(
   'query/scope.cpp',
   'query/shared_rows.cpp',
   'query/watchdog.cpp',
+  'partition.cpp',
   'reporter.cpp',
   'runner.cpp',
   'service.cpp',

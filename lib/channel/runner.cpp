@@ -19,9 +19,11 @@ constexpr std::size_t kMostRunaways = 3;
 
 }  // namespace
 
-Runner::Runner(const std::string& path, Channel channel, Time time_limit, std::stop_token stop)
+Runner::Runner(const std::string& path, Channel channel, Time time_limit, std::stop_token stop,
+               Partition partition)
     : channel_(std::move(channel)),
       stop_(std::move(stop)),
+      partition_(partition),
       writer_(open_durably(path)),
       reader_(path, store::Access::kRead),
       evaluator_(reader_, channel_, time_limit, stop_) {
@@ -99,6 +101,7 @@ void Runner::evaluate(Time now, RunReport& report) {
 const std::string& Runner::answer(std::string_view arguments, RunReport& report) {
   if (stop_.stop_requested()) throw Error(Error::Kind::kLimit, "it was stopped.");
   members_.clear();
+  if (!partition_.holds(arguments)) return members_;
   ++report.questions;
   read_arguments(arguments, arguments_);
   std::size_t count = 0;

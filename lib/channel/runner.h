@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "channel/partition.h"
 #include "channel/query/evaluator.h"
 
 namespace ldv::channel {
@@ -22,7 +23,8 @@ struct RunReport {
 class Runner {
  public:
   // `time_limit` is for one subscriber's query, and for the part that all share.
-  Runner(const std::string& path, Channel channel, Time time_limit, std::stop_token stop = {});
+  Runner(const std::string& path, Channel channel, Time time_limit, std::stop_token stop = {},
+         Partition partition = {});
 
   // If it throws, nothing has changed: the same rows are new to the next run.
   RunReport run(Time now);
@@ -45,6 +47,7 @@ class Runner {
 
   Channel channel_;
   std::stop_token stop_;
+  Partition partition_;
   store::Database writer_;
   store::Database reader_;
   Evaluator evaluator_;

@@ -12,9 +12,11 @@ namespace {
 
 constexpr Time kCatalogPeriod = kSecond / 5;
 
-store::Database open_existing(const std::string& path) {
-  store::open_database(path, store::Access::kRead);
-  return store::open_database(path, store::Access::kWrite);
+store::Database open_existing(const ServiceOptions& options) {
+  store::open_database(options.database, store::Access::kRead);
+  store::Database database = store::open_database(options.database, store::Access::kWrite);
+  options.partition.claim(database);
+  return database;
 }
 
 // Each has a key that changes whenever the job must start afresh.
@@ -78,7 +80,7 @@ void follow_catalog(store::Database& database, Jobs& jobs, Crew& crew) {
 }  // namespace
 
 void serve(const ServiceOptions& options, const Log& log, const std::stop_token& stop) {
-  store::Database database = open_existing(options.database);
+  store::Database database = open_existing(options);
   Reporter reporter(log, options.database);
   Jobs jobs(options, log);
   Crew crew;
@@ -93,7 +95,7 @@ void serve(const ServiceOptions& options, const Log& log, const std::stop_token&
 }
 
 bool run_once(const ServiceOptions& options, const Log& log, const std::stop_token& stop) {
-  store::Database database = open_existing(options.database);
+  store::Database database = open_existing(options);
   const std::vector<Channel> channels = list_channels(database);
   const std::vector<Broker> brokers = list_brokers(database);
   Jobs jobs(options, log);

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "channel/partition.h"
 #include "channel/reporter.h"
 #include "view/time.h"
 
@@ -12,6 +13,7 @@ namespace ldv::channel {
 struct ServiceOptions {
   std::string database;
   double time_limit = 10;  // Seconds, for one query.
+  Partition partition;
 };
 
 // Follows what `ldv sql` declares and drops meanwhile. Throws only if it cannot start.

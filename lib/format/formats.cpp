@@ -6,6 +6,7 @@
 #include "format/binary_format.h"
 #include "format/csv_format.h"
 #include "format/json_format.h"
+#include "format/linear_road_format.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
 #include "format/xml_format.h"
@@ -17,7 +18,7 @@ namespace {
 constexpr std::size_t kHeadBytes = 4096;
 
 // No two may recognise the same input. What none recognises is CSV.
-constexpr std::array<FormatEntry, 4> kFormats = {{
+constexpr std::array<FormatEntry, 5> kFormats = {{
     {"json", "JSON Lines, or JSON documents", "application/x-ndjson", true, recognise_json,
      make_json_decoder, make_json_encoder},
     {"csv", "CSV or TSV", "text/csv", true, nullptr, make_csv_decoder, make_csv_encoder},
@@ -25,6 +26,8 @@ constexpr std::array<FormatEntry, 4> kFormats = {{
      make_binary_decoder, make_binary_encoder},
     {"xml", "XML documents, RSS or Atom", "application/xml", true, recognise_xml, make_xml_decoder,
      nullptr},
+    {"linear-road", "The input of the Linear Road benchmark", "text/csv", true, nullptr,
+     make_linear_road_decoder, nullptr},
 }};
 
 }  // namespace

@@ -27,6 +27,7 @@ format_lib = static_library(
   'json_shape.cpp',
   'json_stream.cpp',
   'json_text.cpp',
+  'linear_road_decoder.cpp',
   'notification.cpp',
   'numbers.cpp',
   'output.cpp',

@@ -124,6 +124,8 @@ void name_kml_data(Node& node) {
 // An element that is repeated anywhere is one of a list wherever it has the same parent.
 class TreeBuilder {
  public:
+  explicit TreeBuilder(XsiAttributes xsi) : xsi_(xsi) {}
+
   Node build(const xmlNode& root) {
     Node tree = read(root);
     mark_lists(tree);
@@ -135,8 +137,10 @@ class TreeBuilder {
     Node node{.name = std::string(text_of(element.name)),
               .line = static_cast<std::uint32_t>(std::max(0L, xmlGetLineNo(&element)))};
     for (const xmlAttr* entry = element.properties; entry != nullptr; entry = entry->next) {
-      if (entry->ns != nullptr && text_of(entry->ns->href).ends_with("XMLSchema-instance"))
+      if (xsi_ == XsiAttributes::kDrop && entry->ns != nullptr &&
+          text_of(entry->ns->href).ends_with("XMLSchema-instance")) {
         continue;
+      }
       set_text(node.children.emplace_back(Node{.name = std::string(text_of(entry->name))}),
                entry->children);
     }
@@ -168,6 +172,7 @@ class TreeBuilder {
   }
 
   std::set<std::pair<std::string, std::string>> repeated_;
+  XsiAttributes xsi_;
 };
 
 }  // namespace
@@ -203,10 +208,10 @@ XmlSchema::XmlSchema(const std::string& location) {
   state_ = std::make_shared<const State>(State{location, std::move(schema)});
 }
 
-Node read_xml(std::string_view text, const XmlSchema* schema) {
+Node read_xml(std::string_view text, const XmlSchema* schema, XsiAttributes xsi) {
   const Document document = parse(text);
   if (schema != nullptr) schema->state_->check(*document);
-  return TreeBuilder().build(*xmlDocGetRootElement(document.get()));
+  return TreeBuilder(xsi).build(*xmlDocGetRootElement(document.get()));
 }
 
 }  // namespace ldv::format

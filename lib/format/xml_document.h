@@ -9,6 +9,9 @@
 
 namespace ldv::format {
 
+// Such as xsi:type, which say nothing about a reading.
+enum class XsiAttributes { kDrop, kKeep };
+
 // An XSD file. Any number of threads may use one.
 class XmlSchema {
  public:
@@ -16,7 +19,7 @@ class XmlSchema {
   explicit XmlSchema(const std::string& location);
 
  private:
-  friend Node read_xml(std::string_view text, const XmlSchema* schema);
+  friend Node read_xml(std::string_view text, const XmlSchema* schema, XsiAttributes xsi);
 
   struct State;
   std::shared_ptr<const State> state_;
@@ -26,6 +29,7 @@ class XmlSchema {
 // `SimpleData` are named by their attribute `name`. Nothing outside the text is ever loaded, and
 // a document that declares entities is refused.
 // Throws if it is not valid or passes a limit, with a message that continues "the document".
-Node read_xml(std::string_view text, const XmlSchema* schema = nullptr);
+Node read_xml(std::string_view text, const XmlSchema* schema = nullptr,
+              XsiAttributes xsi = XsiAttributes::kDrop);
 
 }  // namespace ldv::format

@@ -81,6 +81,8 @@ CREATE INDEX ldv_subscriptions_by_address ON ldv_subscriptions (address) WHERE a
 CREATE TABLE ldv_outbox (
   id INTEGER PRIMARY KEY AUTOINCREMENT, broker INTEGER NOT NULL, body JSON NOT NULL);
 CREATE INDEX ldv_outbox_by_broker ON ldv_outbox (broker);
+-- Which part of the subscriptions is served here, when they are split into so many.
+CREATE TABLE ldv_partitions (parts INTEGER PRIMARY KEY, part INTEGER NOT NULL);
 -- Those of pull channels.
 CREATE TABLE ldv_results (
   id TEXT NOT NULL UNIQUE, channel INTEGER NOT NULL, time INTEGER NOT NULL, results JSON NOT NULL);

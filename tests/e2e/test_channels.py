@@ -11,6 +11,7 @@ import launch
 import pytest
 from channel_service import (ABOVE, FEED, LDV, REPORTS, Broker, fetch, service, sql, stream,
                              wait_for)
+from nats_servers import Node, free_ports
 
 JAMS = REPORTS + """
 CREATE TYPE Camera AS OPEN {id: string, name: string, lat: double, lon: double};
@@ -208,3 +209,24 @@ def test_a_terminal_gets_a_table_without_the_datas_control_codes(database):
 def test_a_missing_database_is_not_made_by_running_it(database):
     assert "does not exist" in launch.error([LDV, "channels", database])
     assert not database.exists()
+
+
+def test_workers_fed_from_one_log_split_the_subscriptions(tmp_path, broker):
+    with Node(tmp_path, *free_ports(1)) as node:
+        launch.output(f"fdsrc ! ldvparse ! ldvnatssink uri={node.uri} stream=s",
+                      stdin='{"source":"a","value":100}')
+        parts = []
+        for part in range(3):
+            database = tmp_path / f"{part}.db"
+            ids = [row["subscription"] for row in sql(
+                database, REPORTS + f'''CREATE BROKER B AT "{broker.http}";
+                CREATE CONTINUOUS PUSH CHANNEL Over(x) PERIOD duration("PT1S") {{
+                  SELECT r.source FROM Reports r WHERE is_new(r) AND r.value > x }};'''
+                + "".join(f"SUBSCRIBE TO Over({n}) ON B;" for n in range(30)))]
+            launch.output(f"ldvnatssrc uri={node.uri} stream=s rewind=600 follow=false"
+                          f" ! ldvstoresink database={database} dataset=Reports")
+            assert once(database, "--partition", part, "--partitions", 3).returncode == 0
+            parts.append([subscription for delivery in broker.batches[part]["deliveries"]
+                          for subscription in delivery["subscriptions"]])
+    assert sorted(sum(parts, [])) == sorted(ids)
+    assert "serves partition 2" in once(database, "--partition", 0, "--partitions", 3).stderr

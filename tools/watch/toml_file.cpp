@@ -1,18 +1,15 @@
 #include "tools/watch/toml_file.h"
 
-#include <toml++/toml.h>
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "camera/files.h"
 #include "format/record.h"
+#include "tools/toml_reader.h"
 #include "view/error.h"
 
 namespace ldv::tools::watch {
 namespace {
-
-constexpr std::size_t kLargestFile = 1U << 20U;
 
 // Levenshtein's.
 std::size_t distance(std::string_view a, std::string_view b) {
@@ -37,51 +34,33 @@ std::string way_out(std::string_view key) {
                                    : "The keys are the flags that ldv watch --help lists.";
 }
 
-std::string text_of(const std::string& key, const toml::node& node) {
-  if (const auto* text = node.as_string()) return text->get();
-  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
-  if (const auto* number = node.as_floating_point()) return to_text(number->get());
-  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-  throw Error(Error::Kind::kSetting, key + " takes one text, number or switch.");
-}
-
-void add(Values& values, const std::string& key, const toml::node& node, const std::string& base) {
+const Setting& setting_for(const TomlReader& file, const std::string& key, const toml::node& node) {
   if (node.is_table()) {
-    throw Error(Error::Kind::kSetting, "there is no table [" + key +
-                                           "]. Write each key on its own, as its flag is called.");
+    file.fail(node,
+              "there is no table [" + key + "]. Write each key on its own, as its flag is called.");
   }
   const Setting* setting = find_setting(key);
-  if (setting == nullptr) {
-    throw Error(Error::Kind::kSetting,
-                "there is no key " + format::excerpt(key) + ". " + way_out(key));
-  }
+  if (setting == nullptr)
+    file.fail(node, "there is no key " + format::excerpt(key) + ". " + way_out(key));
   if (node.is_boolean() && setting->kind != Setting::Kind::kSwitch) {
-    throw Error(Error::Kind::kSetting, key + " is no switch. " + setting->help + '.');
+    file.fail(node, key + " is no switch. " + setting->help + '.');
   }
-  const std::string text = text_of(key, node);
-  if (!text.empty()) values[key] = setting->read(key, text, base);
+  return *setting;
 }
 
 }  // namespace
 
 Values read_toml_file(const std::string& path) {
-  const auto error_at = [&](const toml::source_region& place, std::string_view cause) {
-    return Error(
-        Error::Kind::kSetting,
-        '"' + path + "\", line " + std::to_string(place.begin.line) + ": " + std::string(cause));
-  };
-  toml::table table;
-  try {
-    table = toml::parse(camera::read_file(path, "the settings file", kLargestFile));
-  } catch (const toml::parse_error& error) {
-    throw error_at(error.source(), error.description());
-  }
+  const TomlReader file(path, "the settings file");
   Values values;
-  for (const auto& [key, node] : table) {
+  for (const auto& [name, node] : file.root()) {
+    const std::string key(name.str());
+    const Setting& setting = setting_for(file, key, node);
+    const std::string text = file.text_of(key, node);
     try {
-      add(values, std::string(key.str()), node, std::filesystem::path(path).parent_path());
+      if (!text.empty()) values[key] = setting.read(key, text, file.folder());
     } catch (const Error& error) {
-      throw error_at(key.source(), error.what());
+      file.fail(node, error.what());
     }
   }
   return values;

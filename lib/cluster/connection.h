@@ -1,0 +1,104 @@
+// A connection to whichever NATS server of a cluster answers.
+#pragma once
+
+#include <nats/nats.h>
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cluster/server_options.h"
+#include "view/error.h"
+#include "view/time.h"
+
+namespace ldv::cluster {
+
+// A failure that may pass: a server has gone, or an election is under way.
+class Outage : public Error {
+ public:
+  explicit Outage(const std::string& message) : Error(Kind::kRead, message) {}
+};
+
+struct Destroy {
+  void operator()(natsConnection* connection) const { natsConnection_Destroy(connection); }
+  void operator()(natsOptions* options) const { natsOptions_Destroy(options); }
+  void operator()(natsSubscription* subscription) const { natsSubscription_Destroy(subscription); }
+  void operator()(natsMsg* message) const { natsMsg_Destroy(message); }
+  void operator()(jsCtx* context) const { jsCtx_Destroy(context); }
+  void operator()(jsStreamInfo* info) const { jsStreamInfo_Destroy(info); }
+  void operator()(jsConsumerInfo* info) const { jsConsumerInfo_Destroy(info); }
+  void operator()(jsMsgMetaData* data) const { jsMsgMetaData_Destroy(data); }
+  void operator()(kvStore* store) const { kvStore_Destroy(store); }
+  void operator()(kvEntry* entry) const { kvEntry_Destroy(entry); }
+};
+template <typename T>
+using Handle = std::unique_ptr<T, Destroy>;
+
+// Throws unless `status` is NATS_OK: an Outage if trying again may help. `doing` follows "cannot".
+void check(natsStatus status, std::string_view doing, jsErrCode code = {});
+// Throws unless `name` can be a part of a subject, and of a file's name on the server.
+void check_name(const std::string& name, const char* setting);
+// Different at each call, on every machine.
+std::string unique_name();
+// For timeouts. It never jumps.
+Time steady_now();
+
+class Message {
+ public:
+  explicit Message(natsMsg* message) : message_(message) {}
+  Message(const std::string& subject, std::string_view payload, const std::string& reply = {});
+
+  Message& with(const char* header, const std::string& value);
+  // Empty if there is none.
+  std::string_view header(const char* name) const;
+  std::string_view payload() const;
+  std::string reply() const;
+  natsMsg* get() const { return message_.get(); }
+
+ private:
+  Handle<natsMsg> message_;
+};
+
+class Subscription {
+ public:
+  explicit Subscription(natsSubscription* subscription) : subscription_(subscription) {}
+  // Nothing if none comes in time. Throws an Outage if the connection has gone.
+  std::optional<Message> next(Time timeout);
+  bool has_next() const;
+
+ private:
+  Handle<natsSubscription> subscription_;
+};
+
+// For one thread at a time. It connects when it is used, and leaves reconnecting to its user,
+// because a node that is cut off from its cluster goes on answering pings.
+class Connection {
+ public:
+  static constexpr Time kTimeout = 2 * kSecond;  // Of connecting, and of each request.
+
+  // Throws if no server can be reached, or if the options are wrong.
+  explicit Connection(ServerOptions options);
+
+  natsConnection* get();
+  jsCtx* jetstream();
+  // After an Outage: the next use goes to another server.
+  void move_on();
+
+  void publish(const Message& message);
+  Subscription subscribe(const std::string& subject);
+  // Of a message, with room for our headers.
+  std::size_t largest_payload();
+
+ private:
+  void connect();
+  void learn_of_other_servers();
+
+  ServerOptions options_;
+  std::deque<std::string> servers_;  // The one in use, or to be tried next, comes first.
+  Handle<natsConnection> connection_;
+  Handle<jsCtx> jetstream_;
+};
+
+}  // namespace ldv::cluster

@@ -1,0 +1,16 @@
+// The input of the Linear Road benchmark: fifteen whole numbers a line, with no header.
+#pragma once
+
+#include "format/formats.h"
+
+namespace ldv::format {
+
+std::unique_ptr<Decoder> make_linear_road_decoder(DecoderContext& context);
+
+// The topics of its readings.
+inline constexpr std::string_view kPositionTopic = "position";
+inline constexpr std::string_view kBalanceQuestion = "balance-question";
+inline constexpr std::string_view kExpenditureQuestion = "expenditure-question";
+inline constexpr std::string_view kTravelQuestion = "travel-question";
+
+}  // namespace ldv::format

@@ -1,0 +1,126 @@
+"""Real NATS servers on loopback, whose nodes can be killed and cut off."""
+
+import contextlib
+import json
+import re
+import shutil
+import socket
+import subprocess
+import threading
+import time
+
+from launch import TIMEOUT
+
+SERVER = shutil.which("nats-server") or "/usr/sbin/nats-server"
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+                for _ in range(count)]
+
+
+def until(condition):
+    """For what another process brings about in its own time."""
+    deadline = time.monotonic() + TIMEOUT
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+def request(port, subject, payload=""):
+    """The JSON answer, or nothing within a second."""
+    with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 1) as server:
+        inbox = f"answer.{server.getsockname()[1]}"
+        server.sendall(f'CONNECT {{"verbose":false}}\r\nSUB {inbox} 1\r\n'
+                       f"PUB {subject} {inbox} {len(payload)}\r\n{payload}\r\n".encode())
+        lines = server.makefile("rb")
+        for line in lines:
+            if line.startswith(b"MSG"):
+                return json.loads(lines.readline())
+    return {}
+
+
+class Node:
+    def __init__(self, folder, port, *options):
+        self.port, self.uri = port, f"nats://127.0.0.1:{port}"
+        self.command = [SERVER, "-a", "127.0.0.1", "-p", str(port), "-js", "-sd",
+                        folder / str(port),
+                        "-l", folder / f"{port}.log", *options]
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self.command)
+        until(self.listens)
+
+    def listens(self):
+        assert self.process.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+class Cluster(contextlib.ExitStack):
+    """Three nodes. Routes go through us, so that one can lose the others but keep its clients."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.cut = None
+        ports = free_ports(6)
+        doors = [self.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
+        addresses = [f"127.0.0.1:{door.getsockname()[1]}" for door in doors]
+        self.nodes = []
+        for n, door in enumerate(doors):
+            threading.Thread(target=self.accept, args=(door, ports[3 + n]), daemon=True).start()
+            routes = ",".join(f"nats://{other}" for other in addresses if other != addresses[n])
+            self.nodes.append(self.enter_context(Node(
+                folder, ports[n], "-n", f"n{n}", "--cluster_name", "test", "--routes", routes,
+                "--cluster", f"nats://127.0.0.1:{ports[3 + n]}",
+                "--cluster_advertise", addresses[n])))
+        self.uri = ",".join(node.uri for node in self.nodes)
+
+    def leader(self, stream):
+        """Its number, once every copy of the stream is up to date."""
+        def name():
+            infos = (request(node.port, f"$JS.API.STREAM.INFO.{stream}") for node in self.nodes)
+            state = next((info["cluster"] for info in infos if "cluster" in info), {})
+            return all(copy["current"]
+                       for copy in state.get("replicas", [])) and state.get("leader")
+        return int(until(name)[1])
+
+    def accept(self, door, port):
+        while True:
+            try:
+                near = door.accept()[0]
+            except OSError:
+                return
+            with contextlib.suppress(OSError):
+                far = socket.create_connection(("127.0.0.1", port))
+                names = set()
+                for ends in ((near, far), (far, near)):
+                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    threading.Thread(target=self.carry, args=(*ends, names), daemon=True).start()
+
+    def carry(self, source, target, names):
+        name = None
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 16):
+                if not name and (name := re.search(rb'"server_name":"n(\d)"', data)):
+                    names.add(int(name[1]))
+                if self.cut in names:
+                    until(lambda: self.cut not in names)
+                    break
+                target.sendall(data)
+        for end in (source, target):
+            with contextlib.suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
