@@ -53,3 +53,6 @@ endif
 if with_cluster
   subdir('lib/cluster')
 endif
+if with_channels and with_cluster and get_option('alert').allowed()
+  subdir('fuzz')
+endif

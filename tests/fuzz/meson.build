@@ -1,0 +1,17 @@
+# Only scripts/fuzz links them, but every build knows them, so that the linter does.
+foreach name, libraries : {
+  'readings': road_dep,
+  'cameras': camera_dep,
+  'languages': [alert_dep, channel_dep, cluster_dep, vision_dep],
+  'stored': [alert_dep, cluster_dep, vision_dep],
+}
+  executable(
+    name + '-fuzzer',
+    name + '.cpp',
+    'fuzzer.cpp',
+    include_directories: root_include,
+    dependencies: libraries,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach

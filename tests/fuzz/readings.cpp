@@ -1,0 +1,42 @@
+// Every format of ldvparse, with every encoder behind it, and Linear Road's tolls.
+#include "format/encoder.h"
+#include "format/formats.h"
+#include "format/parser.h"
+#include "format/view_steps.h"
+#include "road/stages.h"
+#include "tests/fuzz/fuzzer.h"
+
+namespace ldv::fuzz {
+namespace {
+
+void read(std::string_view input, const format::ParseOptions& options, bool live) {
+  Tally tally([](const std::string& /*warning*/) {});
+  const auto encoder = format::formats()[input.size() % 3].make_encoder();
+  const auto tolls = road::make_tolls(tally);
+  format::ViewSteps steps;
+  std::string out;
+  const auto on_readings = [&](const ReadingBatch& batch) {
+    encoder->write(batch, out);
+    tolls->answer(batch);
+  };
+  const auto on_view = [&](const ViewBatch& batch) {
+    for (const format::ViewStep& step : steps.follow(batch)) encoder->write(step, out);
+  };
+  attempt([&] {
+    format::Parser parser(options, live, tally, {on_readings, on_view});
+    parser.read(input.substr(0, input.size() / 3));
+    parser.read(input.substr(input.size() / 3));
+    parser.finish();
+    encoder->flush(out);
+  });
+}
+
+}  // namespace
+
+void take(std::string_view input) {
+  read(input, {.sort = input.size() % 4 == 1}, input.size() % 2 == 0);
+  read(input, {.layout = format::Layout::kWide, .timezone = "+02:00", .interval = 1}, false);
+  read(input, {.format = format::format_named("linear-road")}, false);
+}
+
+}  // namespace ldv::fuzz
