@@ -20,8 +20,11 @@ class Command:
 
 def entries(text: str, heading: str) -> list[tuple[str, str]]:
     section = re.search(rf"^{heading}:\n((?: .*\n)*)", text, re.MULTILINE)
-    rows = re.findall(r"^  (\S.*?)(?:  +|\n +)(.*)", section[1] if section else "", re.MULTILINE)
-    return [(re.sub(r" (TEXT )?REQUIRED|\{false\}", "", form), meaning) for form, meaning in rows]
+    # A meaning starts in column 30, on the next line if need be.
+    rows = re.findall(r"^  (\S.*(?=\n {30})|\S.{27})\s*(.*)", section[1] if section else "",
+                      re.MULTILINE)
+    return [(re.sub(r" (TEXT )?REQUIRED|\{false\}", "", form).strip(), meaning) for form,
+            meaning in rows]
 
 
 def commands(program: str, *path: str) -> Iterator[Command]:
@@ -46,8 +49,8 @@ def main() -> None:
         print(f".SS\n{roff(command.usage)}\n{roff(command.purpose)}.")
         for form, meaning in command.arguments:
             print(f".TP\n.B\n{roff(form)}\n{roff(meaning)}.")
-    print(".SH EXIT STATUS\n0 on success, 1 on failure, and 2 for a wrong command line.\n.SH SEE ALSO")
-    print(".BR gst\\-launch\\-1.0 (1),\nand the manual in share/doc/gst\\-ldv.")
+    print(".SH EXIT STATUS\n0 on success, 1 on failure, and 2 for a wrong command line.")
+    print(".SH SEE ALSO\n.BR gst\\-launch\\-1.0 (1),\nand the manual in share/doc/gst\\-ldv.")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@
 static void print_level(GstElement* sink) {
   g_autoptr(GstSample) last = NULL;
   g_object_get(sink, "last-sample", &last, NULL);
-  const GstStructure* reading = last ? ldv_buffer_get_congestion(gst_sample_get_buffer(last)) : NULL;
+  const GstStructure* reading =
+      last ? ldv_buffer_get_congestion(gst_sample_get_buffer(last)) : NULL;
   const gchar* level = reading ? gst_structure_get_string(reading, "level") : NULL;
   g_print("%s\n", level ? level : "unknown");
 }

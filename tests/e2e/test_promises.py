@@ -1,0 +1,105 @@
+"""What has been released goes on working: its public names, and what users have stored with it."""
+
+import gzip
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import launch
+import pytest
+from channel_service import LDV, Broker, sql, wait_for
+
+PROMISES = launch.ROOT / "tests/promises"
+PRINT = "ldvenc ! fdsink sync=false"
+READINGS = [{"source": "007", "seq": 3, "time": 1767225600.5, "value": 0.75, "name": "Zürich",
+             "open": True}, {"source": "b", "time": 1767225660, "value": None}]
+
+
+def interface(form):
+    return launch.output([sys.executable, PROMISES / "interface.py", form])
+
+
+def test_no_public_name_has_gone_or_changed_and_none_is_unlisted():
+    promised = set((PROMISES / "promises.txt").read_text().splitlines())
+    present = set(interface("promises").splitlines())
+    assert not promised - present, "A promise is broken."
+    assert not present - promised, "If these are to be kept for ever, run scripts/reference."
+
+
+def test_the_reference_is_up_to_date():
+    assert (launch.ROOT / "docs/reference.md").read_text() == interface("reference")
+
+
+def test_no_gstreamer_function_is_newer_than_1_20():
+    newer = set()
+    for description in Path("/usr/share/gir-1.0").glob("Gst*.gir"):
+        newer |= {name for name,
+                  minor in re.findall(r'c:identifier="(\w+)"[^>]*? version="1\.(\d+)',
+                                                     description.read_text()) if int(minor) > 20}
+    if not newer:
+        pytest.skip("this GStreamer has no newer function")
+    binaries = [LDV, *launch.BUILD.glob("plugins/*.so"),
+                launch.BUILD / "elements/base/libgstldv-1.0.so"]
+    used = set(subprocess.check_output(["nm", "-Du", *binaries], text=True).split())
+    assert "gst_pad_push" in used and not used & newer
+
+
+@pytest.fixture
+def samples(tmp_path):
+    """Each is named after its format's version. Add to them, and never replace one."""
+    folder = shutil.copytree(PROMISES / "samples", tmp_path / "samples")
+    for packed in folder.rglob("*.gz"):
+        packed.with_suffix("").write_bytes(gzip.decompress(packed.read_bytes()))
+    return folder
+
+
+def quietly(samples, pipeline, stdin=None):
+    result = launch.run(pipeline, cwd=samples, stdin=stdin)
+    assert (result.returncode, result.stderr) == (0, "")
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_binary_frames(samples):
+    assert quietly(samples, f"filesrc location=readings-1.ldv ! ldvparse ! {PRINT}") == READINGS
+    [change] = quietly(samples,
+                       "filesrc location=view-1.ldv ! ldvparse ! ldvnotifysink attributes=name")
+    assert change["set"] == [{"source": "007", "value": 0.75, "name": "Zürich"}]
+
+
+def test_a_recording_with_overrides_and_what_was_learned(samples):
+    line = "ldvcamsrc catalog=recording-1 overrides=overrides-1.json ! ldvcongestion {} ! " + PRINT
+    fresh = quietly(samples, line.format(""))
+    assert [(r["time"], r["name"]) for r in fresh] == [(30 * n, "Harbour Bridge") for n in range(6)]
+    assert (fresh[0]["status"], fresh[-1]["level"]) == ("learning", "high")
+    assert quietly(samples, line.format("state-dir=state-1"))[0]["status"] == "ok"
+
+
+def test_an_open_alert_and_a_baseline(samples):
+    week = 7 * 86400
+    (samples / "later.csv").write_text("source,time,value\n" + "".join(
+        f"a,{1767225600 + week + second},0.1\n" for second in (0, 60, 180)))
+    [alert] = quietly(samples,
+                      "filesrc location=later.csv ! ldvparse ! ldvbaseline state-dir=state-1"
+                               f" ! ldvwindow ! ldvf1 ! ldvalert state-dir=state-1 ! {PRINT}")
+    assert (alert["state"], alert["usual"]) == ("cleared", pytest.approx(0.8, abs=0.01))
+
+
+def test_webhook_messages_that_were_waiting(samples):
+    with Broker() as receiver:
+        quietly(samples, f"fdsrc ! ldvparse ! ldvwebhooksink uri={receiver.http} state-dir=state-1",
+                stdin='{"source":"new"}')
+        assert receiver.batches == [*READINGS, {"source": "new"}]
+
+
+def test_a_database_with_history_and_a_channel(samples):
+    database = samples / "database-2.db"
+    assert "Zürich" in launch.output([LDV, "export", database, "--source", "007"])
+    with Broker() as broker:
+        sql(database,
+            f'DROP BROKER B; CREATE BROKER B AT "{broker.http}"; SUBSCRIBE TO Over(0.5) ON B')
+        launch.output([LDV, "channels", database, "--once"])
+        wait_for(lambda: broker.batches)
+        assert broker.batches[0]["deliveries"][0]["results"] == [{"source": "a"}]
