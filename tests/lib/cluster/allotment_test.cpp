@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "cluster/autoscaler.h"
 #include "tests/support/test.h"
 
 namespace ldv::cluster {
@@ -12,17 +13,18 @@ constexpr Time kMemory = 6 * kSecond;
 
 // Answers each reading with the sum of its source's recent values, so any lost or doubled one
 // shows.
-struct RecentSum {
-  Batches process(const Batches& input) {
+struct RecentSum : Stage {
+  Batches process(const Batches& input, bool /*last*/ = false) override {
     ReadingsBuilder out;
     for (const auto& batch : input) {
       for (std::size_t i = 0; i < batch->size(); ++i) {
         Reading reading = (*batch)[i];
         auto& recent = seen[std::string(reading.source)];
+        std::erase_if(recent,
+                      [&](const auto& past) { return past.first < reading.time - kMemory; });
         recent.emplace_back(reading.time, reading.value);
         reading.value = 0;
-        for (const auto& [time, value] : recent)
-          reading.value += time >= reading.time - kMemory ? value : 0;
+        for (const auto& [time, value] : recent) reading.value += value;
         out.add(reading);
       }
     }
@@ -129,6 +131,39 @@ TEST(answers_are_those_of_one_stage_while_replicas_come_go_and_die) {
     moves += trial.moves;
   }
   EXPECT(moves > 300);
+}
+
+TEST(threads_give_the_same_answers_while_their_number_changes) {
+  Tally tally;
+  Autoscaler scaler(
+      {.warm_up = to_seconds(kMemory)},
+      [](bool /*to_grow*/) { return std::make_unique<RecentSum>(); }, [] { return Time{0}; },
+      tally);
+  Sums found;
+  std::jthread taker([&] {
+    for (auto output = scaler.take(); output && !output->last; output = scaler.take())
+      gather(output->batches, found);
+  });
+  RecentSum plain;
+  Sums wanted;
+  ReadingsBuilder builder;
+  Time now = 0;
+  for (const unsigned count : {3, 1, 4, 2}) {
+    scaler.set_bounds(count, count);
+    for (int fed = 0; fed < 20 || scaler.replicas() != count; ++fed) {
+      now += kSecond;
+      for (int i = 0; i < 12; ++i)
+        builder.add({.source = std::to_string(i), .time = now, .value = 1.0 + fed});
+      const auto batch = std::make_shared<const ReadingBatch>(builder.take());
+      gather(plain.process({batch}), wanted);
+      scaler.add(batch, 0, false);
+      scaler.steer();
+    }
+  }
+  scaler.end();
+  taker.join();
+  EXPECT_EQ(found, wanted);
+  EXPECT_EQ(tally["grown"], 5U);
 }
 
 void answer_all(Allotment& allotment) {
