@@ -7,12 +7,12 @@ import socket
 import socketserver
 import subprocess
 import threading
-import time
 import urllib.error
 import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import launch
+from launch import wait_for
 
 LDV = launch.BUILD / "tools/ldv"
 REPORTS = """
@@ -32,15 +32,6 @@ START FEED F;
 
 def sql(database, statements):
     return launch.json_lines([LDV, "sql", database], stdin=statements)
-
-
-def wait_for(condition):
-    """Returns its first value that is true."""
-    end = time.monotonic() + launch.TIMEOUT / 2
-    while not (value := condition()):
-        assert time.monotonic() < end, "it never happened"
-        time.sleep(0.02)
-    return value
 
 
 def fetch(url, data=None):

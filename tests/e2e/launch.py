@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import shlex
+import socket
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -75,3 +77,22 @@ def running(pipeline, **options):
         finally:
             watchdog.cancel()
             process.kill()
+
+
+def wait_for(condition):
+    """For what another process brings about in its own time. Returns the condition's value."""
+    deadline = time.monotonic() + TIMEOUT
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+                for _ in range(count)]
+
+
+def free_port():
+    return free_ports(1)[0]

@@ -7,26 +7,10 @@ import shutil
 import socket
 import subprocess
 import threading
-import time
 
-from launch import TIMEOUT
+from launch import free_ports, wait_for
 
 SERVER = shutil.which("nats-server") or "/usr/sbin/nats-server"
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-                for _ in range(count)]
-
-
-def until(condition):
-    """For what another process brings about in its own time."""
-    deadline = time.monotonic() + TIMEOUT
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
 
 
 def request(port, subject, payload=""):
@@ -52,7 +36,7 @@ class Node:
 
     def start(self):
         self.process = subprocess.Popen(self.command)
-        until(self.listens)
+        wait_for(self.listens)
 
     def listens(self):
         assert self.process.poll() is None
@@ -96,7 +80,7 @@ class Cluster(contextlib.ExitStack):
             state = next((info["cluster"] for info in infos if "cluster" in info), {})
             return all(copy["current"]
                        for copy in state.get("replicas", [])) and state.get("leader")
-        return int(until(name)[1])
+        return int(wait_for(name)[1])
 
     def accept(self, door, port):
         while True:
@@ -118,7 +102,7 @@ class Cluster(contextlib.ExitStack):
                 if not name and (name := re.search(rb'"server_name":"n(\d)"', data)):
                     names.add(int(name[1]))
                 if self.cut in names:
-                    until(lambda: self.cut not in names)
+                    wait_for(lambda: self.cut not in names)
                     break
                 target.sendall(data)
         for end in (source, target):

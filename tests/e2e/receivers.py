@@ -13,21 +13,9 @@ import threading
 import time
 
 import launch
+from launch import free_port, wait_for
 
 Post = collections.namedtuple("Post", "time headers body")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + launch.TIMEOUT
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 def make_certificate(folder, name="127.0.0.1"):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import launch
 from camera_server import Server, camera
-from nats_servers import until
+from launch import wait_for
 
 # These need the outside, root or a GPU; or are the commands that run this.
 LEFT_OUT = re.compile(r"example\.org|\.local|192\.0\.2|^sudo |^journalctl|glupload|^scripts/")
@@ -91,15 +91,14 @@ def main():
             nats = stack.enter_context(launch.running(script))
             environment["NATS"] = nats.stdout.readline().strip()
             trial = f"ldvtestsrc duration=1 ! ldvnatssink uri={environment['NATS']} stream=s"
-            until(lambda: not launch.run(trial).returncode)
+            wait_for(lambda: not launch.run(trial).returncode)
         if "mqtt://127.0.0.1" in page:
             Path("mosquitto.conf").write_text(
                 "listener 1883 127.0.0.1\nallow_anonymous true\nuser root\n")
             stack.enter_context(launch.running(["/usr/sbin/mosquitto", "-c", "mosquitto.conf"]))
         if "8080/api" in page and "! ldvserversink" not in page.split("8080/api")[0]:
             stack.enter_context(launch.running("ldvtestsrc is-live=true ! ldvserversink"))
-            until(lambda: not launch.run(["curl", "--noproxy", "*",
-                                          "127.0.0.1:8080/healthz"]).returncode)
+            wait_for(lambda: not launch.run(["nc", "-z", "127.0.0.1", 8080]).returncode)
         for block in re.findall(r"(?ms)^```sh\n(.*?)^```", page):
             run_block(block, environment)
 

@@ -12,8 +12,8 @@ import time
 
 import launch
 import pytest
-from channel_service import (ABOVE, FEED, LDV, REPORTS, Broker, fetch, service, sql, stream,
-                             wait_for)
+from channel_service import ABOVE, FEED, LDV, REPORTS, Broker, fetch, service, sql, stream
+from launch import wait_for
 
 
 class Traffic:

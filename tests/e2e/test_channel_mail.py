@@ -12,8 +12,9 @@ import launch
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from channel_service import LDV, REPORTS, fetch, service, sql, started, wait_for
+from channel_service import LDV, REPORTS, fetch, service, sql, started
 from chromium import start_chromium
+from launch import wait_for
 
 sys.path.insert(0, str(launch.ROOT / "scripts"))
 import local_mail  # noqa: E402

@@ -9,9 +9,9 @@ import subprocess
 
 import launch
 import pytest
-from channel_service import (ABOVE, FEED, LDV, REPORTS, Broker, fetch, service, sql, stream,
-                             wait_for)
-from nats_servers import Node, free_ports
+from channel_service import ABOVE, FEED, LDV, REPORTS, Broker, fetch, service, sql, stream
+from nats_servers import Node
+from launch import free_port, wait_for
 
 JAMS = REPORTS + """
 CREATE TYPE Camera AS OPEN {id: string, name: string, lat: double, lon: double};
@@ -212,7 +212,7 @@ def test_a_missing_database_is_not_made_by_running_it(database):
 
 
 def test_workers_fed_from_one_log_split_the_subscriptions(tmp_path, broker):
-    with Node(tmp_path, *free_ports(1)) as node:
+    with Node(tmp_path, free_port()) as node:
         launch.output(f"fdsrc ! ldvparse ! ldvnatssink uri={node.uri} stream=s",
                       stdin='{"source":"a","value":100}')
         parts = []

@@ -8,7 +8,8 @@ from collections import defaultdict
 
 import launch
 from camera_server import DIRECT, Server, camera, write_catalog
-from nats_servers import Cluster, until
+from nats_servers import Cluster
+from launch import wait_for
 
 SOURCES = 20
 CAMERAS = [f"c{n}" for n in range(36)]
@@ -39,7 +40,7 @@ def test_every_reading_counts_once_whatever_is_lost(tmp_path):
 
     def flows(*tails):
         wanted = sum(range(len(sent) + 20))
-        until(lambda: all(sum(tail.view().values()) >= wanted for tail in tails))
+        wait_for(lambda: all(sum(tail.view().values()) >= wanted for tail in tails))
 
     with Cluster(tmp_path) as cluster, contextlib.ExitStack() as stack:
         def start(line, **options):
@@ -80,7 +81,7 @@ def test_every_reading_counts_once_whatever_is_lost(tmp_path):
             "fdsrc ! ldvparse ! ldvwindow ! ldvf1 op=sum ! ldvnotifysink full=true",
             stdin="".join(sent))
         wanted = {row["source"]: row["value"] for row in alone[-1]["rows"]}
-        until(lambda: all(sum(tail.view().values()) >= sum(wanted.values()) for tail in views))
+        wait_for(lambda: all(sum(tail.view().values()) >= sum(wanted.values()) for tail in views))
         assert [tail.view() for tail in views] == [wanted] * 3
         logged = launch.json_lines(
             f"ldvnatssrc uri={cluster.uri} stream=s rewind=3600 follow=false ! ldvenc ! fdsink")
@@ -103,7 +104,7 @@ def test_workers_share_a_catalogue_and_take_over_from_one_that_is_lost(tmp_path)
             recent = [set(pollers[name][-8:]) for name in CAMERAS]
             return all(len(own) == 1 for own in recent) and set.union(*recent) == set(workers)
         pollers.clear()
-        until(lambda: all(len(pollers[name]) >= 8 for name in CAMERAS) and holders())
+        wait_for(lambda: all(len(pollers[name]) >= 8 for name in CAMERAS) and holders())
         return {name: pollers[name][-1] for name in CAMERAS}
 
     with (Cluster(tmp_path) as cluster, Server({f"/{name}": route for name in CAMERAS}) as server,

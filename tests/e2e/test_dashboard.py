@@ -12,7 +12,8 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 import launch
-from view_server import eventually, serving
+from view_server import serving
+from launch import wait_for
 
 MARKUP = '<img src=x onerror="document.title=1"><b>&amp;'
 PASSWORD = "s3cr3t-word"
@@ -26,17 +27,17 @@ def texts(browser, selector):
 
 
 def shows(browser, selector, wanted):
-    eventually(lambda: texts(browser, selector) == wanted)
+    wait_for(lambda: texts(browser, selector) == wanted)
 
 
 def find(browser, selector):
-    return eventually(lambda: [node for node in browser.find_elements("css selector", selector)
-                               if node.is_displayed() and node.is_enabled()])[0]
+    return wait_for(lambda: [node for node in browser.find_elements("css selector", selector)
+                             if node.is_displayed() and node.is_enabled()])[0]
 
 
 def press(browser, label):
-    buttons = eventually(lambda: browser.find_elements("xpath", f"//button[.='{label}']"))
-    eventually(lambda: buttons[0].is_displayed() and buttons[0].is_enabled())
+    buttons = wait_for(lambda: browser.find_elements("xpath", f"//button[.='{label}']"))
+    wait_for(lambda: buttons[0].is_displayed() and buttons[0].is_enabled())
     buttons[0].click()
 
 
@@ -89,7 +90,7 @@ def watched(site, tmp_path):
     upstream = ("ldvcamsrc catalog=cameras.csv overrides=o.json interval=0.3"
                 " ! ldvcongestion name=c ! s.frames c.readings")
     with serving("overrides=o.json", upstream, cwd=tmp_path) as server:
-        eventually(lambda: server.sources().get("road", {}).get("status") == "ok")
+        wait_for(lambda: server.sources().get("road", {}).get("status") == "ok")
         yield server
 
 
@@ -123,7 +124,7 @@ def test_the_page_says_that_the_server_has_gone_and_recovers_when_it_is_back(bro
         browser.get(server.uri)
         shows(browser, BUILDING, ["Old"])
         assert texts(browser, "#lost") == []
-    assert "connection to the server is lost" in eventually(lambda: texts(browser, "#lost"))[0]
+    assert "connection to the server is lost" in wait_for(lambda: texts(browser, "#lost"))[0]
     with serving(f"port={server.port}") as server:
         server.feed(*(camera("New", value) for value in (0.1, 0.1, 0.1, 0.9)))
         shows(browser, CONGESTED, ["New"])
@@ -140,7 +141,7 @@ def test_markup_shows_as_text_on_every_page(browser, site):
                 ("cameras", ".card .name", 2), ("health", "td", 2), ("views", "td", 2),
                 (f"cameras/{quote(MARKUP, safe='')}", "h1, dt, dd", 4)):
             browser.get(f"{server.uri}#/{page}")
-            eventually(lambda: texts(browser, selector).count(MARKUP) == count)
+            wait_for(lambda: texts(browser, selector).count(MARKUP) == count)
             assert not browser.find_elements("css selector", "img[src=x]")
 
 
@@ -160,7 +161,7 @@ def test_a_drawn_zone_becomes_a_source(browser, watched, tmp_path):
     press(browser, "Save")
 
     shows(browser, ".scores strong", ["north"])
-    eventually(lambda: watched.sources()["road/north"]["status"] == "ok")
+    wait_for(lambda: watched.sources()["road/north"]["status"] == "ok")
     assert "road" not in watched.sources()
     saved = json.loads((tmp_path / "o.json").read_text())
     name, numbers = saved["cameras"]["road"]["zones"].split(":")
@@ -179,24 +180,24 @@ def test_by_keyboard_a_zone_is_drawn_and_the_scale_corrected(browser, watched):
     shows(browser, "[role=status]", ["Saved."])
     assert watched.get("/api/cameras/road/overrides") == {
         "zones": "zone1:0.25,0.5,0.75,0.5,0.75,1,0.25,1", "clear-at": 0.99}
-    eventually(lambda: watched.sources().get("road/zone1", {}).get("value") == 0)
+    wait_for(lambda: watched.sources().get("road/zone1", {}).get("value") == 0)
 
 
 def test_a_camera_is_disabled_and_enabled_again(browser, watched):
     browser.get(f"{watched.uri}#/cameras/road")
     press(browser, "Disable camera")
-    eventually(lambda: "road" not in watched.sources())
+    wait_for(lambda: "road" not in watched.sources())
     browser.get(f"{watched.uri}#/health")
-    eventually(lambda: texts(browser, ".failures .badge") == ["denied"] * 2)
+    wait_for(lambda: texts(browser, ".failures .badge") == ["denied"] * 2)
     press(browser, "Enable")
-    eventually(lambda: "road" in watched.sources())
+    wait_for(lambda: "road" in watched.sources())
 
 
 def test_without_positions_there_are_pictures_and_no_password_reaches_a_client(browser, watched):
     browser.get(watched.uri)
     find(browser, ".scene .card img.loaded")
     assert texts(browser, ".map") == []
-    eventually(lambda: len(watched.sources()) == 3)
+    wait_for(lambda: len(watched.sources()) == 3)
     answers = [watched.get(path) for path in ("/api/sources", "/api/sources/locked", "/metrics")]
     assert PASSWORD not in str([*answers, watched.get("/api/view", attributes="*")])
 
@@ -211,12 +212,12 @@ def test_the_builder_s_table_url_and_pipeline_agree(browser, tmp_path, where):
         browser.get(f"{server.uri}#/views")
         field = find(browser, "[name=where]")
         field.send_keys("value >")
-        assert "Where" in eventually(lambda: texts(browser, "main .problem"))[0]
+        assert "Where" in wait_for(lambda: texts(browser, "main .problem"))[0]
         field.clear()
         field.send_keys(where)
         press(browser, "Add a step")
         find(browser, "[aria-label='Step: amount']").send_keys(Keys.CONTROL, "a", Keys.NULL, "3")
-        eventually(lambda: "top:3" in texts(browser, "code")[0])
+        wait_for(lambda: "top:3" in texts(browser, "code")[0])
         shows(browser, "td:first-child", ["b c", "a"])
         url, _, line = texts(browser, "code")
         with urlopen(url) as answer:
@@ -249,7 +250,7 @@ def test_every_page_fits_a_phone_and_the_kiosk_has_no_menu(browser, tmp_path):
             "width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True})
         for page in ("", "cameras", "cameras/a", "health", "views"):
             browser.get(f"{server.uri}#/{page}")
-            eventually(lambda: name in "".join(texts(browser, "main")))
+            wait_for(lambda: name in "".join(texts(browser, "main")))
             assert browser.execute_script("return document.body.scrollWidth") == 360, page
         browser.get(f"{server.uri}?kiosk")
         shows(browser, CONGESTED, [name])

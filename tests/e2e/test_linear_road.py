@@ -9,7 +9,8 @@ from collections import Counter, namedtuple
 import launch
 import plain_linear_road as plain
 import pytest
-from nats_servers import Node, free_ports
+from nats_servers import Node
+from launch import free_port
 
 LDV = launch.BUILD / "tools/ldv"
 Traffic = namedtuple("Traffic", "file answers")
@@ -118,7 +119,7 @@ def test_tolls_stay_the_same_while_threads_are_added_and_removed(traffic):
 
 
 def test_tolls_stay_the_same_while_workers_are_added_removed_and_killed(traffic, tmp_path):
-    with Node(tmp_path, *free_ports(1)) as node, contextlib.ExitStack() as stack:
+    with Node(tmp_path, free_port()) as node, contextlib.ExitStack() as stack:
         def worker():
             return stack.enter_context(launch.running([LDV, "worker", "ldvtoll", "--uri",
                                                        node.uri]))

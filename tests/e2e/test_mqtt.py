@@ -6,7 +6,8 @@ import subprocess
 
 import launch
 import pytest
-from receivers import Broker, feeding, free_port, make_certificate
+from receivers import Broker, feeding, make_certificate
+from launch import free_port
 
 READINGS = "ldvtestsrc sources=3 rate=1 duration=20"
 NOBODY = f"mqtt://127.0.0.1:{free_port()}"

@@ -5,7 +5,8 @@ import signal
 
 import launch
 import pytest
-from nats_servers import Node, free_ports, request, until
+from nats_servers import Node, request
+from launch import free_port, wait_for
 
 RECORDING = "ldvtestsrc sources=50 rate=10 duration=20"
 PRINT = "ldvenc ! fdsink sync=false"
@@ -13,7 +14,7 @@ PRINT = "ldvenc ! fdsink sync=false"
 
 @pytest.fixture
 def node(tmp_path):
-    with Node(tmp_path, *free_ports(1)) as server:
+    with Node(tmp_path, free_port()) as server:
         yield server
 
 
@@ -91,7 +92,7 @@ def test_mistakes_name_their_cause(node):
         (f"{sink} stream=t replicas=3", "replicas"),
         (f"{sink} stream=other", "something else"),
         (f"{sink} stream=s uri=http://127.0.0.1", "no NATS server"),
-        (f"{sink} stream=s uri=nats://me:secret@127.0.0.1:{free_ports(1)[0]}", "cannot connect"),
+        (f"{sink} stream=s uri=nats://me:secret@127.0.0.1:{free_port()}", "cannot connect"),
         (f"{replay(node.uri, 's')} ! ldvf2 ! fakesink", "readings, not a view"),
         (f"{replay(node.uri, 's', 'partition=1')} ! fakesink", "no partition 1"),
         (f"{replay(node.uri, 'none')} ! fakesink", "does not exist"),
@@ -104,7 +105,8 @@ def test_what_is_never_acknowledged_is_an_error(node):
     with launch.running(f"fdsrc ! ldvparse ! ldvnatssink uri={node.uri} stream=s drain-timeout=0.5",
                         stdin=-1, stderr=-1) as writer:
         print('{"source":"a"}', file=writer.stdin, flush=True)
-        until(lambda: request(node.port, "$JS.API.STREAM.INFO.s").get("state", {}).get("messages"))
+        info = "$JS.API.STREAM.INFO.s"
+        wait_for(lambda: request(node.port, info).get("state", {}).get("messages"))
         node.kill()
         assert "1 readings were not acknowledged" in writer.communicate('{"source":"b"}\n')[1]
         assert writer.returncode == 1
@@ -116,7 +118,7 @@ def test_tls_with_a_client_certificate_and_a_login(tmp_path):
                        "ec_paramgen_curve:P-256",
                        "-nodes", "-subj", f"/CN={name}", "-addext", f"subjectAltName=DNS:{host}",
                        "-keyout", f"{name}.key", "-out", f"{name}.pem"], cwd=tmp_path)
-    with Node(tmp_path, *free_ports(1), "--user", "me", "--pass", "p@ss/word", "--tlsverify",
+    with Node(tmp_path, free_port(), "--user", "me", "--pass", "p@ss/word", "--tlsverify",
               "--tlscert", tmp_path / "server.pem", "--tlskey", tmp_path / "server.key",
               "--tlscacert", tmp_path / "client.pem") as node:
         good = (f"tls://me:p%40ss%2Fword@localhost:{node.port} ca-file=server.pem"
@@ -132,12 +134,12 @@ def test_tls_with_a_client_certificate_and_a_login(tmp_path):
 
 
 def test_the_script_starts_a_cluster(tmp_path):
-    script = [launch.ROOT / "scripts/nats-cluster", tmp_path, 20000 + free_ports(1)[0] % 10000]
+    script = [launch.ROOT / "scripts/nats-cluster", tmp_path, 20000 + free_port() % 10000]
     with launch.running(script) as cluster:
         try:
             uri = cluster.stdout.readline().strip()
             writer = f"{RECORDING} ! ldvnatssink uri={uri} stream=s replicas=3"
-            until(lambda: launch.run(writer).returncode == 0)
+            wait_for(lambda: launch.run(writer).returncode == 0)
             assert len(launch.json_lines(f"{replay(uri, 's')} ! {PRINT}")) == 10_000
         finally:
             cluster.terminate()

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import launch
 import pytest
-from channel_service import LDV, Broker, sql, wait_for
+from channel_service import LDV, Broker, sql
+from launch import wait_for
 
 PROMISES = launch.ROOT / "tests/promises"
 PRINT = "ldvenc ! fdsink sync=false"
@@ -35,10 +36,9 @@ def test_the_reference_is_up_to_date():
 
 def test_no_gstreamer_function_is_newer_than_1_20():
     newer = set()
-    for description in Path("/usr/share/gir-1.0").glob("Gst*.gir"):
-        newer |= {name for name,
-                  minor in re.findall(r'c:identifier="(\w+)"[^>]*? version="1\.(\d+)',
-                                                     description.read_text()) if int(minor) > 20}
+    for page in Path("/usr/share/gir-1.0").glob("Gst*.gir"):
+        since = re.findall(r'c:identifier="(\w+)"[^>]*? version="1\.(\d+)', page.read_text())
+        newer |= {name for name, minor in since if int(minor) > 20}
     if not newer:
         pytest.skip("this GStreamer has no newer function")
     binaries = [LDV, *launch.BUILD.glob("plugins/*.so"),
@@ -83,7 +83,7 @@ def test_an_open_alert_and_a_baseline(samples):
         f"a,{1767225600 + week + second},0.1\n" for second in (0, 60, 180)))
     [alert] = quietly(samples,
                       "filesrc location=later.csv ! ldvparse ! ldvbaseline state-dir=state-1"
-                               f" ! ldvwindow ! ldvf1 ! ldvalert state-dir=state-1 ! {PRINT}")
+                      f" ! ldvwindow ! ldvf1 ! ldvalert state-dir=state-1 ! {PRINT}")
     assert (alert["state"], alert["usual"]) == ("cleared", pytest.approx(0.8, abs=0.01))
 
 

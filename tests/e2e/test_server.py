@@ -15,7 +15,8 @@ import subprocess
 import pytest
 
 import launch
-from view_server import API, FROM_INPUT, eventually, resolved, serving
+from view_server import API, FROM_INPUT, resolved, serving
+from launch import wait_for
 
 AWKWARD = ['=HYPERLINK("x")', 'a "b", c\\d\n', "<b>é/%2F?#</b>"]
 
@@ -220,7 +221,7 @@ def test_equal_parts_are_shared_and_go_with_their_last_client():
         assert census() == [4, 2, 4]
         for remaining in ([3, 1, 3], [2, 1, 2], [1, 1, 2], [0, 0, 0]):
             streams.pop().close()
-            eventually(lambda: census() == remaining)
+            wait_for(lambda: census() == remaining)
 
 
 def test_a_client_that_does_not_read_holds_up_nobody_and_gets_no_backlog():
@@ -241,7 +242,7 @@ def test_limits_on_clients_and_views_lift_when_one_leaves():
         assert "max-views" in server.ask("/api/view").body["error"]
         server.get("/api/view", f1="min")
         streams.pop().close()
-        eventually(lambda: server.ask("/api/view").status == 200)
+        wait_for(lambda: server.ask("/api/view").status == 200)
         server.events()
 
 

@@ -18,7 +18,8 @@ import urllib.request
 
 import launch
 import pytest
-from receivers import Broker, Receiver, free_port, wait_for
+from receivers import Broker, Receiver
+from launch import free_port, wait_for
 
 WATCH = [launch.BUILD / "tools/ldv", "watch"]
 QUICK = ["--interval", "0.2", "--timeout", "100", "--for", "1", "--clear-for", "1"]

@@ -4,7 +4,8 @@ import subprocess
 
 import launch
 import pytest
-from receivers import Receiver, feeding, make_certificate, wait_for
+from receivers import Receiver, feeding, make_certificate
+from launch import wait_for
 
 ALERTS = "ldvwindow ! ldvf1 op=current ! ldvalert for=0 clear-for=0"
 FIVE = "ldvtestsrc sources=1 rate=1 duration=5"

@@ -5,7 +5,6 @@ import http.client
 import json
 import re
 import subprocess
-import time
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -13,19 +12,11 @@ import jsonschema
 import yaml
 
 import launch
+from launch import wait_for
 
 API = yaml.safe_load((launch.ROOT / "docs/openapi.yaml").read_text())
 RESOLVER = jsonschema.RefResolver.from_schema(API)
 FROM_INPUT = "fdsrc ! ldvparse format=json"
-
-
-def eventually(condition):
-    """Waits until `condition()` is true, and returns it."""
-    deadline = time.monotonic() + launch.TIMEOUT / 4
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.03)
-    return result
 
 
 def resolved(part):
@@ -138,7 +129,7 @@ class Server:
         self.process.stdin.write("".join(json.dumps(reading) + "\n" for reading in readings))
         self.process.stdin.flush()
         self.fed += len(readings)
-        eventually(lambda: self.metric("readings_total") == self.fed)
+        wait_for(lambda: self.metric("readings_total") == self.fed)
 
 
 @contextlib.contextmanager
