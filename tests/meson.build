@@ -5,12 +5,17 @@ test_env = environment({
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
-lib_test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 1200, 'suite': 'lib'}
-element_test_defaults = lib_test_defaults + {'suite': 'elements', 'depends': plugins}
 # Optimising the tests themselves would only slow the build down.
 test_executable_defaults = {'override_options': ['optimization=1'], 'build_by_default': false}
 
 subdir('support')
+if get_option('b_sanitize') == 'thread'
+  test_env.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1')
+  test_env.set('LD_PRELOAD', 'libtsan.so.2', glib_locks.full_path())
+endif
+lib_test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 1200, 'suite': 'lib'}
+element_test_defaults = lib_test_defaults + {'suite': 'elements', 'depends': plugins}
+
 subdir('lib/view')
 subdir('lib/format')
 subdir('elements/base')

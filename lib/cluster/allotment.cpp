@@ -9,6 +9,7 @@ namespace ldv::cluster {
 namespace {
 
 constexpr std::size_t kReadingsToJudgeLoad = 1 << 20;
+constexpr std::size_t kReadingsInAJob = 4 * ReadingsBuilder::kGoodSize;
 
 std::uint16_t slot_of(const Value& key) {
   // So that the number 7 and the text "7" are one key.
@@ -46,9 +47,7 @@ Allotment::Allotment(unsigned replicas, Time warm_up, std::size_t max_bytes)
 void Allotment::add(std::shared_ptr<const KeyedBatch> input, Time arrival) {
   const ReadingBatch& batch = *input->batch;
   if (batch.size() == 0) return;
-  // Small batches that have to wait anyway become one round.
-  if (rounds_.empty() || rounds_.back().begun ||
-      rounds_.back().readings >= ReadingsBuilder::kGoodSize) {
+  if (rounds_.empty() || !may_grow(rounds_.back())) {
     rounds_.push_back({.answer = {.arrival = arrival}});
   }
   Round& newest = rounds_.back();
@@ -61,6 +60,11 @@ void Allotment::add(std::shared_ptr<const KeyedBatch> input, Time arrival) {
   bytes_ += bytes;
   newest.input.push_back(std::move(input));
   forget_old_rounds();
+}
+
+// Small batches that have to wait anyway become one round.
+bool Allotment::may_grow(const Round& round) const {
+  return !ended_ && &round == &rounds_.back() && !round.begun && round.readings < kReadingsInAJob;
 }
 
 void Allotment::end() {
@@ -89,9 +93,21 @@ std::optional<Allotment::Job> Allotment::begin_job(ReplicaId id) {
     if (replica.slots.none()) return replicas_.erase(id), std::nullopt;
   }
   if (replica.next == end_number()) return std::nullopt;
+  // Each job has a cost of its own. So a small round may grow while an earlier one is awaited,
   Round& next = round(replica.next);
-  next.begun = replica.in_job = true;
-  return Job{next.input, replica.slots, next.answer.last};
+  if (may_grow(next) && replica.next > unanswered_) return std::nullopt;
+  next.begun = true;
+  Job job{next.input, replica.slots, next.answer.last};
+  // and a replay takes many at a time, or it might never catch up.
+  const Number replayed = std::min({replica.answers_from, replica.loses_at, unanswered_});
+  std::size_t readings = next.readings;
+  for (replica.in_job = 1; replica.next + replica.in_job < replayed && readings < kReadingsInAJob;
+       ++replica.in_job) {
+    const Round& later = round(replica.next + replica.in_job);
+    job.input.insert(job.input.end(), later.input.begin(), later.input.end());
+    readings += later.readings;
+  }
+  return job;
 }
 
 void Allotment::finish_job(ReplicaId id, Batches output) {
@@ -100,8 +116,7 @@ void Allotment::finish_job(ReplicaId id, Batches output) {
   if (replica.next >= replica.answers_from && !output.empty()) {
     round(replica.next).answer.outputs.push_back(std::move(output));
   }
-  ++replica.next;
-  replica.in_job = false;
+  replica.next += std::exchange(replica.in_job, 0);
   forget_old_rounds();
 }
 
@@ -110,7 +125,7 @@ void Allotment::restart(ReplicaId id) {
   Replica& replica = replicas_.at(id);
   replica.answers_from = replica.first_owed();
   replica.next = first_;
-  replica.in_job = false;
+  replica.in_job = 0;
 }
 
 void Allotment::take_over_if_ready(Replica& fresh) {
@@ -119,8 +134,7 @@ void Allotment::take_over_if_ready(Replica& fresh) {
   };
   Number from = std::max(fresh.next, unanswered_);
   for (const auto& [id, other] : replicas_) {
-    if (gives(other))
-      from = std::max({from, other.next + (other.in_job ? 1 : 0), other.answers_from});
+    if (gives(other)) from = std::max({from, other.next + other.in_job, other.answers_from});
   }
   if (from > fresh.next + 1) return;
   fresh.answers_from = from;

@@ -97,7 +97,7 @@ class Allotment {
     Number answers_from = 0;  // kNoRound while it warms up.
     Number loses_at = kNoRound;
     Slots loses;
-    bool in_job = false;
+    Number in_job = 0;  // Rounds.
 
     bool is_warming() const { return answers_from == kNoRound; }
     Number first_owed() const { return std::max(next, answers_from); }
@@ -105,6 +105,7 @@ class Allotment {
 
   Number end_number() const { return first_ + rounds_.size(); }
   Round& round(Number number) { return rounds_[number - first_]; }
+  bool may_grow(const Round& round) const;
   ReplicaId add_fresh(const Slots& slots);
   void take_over_if_ready(Replica& fresh);
   std::vector<std::size_t> load_by_slot() const;

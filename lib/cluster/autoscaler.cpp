@@ -10,7 +10,7 @@ namespace ldv::cluster {
 namespace {
 
 // Of a recording: enough to keep every replica busy.
-constexpr std::size_t kReadAhead = 8 * ReadingsBuilder::kGoodSize;
+constexpr std::size_t kReadAhead = 16 * ReadingsBuilder::kGoodSize;
 constexpr std::chrono::milliseconds kPause(250);
 
 ReadingBatch in_time_order(const std::vector<Batches>& outputs, ReadingsBuilder& builder) {
