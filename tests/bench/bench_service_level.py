@@ -18,9 +18,9 @@ from nats_rig import LDV, answer_times, cluster, reports_a_second, running, traf
 
 LONG = True
 BOUND = 1.5
-EXPRESSWAYS = 6
+EXPRESSWAYS = 12
 WORKERS = 3
-SHARE = 0.05
+SHARE = 0.1
 SPEED = 30
 SECONDS = 7200
 
