@@ -31,7 +31,7 @@ class NatsSink : public Configured<Sink, NatsSinkSettings> {
 
   static void describe(ElementClass<NatsSink>& type) {
     type.metadata("NATS writer", "Sink/Network",
-                  "Publishes readings or a view to NATS JetStream, acknowledged and stored once");
+                  "Publishes readings or a view to NATS JetStream, acknowledged and read once");
     type.sink_pad(std::string(kReadingsCaps) + "; " + kViewCaps);
     describe_server(type, kServersBlurb);
     type.property("stream", &Settings::stream, "The stream's name. It is created if it is missing");

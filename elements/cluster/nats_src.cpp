@@ -51,7 +51,7 @@ class NatsSrc : public Configured<Source, NatsSrcSettings> {
     type.property("follow", &Settings::follow,
                   "Wait for more. If false, the stream ends once it has caught up");
     type.stats("Messages read, attempts repeated, and what was lost or skipped by cause",
-               {"messages", "retries", "missed-messages", "bad-message", "lapsed-rows"});
+               {"messages", "repeats", "retries", "missed-messages", "bad-message", "lapsed-rows"});
   }
 
   void start() override {

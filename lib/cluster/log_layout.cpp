@@ -7,9 +7,6 @@
 namespace ldv::cluster {
 namespace {
 
-// A message that is sent again within this time is known for a repeat.
-constexpr Time kRemembersIdsFor = 600 * kSecond;
-
 LogState state_of(const jsStreamInfo& info, const std::string& stream) {
   const std::span subjects(info.Config->Subjects, info.Config->SubjectsLen);
   const auto has = [&](const std::string& subject) {
@@ -73,7 +70,6 @@ LogState make_log(Connection& connection, const std::string& stream, Layout layo
   config.Replicas = replicas;
   config.Storage = js_FileStorage;
   config.MaxAge = retention * 1000;
-  config.Duplicates = std::min(retention, kRemembersIdsFor) * 1000;
   jsStreamInfo* made = nullptr;
   jsErrCode code{};
   const natsStatus status = js_AddStream(&made, connection.jetstream(), &config, nullptr, &code);

@@ -9,6 +9,12 @@
 namespace ldv::cluster {
 
 inline constexpr unsigned kMostPartitions = 256;
+// Who sent a message to its partition, and its number among theirs. By these a reader knows one
+// that was sent again, and one that is missing: in NATS 2.9, a leader that was cut off may keep a
+// message that it could not commit in the place of the right one. Nats-Msg-Id would make that
+// worse, since that node would then also number all later messages differently.
+inline constexpr const char* kWriterHeader = "Ldv-Writer";
+inline constexpr const char* kNumberHeader = "Ldv-Number";
 // On a view's messages: the seconds for which their rows hold unless they are repeated.
 inline constexpr const char* kLeaseHeader = "Ldv-Lease";
 

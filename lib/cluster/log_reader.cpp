@@ -4,12 +4,16 @@
 
 #include <utility>
 
+#include "view/value.h"
+
 namespace ldv::cluster {
 namespace {
 
 constexpr Time kSlice = kSecond / 10;
 constexpr Time kPullLasts = kSecond;
 constexpr std::uint64_t kMessagesAPull = 64;
+constexpr int kMostDoubts = 16;
+constexpr Time kWritersKept = 86'400 * kSecond;
 constexpr Time kCheckEvery = 3 * kSecond;
 // The server forgets a consumer that is not pulled from, which is how ours are cleaned up.
 constexpr Time kForgottenAfter = 30 * kSecond;
@@ -62,6 +66,8 @@ std::optional<LogState> LogReader::look_up() {
   // Nodes date a stream differently, so it takes both to tell that it has been made anew.
   if (layout_ && state->created != created_ && state->last + 1 < next_) {
     next_ = 1;
+    seen_until_ = 0;
+    writers_.clear();
     consumer_.reset();
   }
   if (!layout_ && options_.rewind == 0 && next_ == 0) next_ = state->last + 1;
@@ -136,7 +142,33 @@ std::optional<LogReader::Entry> LogReader::receive() {
   consumer.drained = place->NumPending == 0;
   if (place->Sequence.Stream < next_) return std::nullopt;
   next_ = place->Sequence.Stream + 1;
-  return Entry{std::move(message), place->Timestamp / 1000, consumer.drained};
+  const Time time = place->Timestamp / 1000;
+  if (!is_next(*message, place->Sequence.Stream, time)) return std::nullopt;
+  return Entry{std::move(message), time, consumer.drained};
+}
+
+// A writer sends a message until it is acknowledged, and only then the next.
+bool LogReader::is_next(const Message& message, std::uint64_t sequence, Time time) {
+  const auto number = parse_number(message.header(kNumberHeader));
+  if (!number) return sequence >= seen_until_;
+  if (time >= forget_at_) {
+    std::erase_if(writers_,
+                  [&](const auto& entry) { return entry.second.heard_at < time - kWritersKept; });
+    forget_at_ = time + kWritersKept;
+  }
+  Writer& writer = writers_[std::string(message.header(kWriterHeader))];
+  if (*number <= writer.number) return tally_.count("repeats"), false;
+  if (writer.number > 0 && *number > writer.number + 1) {
+    if (++writer.doubts < kMostDoubts) {
+      // The next consumer is likely to be on another node.
+      seen_until_ = std::max(seen_until_, std::exchange(next_, writer.sequence + 1));
+      consumer_.reset();
+      return false;
+    }
+    tally_.drop("missed-messages", [] { return "a message is missing on every node."; });
+  }
+  writer = {*number, sequence, time};
+  return true;
 }
 
 // Whether a message for us is overdue, given that the stream had reached `last` a while ago.

@@ -1,6 +1,7 @@
 // Reads a stream in order, with no gap and no repeat, whatever becomes of its servers.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "cluster/log_layout.h"
@@ -36,6 +37,12 @@ class LogReader {
   std::optional<Entry> next();
 
  private:
+  struct Writer {
+    double number = 0;
+    std::uint64_t sequence = 0;  // Of that message.
+    Time heard_at = 0;
+    int doubts = 0;  // Nodes that have lacked the next.
+  };
   struct Consumer {
     Subscription inbox;
     std::string inbox_subject;
@@ -53,6 +60,7 @@ class LogReader {
   bool open();
   void pull();
   std::optional<Entry> receive();
+  bool is_next(const Message& message, std::uint64_t sequence, Time time);
   std::optional<Entry> on_idle();
   bool is_behind(std::uint64_t last);
   void recover(const Outage& outage);
@@ -66,6 +74,9 @@ class LogReader {
   bool missing_ = false;
   std::uint64_t next_ = 0;  // The sequence number to go on from. 0 until `since_` is looked up.
   std::optional<Consumer> consumer_;
+  std::map<std::string, Writer> writers_;
+  Time forget_at_ = 0;
+  std::uint64_t seen_until_ = 0;  // `next_`, before it was last set back.
 };
 
 }  // namespace ldv::cluster

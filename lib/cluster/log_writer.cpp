@@ -167,7 +167,8 @@ void LogWriter::publish(unsigned partition, Piece& piece) {
                 [] { return "dropped a reading that is larger than a message may be."; });
   } else {
     Message message(layout_.subject(options_.stream, partition), sent.frames);
-    message.with("Nats-Msg-Id", name_ + '-' + std::to_string(++messages_));
+    message.with(kWriterHeader, name_ + '.' + std::to_string(partition))
+        .with(kNumberHeader, std::to_string(++messages_[partition]));
     if (layout_.is_view) message.with(kLeaseHeader, to_text(to_seconds(content_.lease)));
     bool first = true;
     persist([&] {

@@ -1,6 +1,7 @@
-// Publishes readings to a stream: in order for each source, and each stored once.
+// Publishes readings to a stream: in order for each source, and none lost.
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -21,8 +22,8 @@ struct WriterOptions : ServerOptions {
   std::uint64_t max_bytes = 256U << 20;
 };
 
-// One message is in flight at a time, and is sent again with the same id until it is acknowledged.
-// What comes meanwhile becomes the next message, so they grow with the load.
+// One message is in flight at a time, and is sent again with the same number until it is
+// acknowledged. What comes meanwhile becomes the next message, so they grow with the load.
 class LogWriter {
  public:
   struct Content {
@@ -69,7 +70,7 @@ class LogWriter {
   const std::size_t largest_;
   Packer packer_;
   const std::string name_ = unique_name();
-  std::uint64_t messages_ = 0;
+  std::array<std::uint64_t, kMostPartitions> messages_{};
 
   std::mutex mutex_;  // Guards all below.
   std::condition_variable changed_;

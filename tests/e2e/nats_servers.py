@@ -13,12 +13,14 @@ from launch import free_ports, wait_for
 SERVER = shutil.which("nats-server") or "/usr/sbin/nats-server"
 
 
-def request(port, subject, payload=""):
+def request(port, subject, payload="", headers=""):
     """The JSON answer, or nothing within a second."""
     with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 1) as server:
+        head = f"NATS/1.0\r\n{headers}\r\n"
         inbox = f"answer.{server.getsockname()[1]}"
-        server.sendall(f'CONNECT {{"verbose":false}}\r\nSUB {inbox} 1\r\n'
-                       f"PUB {subject} {inbox} {len(payload)}\r\n{payload}\r\n".encode())
+        server.sendall(f'CONNECT {{"verbose":false,"headers":true}}\r\nSUB {inbox} 1\r\n'
+                       f"HPUB {subject} {inbox} {len(head)} {len(head + payload)}\r\n"
+                       f"{head}{payload}\r\n".encode())
         lines = server.makefile("rb")
         for line in lines:
             if line.startswith(b"MSG"):

@@ -83,12 +83,12 @@ def test_every_reading_counts_once_whatever_is_lost(tmp_path):
         wanted = {row["source"]: row["value"] for row in alone[-1]["rows"]}
         wait_for(lambda: all(sum(tail.view().values()) >= sum(wanted.values()) for tail in views))
         assert [tail.view() for tail in views] == [wanted] * 3
-        logged = launch.json_lines(
-            f"ldvnatssrc uri={cluster.uri} stream=s rewind=3600 follow=false ! ldvenc ! fdsink")
-    assert sorted(reading["value"] for reading in logged) == list(range(len(sent)))
-    for source in wanted:
-        values = [reading["value"] for reading in logged if reading["source"] == source]
-        assert values == sorted(values)
+        # Each reader is served by a node that is picked at random.
+        replay = f"ldvnatssrc uri={cluster.uri} stream=s rewind=3600 follow=false ! ldvenc ! fdsink"
+        for _ in range(8):
+            values = [reading["value"] for reading in launch.json_lines(replay)]
+            assert sorted(values, key=lambda value: value % SOURCES) == sorted(
+                range(len(sent)), key=lambda value: value % SOURCES)
 
 
 def test_workers_share_a_catalogue_and_take_over_from_one_that_is_lost(tmp_path):

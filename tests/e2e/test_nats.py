@@ -70,6 +70,17 @@ def test_a_reader_waits_for_its_stream_and_outlasts_its_server(node):
         assert reader.wait() == 0
 
 
+def test_a_message_that_was_sent_again_is_read_once_and_a_missing_one_reported(node):
+    launch.output(f"ldvtestsrc sources=1 duration=1 ! ldvnatssink uri={node.uri} stream=s")
+    for writer, number in ["a1", "a1", "b1", "a2", "a1", "b2", "a4"]:
+        request(node.port, "ldv.s.0", json.dumps({"source": writer + number}),
+                f"Ldv-Writer: {writer}\r\nLdv-Number: {number}\r\n")
+    result = launch.run(f"{replay(node.uri, 's')} ! {PRINT}")
+    assert [json.loads(line)["source"] for line in result.stdout.splitlines()[1:]] == [
+        "a1", "b1", "a2", "b2", "a4"]
+    assert "missing on every node" in result.stderr
+
+
 def test_a_live_window_empties_by_the_logs_stamps(node):
     launch.output(f"ldvtestsrc sources=1 duration=1 ! ldvnatssink uri={node.uri} stream=s")
     line = (f"ldvnatssrc uri={node.uri} stream=s rewind=600 ! ldvwindow ttl=1 ! ldvf1"

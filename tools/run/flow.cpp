@@ -53,10 +53,10 @@ Flow::~Flow() {
   }
   restarted_.notify_all();
   // The last first, which wakes whatever waits to push into it.
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    if (node->pipe) gst_element_set_state(node->pipe->pipeline(), GST_STATE_NULL);
-    if (node->stopped.valid()) node->stopped.wait();
-  }
+  std::for_each(nodes_.rbegin(), nodes_.rend(), [](const Node& node) {
+    if (node.pipe) gst_element_set_state(node.pipe->pipeline(), GST_STATE_NULL);
+    if (node.stopped.valid()) node.stopped.wait();
+  });
 }
 
 std::shared_ptr<Pipe> Flow::make(const Node& node) const {
@@ -166,10 +166,10 @@ void Flow::run() {
   for (const int signal : {SIGINT, SIGTERM})
     std::signal(signal, [](int) { signals = signals + 1; });
   base_time_ = gst_clock_get_time(own(gst_system_clock_obtain()).get());
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-    start(*node, std::move(checked_[node->place]));
-    look_after(*node);
-  }
+  std::for_each(nodes_.rbegin(), nodes_.rend(), [this](Node& node) {
+    start(node, std::move(checked_[node.place]));
+    look_after(node);
+  });
   for (Time give_up_at = kNever; !std::ranges::all_of(nodes_, &Node::ended); g_usleep(kLookEvery)) {
     if (signals > 1 || g_get_monotonic_time() > give_up_at) return;
     if (signals > 0 && !std::exchange(ending_, true)) {

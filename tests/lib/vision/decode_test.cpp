@@ -31,7 +31,8 @@ void expect_corrupt(const Bytes& bytes, const std::string& part) {
 }
 
 Bytes::iterator find_marker(Bytes& bytes, std::uint8_t code) {
-  return std::ranges::search(bytes, std::array<std::uint8_t, 2>{0xFF, code}).begin();
+  const std::array<std::uint8_t, 2> marker = {0xFF, code};
+  return std::search(bytes.begin(), bytes.end(), marker.begin(), marker.end());
 }
 
 Bytes bytes_of(std::string_view text) { return {text.begin(), text.end()}; }
