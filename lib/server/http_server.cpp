@@ -90,14 +90,6 @@ void turn_away(GSocket* socket) {
   g_socket_send(socket, answer.data(), answer.size(), nullptr, nullptr);
 }
 
-// A server with no listener closes each connection after one answer, and does not tell the client.
-// So it gets one, in a context that never runs.
-void allow_keep_alive(SoupServer* server, GSocket* listening) {
-  const Handle<GMainContext> unused(g_main_context_new());
-  const intake::ThreadDefault scope(unused.get());
-  soup_server_listen_socket(server, listening, SoupServerListenOptions(), nullptr);
-}
-
 }  // namespace
 
 HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally& tally,
@@ -125,13 +117,13 @@ HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally
         }
       },
       this, nullptr);
-  allow_keep_alive(soup_.get(), listening_.get());
   tick();
 }
 
 HttpServer::~HttpServer() {
   streams_.close();
   accepting_.reset();
+  silent_.clear();
   soup_server_disconnect(soup_.get());
 }
 
@@ -157,7 +149,7 @@ void HttpServer::accept() {
     return;
   }
   g_socket_set_blocking(socket.get(), FALSE);
-  if (connections() < max_connections_) return adopt(socket.get());
+  if (connections() < max_connections_) return await_request(socket.get());
   tally_.drop("refused-client", [&] {
     return "a client was refused, since there are " + std::to_string(max_connections_) +
            " connections. Raise max-clients, and ulimit -n with it.";
@@ -165,13 +157,28 @@ void HttpServer::accept() {
   turn_away(socket.get());
 }
 
+// libsoup 3.2 never lets go of a connection that ends before the first byte of a request. So it is
+// handed one only once that byte is there, and for one request only.
+void HttpServer::await_request(GSocket* socket) {
+  g_socket_set_timeout(socket, kIdleSeconds);
+  attach(socket, "ldv-count", connections_);
+  const GSocketSourceFunc call = [](GSocket* ready, GIOCondition, gpointer data) -> gboolean {
+    auto& self = *static_cast<HttpServer*>(data);
+    if (g_socket_get_available_bytes(ready) > 0) self.adopt(ready);
+    self.silent_.erase(ready);
+    return G_SOURCE_REMOVE;
+  };
+  Handle<GSource>& source = silent_[socket];
+  source.reset(g_socket_create_source(socket, G_IO_IN, nullptr));
+  g_source_set_callback(source.get(), G_SOURCE_FUNC(call), this, nullptr);
+  g_source_attach(source.get(), g_main_context_get_thread_default());
+}
+
 void HttpServer::adopt(GSocket* socket) {
   const Handle<GSocketAddress> local(g_socket_get_local_address(socket, nullptr));
   const Handle<GSocketAddress> remote(g_socket_get_remote_address(socket, nullptr));
   if (!local || !remote) return;  // The client has gone.
-  g_socket_set_timeout(socket, kIdleSeconds);
   g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
-  attach(socket, "ldv-count", connections_);
   // Of a connection that it is handed, libsoup gives back the addresses but not the socket.
   g_object_set_data(G_OBJECT(local.get()), kSocketKey, socket);
   const Handle<GSocketConnection> connection(g_socket_connection_factory_create_connection(socket));
@@ -189,10 +196,7 @@ void HttpServer::handle(SoupServerMessage* message) {
   soup_server_message_set_status(message, response.code, nullptr);
   soup_message_headers_replace(headers, "Content-Type", response.type.c_str());
   soup_message_headers_replace(headers, "Cache-Control", "no-store");
-  // Idle connections must not crowd out new clients.
-  if (connections() > max_connections_ / 2) {
-    soup_message_headers_replace(headers, "Connection", "close");
-  }
+  soup_message_headers_replace(headers, "Connection", "close");
   for (const auto& [name, value] : response.headers) {
     soup_message_headers_replace(headers, name, value.c_str());
   }
@@ -213,7 +217,6 @@ void HttpServer::stream(SoupServerMessage* message, std::shared_ptr<Subscription
   };
   SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
   soup_message_headers_set_encoding(headers, SOUP_ENCODING_EOF);
-  soup_message_headers_replace(headers, "Connection", "close");
   void (*take_over)(SoupServerMessage*, Handover*) = [](SoupServerMessage* sent, Handover* held) {
     Handover handover = std::move(*held);
     auto* socket = static_cast<GSocket*>(

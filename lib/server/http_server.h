@@ -4,6 +4,7 @@
 #include <libsoup/soup.h>
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "intake/gio_handles.h"
@@ -31,6 +32,7 @@ class HttpServer {
  private:
   std::size_t connections() const { return connections_.use_count() - 1; }
   void accept();
+  void await_request(GSocket* socket);
   void adopt(GSocket* socket);
   void handle(SoupServerMessage* message);
   void stream(SoupServerMessage* message, std::shared_ptr<Subscription> subscription);
@@ -41,6 +43,7 @@ class HttpServer {
   intake::Handle<GSocket> listening_;
   intake::Handle<GSource> accepting_;
   std::shared_ptr<int> connections_ = std::make_shared<int>();  // Each holds a copy, to be counted.
+  std::map<GSocket*, intake::Handle<GSource>> silent_;          // Each source keeps its socket.
   EventStreams streams_;
   intake::Handle<SoupServer> soup_;
 };

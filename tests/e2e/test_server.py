@@ -1,8 +1,6 @@
 """ldvserversink over HTTP. view_server.py checks every answer against docs/openapi.yaml."""
 
-import contextlib
 import csv
-import http.client
 import io
 import json
 import random
@@ -12,6 +10,7 @@ import shutil
 import socket
 import subprocess
 
+import psutil
 import pytest
 
 import launch
@@ -246,18 +245,23 @@ def test_limits_on_clients_and_views_lift_when_one_leaves():
         server.events()
 
 
-def test_a_connection_serves_many_requests_until_the_server_is_crowded():
-    with serving("max-clients=0") as server, contextlib.ExitStack() as stack:
-        def ask(connection):
-            connection.request("GET", "/healthz")
-            with connection.getresponse() as answer:
-                assert answer.status == 200 and answer.read()
-                return answer.headers["Connection"]
+def test_an_answer_says_that_its_connection_closes(server):
+    assert server.ask("/healthz").headers["Connection"] == "close"
 
-        crowd = [stack.enter_context(contextlib.closing(
-            http.client.HTTPConnection("127.0.0.1", server.port))) for _ in range(600)]
-        assert [ask(crowd[0]) for _ in range(3)] == [None] * 3
-        assert [ask(connection) for connection in crowd][-1] == "close"
+
+@pytest.mark.parametrize("sent", [
+    "", "GET /hea", "PUT /api/overrides HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{",
+    *(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n" for path in ("/", "/api/view/events"))])
+def test_a_client_that_leaves_at_any_point_leaves_no_descriptor(server, sent):
+    process = psutil.Process(server.process.pid)
+    before = process.num_fds()
+    clients = [socket.create_connection(("127.0.0.1", server.port)) for _ in range(40)]
+    for client in clients:
+        client.sendall(sent.encode())
+    server.get("/healthz")  # Those before it have been accepted.
+    for client in clients:
+        client.close()
+    wait_for(lambda: process.num_fds() < before + 10)
 
 
 def test_broken_and_unfinished_requests_harm_nobody(server):
