@@ -4,6 +4,8 @@
 #include <array>
 #include <cstddef>
 
+#include "vision/simd_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "vision/kernels.cpp"
 #include <hwy/foreach_target.h>

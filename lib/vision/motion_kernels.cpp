@@ -1,5 +1,7 @@
 #include "vision/motion_kernels.h"
 
+#include "vision/simd_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "vision/motion_kernels.cpp"
 #include <hwy/foreach_target.h>

@@ -18,11 +18,12 @@ from nats_rig import LDV, answer_times, cluster, reports_a_second, running, traf
 
 LONG = True
 BOUND = 1.5
-EXPRESSWAYS = 10
-WORKERS = 3
+EXPRESSWAYS = 4
+WORKERS = 4
 SHARE = 0.1
-SPEED = 20
-SECONDS = 10_800
+SPEED = 25
+START = 900  # Before this second, load doubles in less time than a warm-up.
+END = 10_800
 
 
 def cpu_seconds(pid: int) -> float:
@@ -56,7 +57,7 @@ def slow_worker(uri: str) -> Iterator[None]:
             done.set()
 
 
-def trial(most_replicas: int, seconds: int) -> list[tuple[int, float]]:
+def trial(most_replicas: int) -> list[tuple[int, float]]:
     """The load in reports a second and the worst latency, for each minute of traffic."""
     worst: dict[int, float] = {}
     with cluster() as uri, contextlib.ExitStack() as stack:
@@ -64,8 +65,9 @@ def trial(most_replicas: int, seconds: int) -> list[tuple[int, float]]:
             stack.enter_context(slow_worker(uri))
         stage = (f"ldvautoscale pipeline=ldvtoll key=source max-latency={BOUND} uri={uri}"
                  f" max-replicas={most_replicas} max-bytes=4000000000")
-        for second, came in answer_times(traffic(EXPRESSWAYS, 0, seconds, SPEED), stage):
-            worst[second // 60] = max(worst.get(second // 60, 0), came - second / SPEED)
+        for second, came in answer_times(traffic(EXPRESSWAYS, START, END - START, SPEED), stage):
+            latency = came - (second - START) / SPEED
+            worst[second // 60] = max(worst.get(second // 60, 0), latency)
             if worst[second // 60] > 3 * BOUND:
                 break
     return [(SPEED * reports_a_second(EXPRESSWAYS, minute * 60 + 59), latency)
@@ -73,10 +75,7 @@ def trial(most_replicas: int, seconds: int) -> list[tuple[int, float]]:
 
 
 def run() -> None:
-    alone = trial(1, SECONDS)
-    # The load doubles in four times the time.
-    woven = trial(WORKERS, min(4 * 60 * len(alone), SECONDS))
-    trials = {"One replica": alone, f"Up to {WORKERS}, by ldvautoscale": woven}
+    trials = {"One replica": trial(1), f"Up to {WORKERS}, by ldvautoscale": trial(WORKERS)}
     figure, axes = plt.subplots(figsize=(7, 3.5), layout="tight")
     held = {}
     for (name, points), marker in zip(trials.items(), "so"):
