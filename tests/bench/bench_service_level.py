@@ -18,12 +18,12 @@ from nats_rig import LDV, answer_times, cluster, reports_a_second, running, traf
 
 LONG = True
 BOUND = 1.5
-EXPRESSWAYS = 4
-WORKERS = 4
-SHARE = 0.1
-SPEED = 25
+EXPRESSWAYS = 6
+WORKERS = 3
+SHARE = 0.07
+SPEED = 22
 START = 900  # Before this second, load doubles in less time than a warm-up.
-END = 10_800
+END = 8400
 
 
 def cpu_seconds(pid: int) -> float:
