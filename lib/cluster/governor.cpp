@@ -3,7 +3,7 @@
 namespace ldv::cluster {
 namespace {
 
-constexpr double kBusy = 0.6;
+constexpr double kBusy = 0.5;
 constexpr double kSlack = kBusy / 2;
 constexpr int kStrainedToGrow = 3;
 

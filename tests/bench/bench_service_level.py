@@ -18,11 +18,10 @@ from nats_rig import LDV, answer_times, cluster, reports_a_second, running, traf
 
 LONG = True
 BOUND = 1.5
-EXPRESSWAYS = 6
-WORKERS = 3
-SHARE = 0.07
+EXPRESSWAYS = 4
+WORKERS = 4
+SHARE = 0.08
 SPEED = 22
-START = 900  # Before this second, load doubles in less time than a warm-up.
 END = 8400
 
 
@@ -65,8 +64,8 @@ def trial(most_replicas: int) -> list[tuple[int, float]]:
             stack.enter_context(slow_worker(uri))
         stage = (f"ldvautoscale pipeline=ldvtoll key=source max-latency={BOUND} uri={uri}"
                  f" max-replicas={most_replicas} max-bytes=4000000000")
-        for second, came in answer_times(traffic(EXPRESSWAYS, START, END - START, SPEED), stage):
-            latency = came - (second - START) / SPEED
+        for second, came in answer_times(traffic(EXPRESSWAYS, 0, END, SPEED), stage):
+            latency = came - second / SPEED
             worst[second // 60] = max(worst.get(second // 60, 0), latency)
             if worst[second // 60] > 3 * BOUND:
                 break
