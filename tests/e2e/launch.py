@@ -12,8 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LDV_BUILD", ROOT / "build"))
-RUNTIME = {"build-sanitize": "libasan.so", "build-threads": "libtsan.so"}.get(BUILD.name)
-SANITIZED = RUNTIME is not None
+SANITIZED = BUILD.name.endswith("-sanitize")
 TIMEOUT = 240  # Only a hang takes this long.
 
 
@@ -27,10 +26,8 @@ def environment():
         # Stock programs load our plugins, so the runtime has to come first. Leaks are looked for
         # by the Check suites, since the stock programs have their own.
         libraries = [subprocess.check_output(["c++", f"-print-file-name={name}"], text=True).strip()
-                     for name in (RUNTIME, "libstdc++.so")]
-        libraries += map(str, BUILD.glob("tests/support/libglib-locks.so"))
+                     for name in ("libasan.so", "libstdc++.so")]
         variables |= {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0",
-                      "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",
                       "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
     return variables
 
