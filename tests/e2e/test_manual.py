@@ -22,7 +22,7 @@ def test_the_commands_run(name, tmp_path):
 
 
 def anchors(page):
-    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"\]\([^)]*\)", "", page.read_text()))
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 

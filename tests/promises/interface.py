@@ -118,7 +118,8 @@ def reference() -> Iterator[str]:
             when = " on request" if presence == "request" else ""
             yield f"- Pad `{pad}`{when}: " + ", ".join(f"`{kind}`" for kind in types)
         yield from (f"- Signal `{signal}`" for signal in signals(element))
-        yield "\n| Property | Values | Default | Meaning |\n|---|---|---|---|"
+        if list(properties(element)):
+            yield "\n| Property | Values | Default | Meaning |\n|---|---|---|---|"
         for spec, choices, default in properties(element):
             values = ", ".join(f"`{choice}`" for choice in choices) or TYPES[spec.value_type.name]
             yield (f"| `{spec.name}`{' ▶' if changes_while_playing(spec) else ''} | {values}"
