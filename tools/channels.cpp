@@ -54,7 +54,7 @@ Command channels_command() {
           "Run a database's feeds, channels and brokers",
           {{"DB", &request->options.database, "A database of ldv sql"},
            {"--once", &request->once, "Run each channel once, deliver, and exit"},
-           {"--time-limit", &request->options.time_limit,
+           {"--timeout", &request->options.time_limit,
             "For one subscriber's query, and for the part that all share"},
            {"--partitions", &request->options.partition.count,
             "Between how many workers the subscriptions are split"},

@@ -33,7 +33,7 @@ Command worker_command() {
           {{"PIPELINE", &pool->pipeline, "The same as ldvautoscale's pipeline"},
            {"--uri", &pool->server.uri, "NATS servers, with commas", "LDV_NATS_URI"},
            {"--group", &pool->group, "The same as ldvautoscale's group (default: default)"},
-           {"--credentials", &pool->server.credentials, "A .creds file"},
+           {"--credentials-file", &pool->server.credentials, "A .creds file"},
            {"--ca-file", &pool->server.ca_file, "A PEM file of authorities to trust"},
            {"--cert-file", &pool->server.cert_file, "A PEM file with this client's certificate"},
            {"--key-file", &pool->server.key_file, "The key of that certificate"}},

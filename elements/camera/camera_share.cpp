@@ -14,9 +14,9 @@ namespace ldv::gst {
 
 struct CameraShare::State {
   State(const ShareOptions& options, Tally& tally)
-      : group({options.cluster, options.cluster_credentials, options.cluster_ca_file,
+      : group({options.cluster_uri, options.cluster_credentials_file, options.cluster_ca_file,
                options.cluster_cert_file, options.cluster_key_file},
-              options.group, tally) {}
+              options.cluster_group, tally) {}
 
   bool refresh() { return std::exchange(share, group.share()) != share; }
   bool holds(const std::string& id) const { return share.holds(id); }
@@ -29,7 +29,8 @@ struct CameraShare::State {
 
 struct CameraShare::State {
   State(const ShareOptions& /*options*/, Tally& /*tally*/) {
-    throw Error(Error::Kind::kSetting, "cluster is set, but this build lacks the feature cluster.");
+    throw Error(Error::Kind::kSetting,
+                "cluster-uri is set, but this build lacks the feature cluster.");
   }
 
   static bool refresh() { return false; }
@@ -39,7 +40,7 @@ struct CameraShare::State {
 #endif
 
 CameraShare::CameraShare(const ShareOptions& options, Tally& tally)
-    : state_(options.cluster.empty() ? nullptr : std::make_unique<State>(options, tally)) {}
+    : state_(options.cluster_uri.empty() ? nullptr : std::make_unique<State>(options, tally)) {}
 
 CameraShare::~CameraShare() = default;
 

@@ -11,9 +11,9 @@
 namespace ldv::gst {
 
 struct ShareOptions {
-  std::string cluster;  // NATS servers. Empty: nothing is shared.
-  std::string group = "cameras";
-  std::string cluster_credentials;
+  std::string cluster_uri;  // NATS servers. Empty: nothing is shared.
+  std::string cluster_group = "cameras";
+  std::string cluster_credentials_file;
   std::string cluster_ca_file;
   std::string cluster_cert_file;
   std::string cluster_key_file;

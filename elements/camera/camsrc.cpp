@@ -85,8 +85,9 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
       if (!options.record_dir.empty()) recorder.emplace(options.record_dir);
       if (!roster.is_recorded()) {
         live = std::make_unique<LiveCameras>(element, options, roster, http, video, share);
-      } else if (!settings.cluster.empty()) {
-        throw Error(Error::Kind::kSetting, "files and folders cannot be shared. Unset cluster.");
+      } else if (!settings.cluster_uri.empty()) {
+        throw Error(Error::Kind::kSetting,
+                    "files and folders cannot be shared. Unset cluster-uri.");
       }
     }
 
@@ -151,10 +152,12 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
 
   static void describe_sharing(ElementClass<CamSrc>& type) {
     type.property(
-        "cluster", &Settings::cluster,
+        "cluster-uri", &Settings::cluster_uri,
         "NATS servers, with commas, through which to share the catalogue with other workers");
-    type.property("group", &Settings::group, "The name that those workers have in common");
-    type.property("cluster-credentials", &Settings::cluster_credentials, "As for ldvnatssink");
+    type.property("cluster-group", &Settings::cluster_group,
+                  "The name that those workers have in common");
+    type.property("cluster-credentials-file", &Settings::cluster_credentials_file,
+                  "As for ldvnatssink");
     type.property("cluster-ca-file", &Settings::cluster_ca_file, "As for ldvnatssink");
     type.property("cluster-cert-file", &Settings::cluster_cert_file, "As for ldvnatssink");
     type.property("cluster-key-file", &Settings::cluster_key_file, "As for ldvnatssink");

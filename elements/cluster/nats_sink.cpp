@@ -51,8 +51,8 @@ class NatsSink : public Configured<Sink, NatsSinkSettings> {
     type.property(
         "key-interval", &Settings::key_interval, {0.1, 1e6},
         "Seconds between repeats of a view's rows. Readers drop them after three missed ones");
-    type.stats("Readings acknowledged, attempts repeated, and readings dropped by cause",
-               {"acknowledged", "retries", "over-max-bytes", "too-large", "unacknowledged"});
+    type.stats("Readings acknowledged, attempts that failed, and readings dropped by cause",
+               {"sent", "failed-attempt", "over-max-bytes", "too-large", "undelivered"});
   }
 
   void start() override {

@@ -50,8 +50,9 @@ class NatsSrc : public Configured<Source, NatsSrcSettings> {
                   "Seconds of the past to read first. Make it the window's ttl");
     type.property("follow", &Settings::follow,
                   "Wait for more. If false, the stream ends once it has caught up");
-    type.stats("Messages read, attempts repeated, and what was lost or skipped by cause",
-               {"messages", "repeats", "retries", "missed-messages", "bad-message", "lapsed-rows"});
+    type.stats(
+        "Messages read, attempts that failed, and what was lost or skipped by cause",
+        {"messages", "repeats", "failed-attempt", "missed-messages", "bad-message", "lapsed-rows"});
   }
 
   void start() override {
@@ -104,7 +105,7 @@ class NatsSrc : public Configured<Source, NatsSrcSettings> {
     if (run_->reader.is_missing()) {
       const std::string fault = "the stream " + stream + " does not exist";
       if (!run_->settings.follow) throw Error(Error::Kind::kNotFound, fault + '.');
-      tally().drop("retries", [&] { return fault + " yet; waiting for it."; });
+      tally().drop("failed-attempt", [&] { return fault + " yet; waiting for it."; });
     }
     if (const auto& layout = run_->reader.layout()) layout->expect(run_->rows.has_value(), stream);
     if (!entry) return;

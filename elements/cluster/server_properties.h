@@ -10,7 +10,7 @@ template <typename T>
 void describe_server(ElementClass<T>& type, const char* uri_blurb) {
   using cluster::ServerOptions;
   type.property("uri", &ServerOptions::uri, uri_blurb);
-  type.property("credentials", &ServerOptions::credentials,
+  type.property("credentials-file", &ServerOptions::credentials,
                 "A .creds file with a user's JWT and key");
   type.property("ca-file", &ServerOptions::ca_file,
                 "A PEM file of authorities to trust; it turns TLS on");

@@ -220,7 +220,7 @@ void Congestion::describe(ElementClass<Congestion>& type) {
 
 bool register_congestion(GstPlugin* plugin) {
   register_congestion_meta();
-  return register_element<Congestion>(plugin, "ldvcongestion", "LdvCongestion");
+  return register_element<Congestion>(plugin, "ldvcongestion", "GstLdvCongestion");
 }
 
 }  // namespace ldv::gst

@@ -92,7 +92,7 @@ class Overlay : public Configured<Element, OverlaySettings> {
 
 bool register_overlay(GstPlugin* plugin) {
   register_congestion_meta();
-  return register_element<Overlay>(plugin, "ldvoverlay", "LdvOverlay");
+  return register_element<Overlay>(plugin, "ldvoverlay", "GstLdvOverlay");
 }
 
 }  // namespace ldv::gst

@@ -117,7 +117,7 @@ class RoadSource : public Configured<Source, RoadSettings> {
 }  // namespace
 
 bool register_road_source(GstPlugin* plugin) {
-  return register_element<RoadSource>(plugin, "ldvroadsrc", "LdvRoadSrc");
+  return register_element<RoadSource>(plugin, "ldvroadsrc", "GstLdvRoadSrc");
 }
 
 }  // namespace ldv::gst

@@ -65,7 +65,7 @@ void secure(natsOptions* options, const ServerOptions& given, bool asked) {
   }
   if (!given.credentials.empty()) {
     load(natsOptions_SetUserCredentialsFromFiles(
-             options, readable(given.credentials, "credentials"), nullptr),
+             options, readable(given.credentials, "credentials-file"), nullptr),
          "cannot use credentials: ");
   }
 }

@@ -48,7 +48,7 @@ std::optional<LogReader::Entry> LogReader::next() {
 }
 
 void LogReader::recover(const Outage& outage) {
-  tally_.drop("retries", [&] { return outage.what() + std::string("; trying again."); });
+  tally_.drop("failed-attempt", [&] { return outage.what() + std::string("; trying again."); });
   consumer_.reset();
   connection_.move_on();
 }

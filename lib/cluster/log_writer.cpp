@@ -41,7 +41,7 @@ LogWriter::~LogWriter() {
   const auto message = [&] {
     return "stopped with " + std::to_string(waiting_) + " readings not acknowledged.";
   };
-  tally_.drop("unacknowledged", message, waiting_);
+  tally_.drop("undelivered", message, waiting_);
 }
 
 void LogWriter::begin(Content content) {
@@ -177,7 +177,7 @@ void LogWriter::publish(unsigned partition, Piece& piece) {
       check(js_PublishMsg(nullptr, connection_.jetstream(), message.get(), nullptr, nullptr),
             "publish to the stream " + options_.stream);
     });
-    tally_.count("acknowledged", sent.readings);
+    tally_.count("sent", sent.readings);
   }
   const std::scoped_lock lock(mutex_);
   waiting_ -= sent.readings;
@@ -189,7 +189,7 @@ void LogWriter::persist(const std::function<void()>& attempt) {
     try {
       return attempt();
     } catch (const Outage& outage) {
-      tally_.drop("retries", [&] { return outage.what() + std::string("; trying again."); });
+      tally_.drop("failed-attempt", [&] { return outage.what() + std::string("; trying again."); });
       connection_.move_on();
       std::unique_lock lock(mutex_);
       trouble_ = outage.what();

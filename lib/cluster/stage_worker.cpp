@@ -33,7 +33,7 @@ class Worker {
         offer(*request);
       if (const auto message = calls_->next(kSlice)) take(*message);
     } catch (const Outage& outage) {
-      tally_.drop("retries", [&] { return outage.what() + std::string("; trying again."); });
+      tally_.drop("failed-attempt", [&] { return outage.what() + std::string("; trying again."); });
       calls_.reset();
       requests_.reset();
       replicas_.clear();

@@ -24,7 +24,7 @@ def run() -> None:
             # The template tells the server's log which worker asks.
             workers = [stack.enter_context(running(launch_command(
                 f"ldvcamsrc catalog={catalogue} url-template={site.url}/{worker}/{{id}}"
-                f" cluster={uri} ! fakesink"))) for worker in range(WORKERS)]
+                f" cluster-uri={uri} ! fakesink"))) for worker in range(WORKERS)]
             time.sleep(WATCH)
             killed_at = time.time()
             workers[0].kill()

@@ -139,13 +139,13 @@ def test_a_dead_broker_or_a_bad_channel_delays_no_other(database, broker):
             SUBSCRIBE TO Endless() ON B; SUBSCRIBE TO Broken() ON B;
             SUBSCRIBE TO Above(0) ON Dead; SUBSCRIBE TO Above(0) ON Mute""")
         subscription = subscribe(database, "Above(0)")
-        with service(database, "--time-limit", "1000") as running:
+        with service(database, "--timeout", "1000") as running:
             for count in (1, 2, 3):
                 stream(running.feed_port(), b'{"source":"a","value":1}')
                 wait_for(lambda: len(broker.results(subscription)) == count)
             running.says("channel Broken: malformed JSON")
         silent.shutdown(socket.SHUT_RDWR)
-        result = once(database, "--time-limit", "0.1")
+        result = once(database, "--timeout", "0.1")
     assert result.returncode == 1
     assert "channel Endless: its query ran for more than 0.1 s" in result.stderr
     assert "broker Dead: cannot deliver" in result.stderr

@@ -111,7 +111,7 @@ def test_workers_share_a_catalogue_and_take_over_from_one_that_is_lost(tmp_path)
           contextlib.ExitStack() as stack):
         catalogue = write_catalog(tmp_path, {name: f"{server.url}/{name}" for name in CAMERAS})
         workers = {name: stack.enter_context(launch.running(
-            f"ldvcamsrc catalog={catalogue} interval=0.3 timeout=100 cluster={cluster.uri}"
+            f"ldvcamsrc catalog={catalogue} interval=0.3 timeout=100 cluster-uri={cluster.uri}"
             f" headers='Worker: {name}' ! ldvcongestion ! ldvnatssink uri={cluster.uri} stream=s"
             " replicas=3", env=DIRECT)) for name in "abc"}
         before = settled("abc")

@@ -75,6 +75,7 @@ def promises() -> Iterator[str]:
     for factory, element in elements():
         name = factory.get_name()
         yield f"{name} in {factory.get_plugin_name()}"
+        yield f"{name} is {element.__gtype__.name}"
         for pad, presence, types in pads(factory):
             yield from (f"{name} pad {pad} {presence} {kind}" for kind in types)
         for spec, choices, default in properties(element):
@@ -83,6 +84,10 @@ def promises() -> Iterator[str]:
                         for number, choice in enumerate(choices))
             if changes_while_playing(spec):
                 yield f"{name} {spec.name} changes while playing"
+            if spec.name == "stats":
+                stats = element.get_property("stats")
+                yield from (f"{name} counts {stats.nth_field_name(field)}"
+                            for field in range(stats.n_fields()))
         yield from (f"{name} signal {signal}" for signal in signals(element))
     for command in commands(LDV):
         yield command.name

@@ -27,7 +27,7 @@ bool Watchdog::step(store::Statement& statement) {
     if (std::exchange(expired_, false)) {
       std::string message = "its query ran for more than ";
       append_seconds(message, limit_);
-      throw QueryFailure(message + " s, which is the --time-limit.", true);
+      throw QueryFailure(message + " s, which is the --timeout.", true);
     }
     if (!error.is_in_statement()) throw;
     throw QueryFailure(error.cause() + ".");

@@ -118,7 +118,7 @@ TEST(arguments_that_fail_or_run_for_ever_harm_no_other_subscriber) {
   EXPECT_EQ(report.failed, 2U);
   EXPECT_EQ(
       report.failure,
-      R"(for the arguments [0,"1"], its query ran for more than 0.05 s, which is the --time-limit.)");
+      R"(for the arguments [0,"1"], its query ran for more than 0.05 s, which is the --timeout.)");
   EXPECT_EQ(bench.take_results(), (Workbench::Results{{good, {R"({"i":3,"j":"1"})"}}}));
 }
 
