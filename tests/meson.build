@@ -9,6 +9,10 @@ test_env = environment({
 test_executable_defaults = {'override_options': ['optimization=1'], 'build_by_default': false}
 
 subdir('support')
+if get_option('b_sanitize') == 'thread'
+  test_env.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1')
+  test_env.set('LD_PRELOAD', 'libtsan.so.2', glib_locks.full_path())
+endif
 lib_test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 1200, 'suite': 'lib'}
 element_test_defaults = lib_test_defaults + {'suite': 'elements', 'depends': plugins}
 

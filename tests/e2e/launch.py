@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LDV_BUILD", ROOT / "build"))
-SANITIZED = BUILD.name.endswith("-sanitize")
+RUNTIME = {"build-sanitize": "libasan.so", "build-threads": "libtsan.so"}.get(BUILD.name)
+SANITIZED = RUNTIME is not None
 TIMEOUT = 240  # Only a hang takes this long.
 
 
@@ -26,8 +27,10 @@ def environment():
         # Stock programs load our plugins, so the runtime has to come first. Leaks are looked for
         # by the Check suites, since the stock programs have their own.
         libraries = [subprocess.check_output(["c++", f"-print-file-name={name}"], text=True).strip()
-                     for name in ("libasan.so", "libstdc++.so")]
+                     for name in (RUNTIME, "libstdc++.so")]
+        libraries += map(str, BUILD.glob("tests/support/libglib-locks.so"))
         variables |= {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0",
+                      "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",
                       "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
     return variables
 

@@ -54,3 +54,11 @@ plain_model_dep = declare_dependency(
   ),
   dependencies: view_dep,
 )
+
+glib_locks = shared_library(
+  'glib-locks',
+  'glib_locks.c',
+  dependencies: dependency('glib-2.0', include_type: 'system'),
+  override_options: ['b_sanitize=none', 'b_lundef=false'],
+  build_by_default: get_option('b_sanitize') == 'thread',
+)
