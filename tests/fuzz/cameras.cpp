@@ -3,6 +3,8 @@
 #include "camera/folder.h"
 #include "camera/mjpeg.h"
 #include "camera/playlist.h"
+#include "camera/recording.h"
+#include "camera/sniff.h"
 #include "camera/tuning.h"
 #include "camera/video.h"
 #include "net/http.h"
@@ -21,6 +23,9 @@ void take(std::string_view input) {
   std::string stream(input);
   for (camera::MjpegSplitter splitter; splitter.take(stream);) {
   }
+  attempt([&] { camera::read_recorded("frame.pgm", std::string(input)); });
+  camera::sniff(input);
+  camera::fault_of_text(input);
   net::redact(net::Url::parse(input).text());
   camera::time_in_name(input);
 }

@@ -2,7 +2,8 @@
 foreach name, libraries : {
   'readings': road_dep,
   'cameras': camera_dep,
-  'languages': [alert_dep, channel_dep, cluster_dep, vision_dep],
+  'channels': channel_dep,
+  'languages': [alert_dep, cluster_dep, server_dep],
   'stored': [alert_dep, cluster_dep, vision_dep],
 }
   executable(

@@ -1,4 +1,5 @@
 // Every format of ldvparse, with every encoder behind it, and Linear Road's tolls.
+#include "format/binary_frame.h"
 #include "format/encoder.h"
 #include "format/formats.h"
 #include "format/parser.h"
@@ -31,9 +32,25 @@ void read(std::string_view input, const format::ParseOptions& options, bool live
   });
 }
 
+// Or no changed payload would be reached.
+std::string with_right_checksums(std::string_view frames) {
+  std::string out;
+  while (frames.size() >= format::kFrameHeaderBytes) {
+    const auto type = static_cast<format::FrameType>(frames[format::kFrameMagic.size() + 1]);
+    frames.remove_prefix(format::kFrameHeaderBytes);
+    const std::string_view payload = frames.substr(0, frames.find(format::kFrameMagic));
+    frames.remove_prefix(payload.size());
+    format::FrameWriter frame(out, type);
+    frame.put_bytes(payload);
+    frame.finish();
+  }
+  return out;
+}
+
 }  // namespace
 
 void take(std::string_view input) {
+  if (input.starts_with(format::kFrameMagic)) read(with_right_checksums(input), {}, false);
   read(input, {.sort = input.size() % 4 == 1}, input.size() % 2 == 0);
   read(input, {.layout = format::Layout::kWide, .timezone = "+02:00", .interval = 1}, false);
   read(input, {.format = format::format_named("linear-road")}, false);
