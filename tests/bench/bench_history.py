@@ -10,7 +10,7 @@ from pathlib import Path
 from measure import BUILD, build_tool, measure, print_table
 
 LONG = True
-CAMERAS = int(os.environ.get("LDV_CAMERAS", 250))
+CAMERAS = int(os.environ.get("LDV_CAMERAS", 1000))
 DAYS = 30
 POLLS_PER_DAY = 2880
 
