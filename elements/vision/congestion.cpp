@@ -64,6 +64,8 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     std::shared_ptr<const camera::Camera> camera;
     PictureInput pictures;
     bool has_pictures = false;
+    std::string stream_id;
+    bool is_other_stream = false;  // Than that of the last picture.
     Owned<GstStructure> meta;
     std::uint64_t meta_revision = 0;
   };
@@ -95,6 +97,10 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
       const GstSegment* segment = nullptr;
       gst_event_parse_segment(event.get(), &segment);
       state_->pictures.set_segment(*segment);
+    } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_STREAM_START) {
+      const gchar* id = nullptr;
+      gst_event_parse_stream_start(event.get(), &id);
+      if (std::exchange(state_->stream_id, id) != id) state_->is_other_stream = true;
     }
     return CongestionPads::on_event(std::move(event));
   }
@@ -133,6 +139,10 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     vision::Findings found;
     state.has_pictures = true;
     state.sensors.with_sensor(state.camera, now(), [&](vision::Sensor& sensor) {
+      // A state-dir says that all the input is of one camera.
+      if (std::exchange(state.is_other_stream, false)) {
+        sensor.change_video(!state.settings.state_dir.empty(), found);
+      }
       state.pictures.add(buffer, *this, from_seconds(state.settings.interval), sensor, found);
       if (!passes_through() || (state.meta && sensor.revision() == state.meta_revision)) return;
       state.meta = meta_fields(sensor.latest(), state.running_time, sensor);

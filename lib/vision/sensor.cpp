@@ -99,10 +99,22 @@ void Sensor::end_frame(Findings& found) {
 
 void Sensor::end_clip(Findings& found) {
   if (clip_ && clip_->unreported) report_video(found);
-  drop_clip();
+  close_clip();
 }
 
 void Sensor::drop_clip() {
+  if (clip_) show({Status::kLearning, "this part of the video has not been measured yet"}, 0);
+  close_clip();
+}
+
+void Sensor::change_video(bool same_camera, Findings& found) {
+  if (!clip_) return;
+  if (clip_->unreported) report_video(found);
+  drop_clip();
+  if (!same_camera) forget();
+}
+
+void Sensor::close_clip() {
   clip_.reset();
   if (video_) video_->end_clip();
 }

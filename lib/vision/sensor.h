@@ -57,8 +57,10 @@ class Sensor {
   void end_frame(Findings& found);
   // Reports on the frames since the last finding, if there are any.
   void end_clip(Findings& found);
-  // Forgets those frames instead, as after a seek.
+  // Forgets those frames instead, and what they showed, as after a seek.
   void drop_clip();
+  // The frames that follow are of another video. Stills are not affected.
+  void change_video(bool same_camera, Findings& found);
 
   // The newest findings, or what stands in for them until the first. Changes with revision().
   const Findings& latest() const { return latest_; }
@@ -81,6 +83,7 @@ class Sensor {
     bool reported = false;
   };
 
+  void close_clip();
   VideoMeter& video();
   void report_video(Findings& found);
   std::optional<Verdict> frozen(Time time) const;

@@ -131,6 +131,27 @@ TEST(after_a_seek_readings_follow_the_new_position) {
   }
 }
 
+TEST(no_frame_carries_the_level_from_before_a_seek) {
+  const std::string file = test::scratch_folder() / "road.avi";
+  Pipeline(film(100, kJam) + "jpegenc ! avimux ! filesink location=" + file).run();
+  Pipeline pipeline("filesrc location=" + file + " ! avidemux ! ldvcongestion" + kVideoSink);
+  EXPECT_EQ(text_of(meta_of(last_frame(pipeline)), "level"), "high");
+  EXPECT(gst_element_seek_simple(pipeline.gst(), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SECOND));
+  EXPECT_EQ(text_of(meta_of(pipeline.pull("video")), "status"), "learning");
+}
+
+TEST(the_next_video_of_a_playlist_is_measured_as_if_alone) {
+  const std::string free_flow = film(40, "seed=2");
+  const auto alone = test::readings_of(free_flow + "ldvcongestion" + kReadingsSink);
+  const auto second = test::readings_of("concat name=c ! ldvcongestion" + kReadingsSink +
+                                        film(40, kJam) + "c.sink_0 " + free_flow + "c.sink_1");
+  EXPECT_EQ(second.size(), 2 * alone.size());
+  for (std::size_t i = 0; i < alone.size(); ++i) {
+    EXPECT_EQ(second[i].level, "high");
+    EXPECT_EQ(second[alone.size() + i].value, alone[i].value);
+  }
+}
+
 TEST(the_overlay_draws_the_level_and_the_road_in_its_colour) {
   const std::string plain = picture_after(kJam, "ldvcongestion");
   const std::string drawn = picture_after(kJam, "ldvcongestion ! ldvoverlay");
