@@ -69,6 +69,7 @@ class Builder {
                                    "\"; if it is not, set lat-field and lon-field");
     }
     Catalog catalog;
+    catalog.fields = table_.names();
     catalog.id_field = layout_.id != nullptr ? layout_.id->name : "";
     const std::vector<std::string> ids = make_ids();
     for (std::size_t i = 0; i < ids.size(); ++i) {

@@ -42,6 +42,7 @@ struct Note {
 struct Catalog {
   std::vector<Entry> entries;
   std::vector<Note> notes;
+  std::string fields;  // Their names, for a message.
   // The one chosen, or empty if ids were made. Pass it to the next reading, so that ids do not
   // change with the data.
   std::optional<std::string> id_field;

@@ -80,8 +80,8 @@ void Roster::load() {
     throw Error(Error::Kind::kSetting,
                 catalog_title(options_.catalog) +
                     (options_.where.empty() ? " has no camera that may be used."
-                                            : " has no camera that matches where. `ldv cameras "
-                                              "list` shows their fields."));
+                                            : " has no camera that matches where. Its fields are " +
+                                                  catalog_.fields + '.'));
   }
   load_overrides();
 }

@@ -252,6 +252,10 @@ void export_csv(const ExportRequest& request, const std::function<void(std::stri
   const Time until =
       request.until.empty() ? kNever : read_limit("--until", request.until, request.timezone);
   if (until < since) throw Error(Error::Kind::kSetting, "--until is before --since.");
+  if (until == since) {
+    throw Error(Error::Kind::kSetting,
+                "--until is the same as --since, and is left out. For one day, give the next.");
+  }
   const Time every = request.every.empty() ? 0 : format::read_duration("--every", request.every);
 
   Database database = open_database(request.database, Access::kRead);

@@ -97,8 +97,8 @@ def test_list_contacts_no_camera_and_takes_a_selector(tmp_path):
             {"id": "a", "url": server.url + "/a", "name": None, "lat": 47.6, "lon": -122.3,
              "road": "I-5"}]
         assert not server.requests
-    assert "no camera that matches where" in error([LDV, "cameras", "list", catalog, "--where",
-                                                    "lat < 0"])
+    assert "no camera that matches where. Its fields are " in error(
+        [LDV, "cameras", "list", catalog, "--where", "lat < 0"])
 
 
 def test_check_says_what_is_wrong_and_sums_it_up(tmp_path):

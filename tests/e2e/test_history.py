@@ -104,6 +104,7 @@ def test_periods_follow_the_clocks_when_they_change(database, day, hours):
     (["--source", "b"], 'no reading of the source "b"'),
     (["--since", "soon"], '--since "soon" is no time'),
     (["--since", "2026-02-01", "--until", "2026-01-01"], "--until is before --since"),
+    (["--since", "2026-02-01", "--until", "2026-02-01"], "For one day, give the next"),
     (["--every", "often"], "is no duration"),
     (["--timezone", "Mars/Olympus"], "Mars/Olympus"),
     (["--dataset", "other"], "the history of readings"),

@@ -269,6 +269,10 @@ def test_what_cannot_run_is_named(road, tmp_path):
             ([camera[0], "--port", road.server_port], str(road.server_port)),
             ([*camera, "--mqtt", "127.0.0.1"], "mqtt://"),
             ([*camera, "--webhook", road.site, "--preset", "irc"], "irc"),
+            ([*camera, "--webhook", "127.0.0.1/hook"], "--webhook must start with https://"),
+            ([*camera, "--alerts", "--above", 65], "as in 0.65"),
+            ([*camera, "--alerts", "--field", "exess"], "value, excess"),
+            ([*camera, "--history", tmp_path / "h.db", "--retention", 30], "as in 30d"),
             ([*camera, "--alerts", "--f1", "mean"], "unknown operator"),
             ([*camera, "--history", tmp_path / "no/h.db"], "h.db")]:
         assert cause in launch.error([*WATCH, *arguments])

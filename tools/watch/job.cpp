@@ -37,6 +37,10 @@ void check(const Values& values) {
                 "say once which cameras to watch: give a camera's URL or a catalogue, or set "
                 "either uri or catalog.");
   }
+  if (parse_number(value_or(values, "above")) >= 1 && !values.contains("f1")) {
+    throw Error(Error::Kind::kSetting,
+                "no camera's value is over 1, so there would be no alert. Write above as in 0.65.");
+  }
   for (const auto& [name, value] : values) {
     const std::string element = element_of(*find_setting(name));
     std::string missing = value_or(kNeeds, element.c_str());

@@ -7,6 +7,7 @@
 #include "format/duration.h"
 #include "format/record.h"
 #include "format/times.h"
+#include "net/url.h"
 #include "tools/camera_arguments.h"
 #include "view/error.h"
 
@@ -54,11 +55,12 @@ std::vector<Setting> make_settings() {
       {"for", kDuration, "ldvalert", "How long it must stay over (default: 5m)"},
       {"clear-below", kNumber, "ldvalert", "Clear it for a value under this (default: 0.5)"},
       {"clear-for", kDuration, "ldvalert", "How long it must stay under (default: 2m)"},
-      {"field", kText, "ldvf1", "What alerts go by: value (the default), or excess over the usual"},
+      {"field", kMeasure, "ldvf1",
+       "What alerts go by: value (the default), or excess over the usual"},
       {"f1", kText, "ldvf1.op", "How it is smoothed for alerts (default: moving-average:3)"},
       {"ttl", kPeriod, "ldvwindow", "How long a reading counts for alerts (default: 10m)"},
 
-      {"webhook", kText, "ldvwebhooksink.uri", "POST alerts to this address", "LDV_WEBHOOK"},
+      {"webhook", kAddress, "ldvwebhooksink.uri", "POST alerts to this address", "LDV_WEBHOOK"},
       {"preset", kText, "ldvwebhooksink", "slack, discord or none (default: by the address)"},
       {"template", kText, "ldvwebhooksink", "The body, with fields as in \"Jam at {name}\""},
       {"clear-template", kText, "ldvwebhooksink", "The body when a jam has cleared"},
@@ -73,7 +75,7 @@ std::vector<Setting> make_settings() {
       {"home-assistant", kSwitch, "ldvmqttsink", "Announce the cameras to it (the default)"},
 
       {"history", kPath, "ldvstoresink.database", "Keep every reading in this SQLite file"},
-      {"retention", kDuration, "ldvstoresink", "For how long, as in 90d (default: for ever)"},
+      {"retention", kRetention, "ldvstoresink", "For how long, as in 90d (default: for ever)"},
   };
   const std::vector<Setting> cameras = camera_settings();
   settings.insert(settings.begin() + 2, cameras.begin(), cameras.end());
@@ -110,6 +112,18 @@ std::string Setting::read(const std::string& label, const std::string& text,
       require(kind == kDuration || duration >= kSecond / 1000, "duration of at least 0.001 s.");
       return to_text(to_seconds(duration));
     }
+    case kRetention:
+      // What it removes is gone, and 30 more likely means days than seconds.
+      require(!(number > 0 && number < 3600), "duration with a unit. Write it as in 30d.");
+      return to_text(to_seconds(format::read_duration(label, text, true)));
+    case kAddress:
+      // Its path may be a password, so it is not quoted.
+      if (text.empty() || net::Url::parse(text).is_http()) break;
+      throw Error(Error::Kind::kSetting, label + " must start with https:// or http://.");
+    case kMeasure:
+      require(text == "value" || text == "excess" || text == "occupancy" || text == "motion",
+              "measure of a camera. Choose value, excess, occupancy or motion.");
+      break;
     case kZone:
       static_cast<void>(format::TimeReader(text));
       break;

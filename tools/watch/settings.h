@@ -8,7 +8,19 @@
 namespace ldv::tools::watch {
 
 struct Setting {
-  enum class Kind { kText, kPath, kNumber, kPort, kDuration, kPeriod, kZone, kSwitch };
+  enum class Kind {
+    kText,
+    kPath,
+    kAddress,
+    kNumber,
+    kPort,
+    kDuration,
+    kPeriod,
+    kRetention,
+    kZone,
+    kSwitch,
+    kMeasure
+  };
 
   std::string name;
   Kind kind = Kind::kText;
