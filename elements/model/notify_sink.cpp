@@ -19,6 +19,7 @@
 #include "format/notification.h"
 #include "format/terminal_table.h"
 #include "format/text_output.h"
+#include "format/view_csv.h"
 
 namespace ldv::gst {
 namespace {
@@ -29,8 +30,11 @@ constexpr std::size_t kTableMargin = 2;
 
 guint changed_signal = 0;
 
+enum class Format { kJson, kCsv };
+
 struct NotifySettings : ToleranceSettings {
   std::string location;
+  Format format = Format::kJson;
   bool full = false;
   double min_interval = 0;
   double heartbeat = 0;
@@ -51,6 +55,10 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     type.sink_pad(std::string(kViewCaps) + ";" + kWindowCaps);
     type.property("location", &Settings::location,
                   "The file to write. Unset: standard output, where a terminal gets a table");
+    type.choice("format", &Settings::format, "LdvNotifyFormat",
+                {{Format::kJson, "json", "A line for each change"},
+                 {Format::kCsv, "csv", "Only the last answer, when the stream ends"}},
+                "What is written: each change as JSON, or the last answer as CSV");
     ToleranceSettings::describe(
         type, "Add these to rows, and send a row when one changes: names with commas, or *");
     type.property("full", &Settings::full, "Add the client's whole state to each line, as rows",
@@ -74,6 +82,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     output_.emplace(now.location);
     changes_.take();
     full_ = now.full;
+    format_ = now.format;
     timing_ = Timing::kRecorded;
     shows_table_ = table_is_stale_ = ended_ = false;
     next_redraw_ = kNoTime;
@@ -121,7 +130,10 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   void on_caps(GstCaps* caps) override {
     timing_ = timing_of(caps);
     if (has_type(caps, kWindowCaps) && !events_) events_.emplace();
-    table_is_stale_ = shows_table_ = !events_ && output_->is_terminal();
+    if (events_ && format_ == Format::kCsv) {
+      throw Error(Error::Kind::kSetting, "format=csv needs a view. Put ldvf1 after the window.");
+    }
+    table_is_stale_ = shows_table_ = !events_ && format_ == Format::kJson && output_->is_terminal();
     alarm_.set(Alarm::kAtOnce);
   }
 
@@ -151,6 +163,10 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     if (std::exchange(ended_, true)) return output_->write("", unlocked_);
     with_notifier([](Notifier& notifier) { notifier.finish(); });
     deliver();
+    if (format_ == Format::kCsv) {
+      const AttributeChoice& attributes = notifier_->spec().tolerance.attributes;
+      output_->write(format::view_as_csv(notifier_->view_rows(), attributes), unlocked_);
+    }
   }
 
   void ring() {
@@ -187,7 +203,11 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   }
 
   void deliver() {
-    shows_table_ ? draw_table() : output_->write(lines_, unlocked_);
+    if (shows_table_) {
+      draw_table();
+    } else if (format_ == Format::kJson) {
+      output_->write(lines_, unlocked_);
+    }
     if (g_signal_has_handler_pending(gst(), changed_signal, 0, FALSE)) {
       std::ranges::replace(lines_, '\n', '\0');
       for (std::size_t at = 0; at < lines_.size(); at = lines_.find('\0', at) + 1) {
@@ -212,6 +232,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   std::optional<format::TextOutput> output_;
   std::optional<WindowEvents> events_;
   std::string lines_;  // Made, and not yet delivered.
+  Format format_ = Format::kJson;
   bool full_ = false;
   Timing timing_ = Timing::kRecorded;
   bool ended_ = false;

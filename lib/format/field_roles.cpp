@@ -48,7 +48,9 @@ FieldRoles::FieldRoles(const ParseOptions& options)
 std::optional<std::size_t> FieldRoles::rank(Role role, std::string_view name) const {
   if (!given(role).empty()) {
     if (name == given(role)) return 0;
-    return fold_name(name) == fold_name(given(role)) ? std::optional(1) : std::nullopt;
+    const std::string wanted = fold_name(given(role));
+    if (fold_name(name) == wanted) return 1;
+    return bare_name(name) == wanted ? std::optional(2) : std::nullopt;
   }
   if (name == kRoleNames.at(role)) return 0;
   const UsualNames& usual = usual_names(role);

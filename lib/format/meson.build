@@ -41,6 +41,7 @@ format_lib = static_library(
   'text_decoder.cpp',
   'text_output.cpp',
   'times.cpp',
+  'view_csv.cpp',
   'view_records.cpp',
   'view_steps.cpp',
   'xml_decoder.cpp',

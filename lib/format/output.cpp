@@ -1,5 +1,6 @@
 #include "format/output.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "view/error.h"
@@ -9,6 +10,7 @@ namespace {
 
 // A live stream has no end at which to find that nothing in it was good.
 constexpr std::uint64_t kMaxRejectedAtStart = 1000;
+constexpr std::uint64_t kManyRejected = 10;
 
 }  // namespace
 
@@ -91,6 +93,12 @@ void Output::finish() {
   queue_.finish();
   const bool good = good_;
   const std::string complaint = first_complaint_;
+  if (good && rejected_ >= std::max(accepted_, kManyRejected)) {
+    tally_.drop("mostly-skipped", [&] {
+      return "most of the input was skipped: " + std::to_string(rejected_) +
+             " records, beginning where " + complaint;
+    });
+  }
   abandon();
   if (good) return;
   throw Error(Error::Kind::kInput, complaint.empty()
@@ -100,7 +108,7 @@ void Output::finish() {
 
 void Output::abandon() {
   good_ = false;
-  rejected_ = 0;
+  accepted_ = rejected_ = 0;
   first_complaint_.clear();
 }
 

@@ -58,6 +58,7 @@ class Output {
   void accept(Content content) {
     if (content_ != content) begin(content);
     good_ = true;
+    ++accepted_;
   }
   void begin(Content content);
   bool follow(const ViewStep& step);
@@ -73,6 +74,7 @@ class Output {
   std::optional<std::uint64_t> last_seq_;
 
   bool good_ = false;
+  std::uint64_t accepted_ = 0;
   std::uint64_t rejected_ = 0;
   std::string first_complaint_;
 };

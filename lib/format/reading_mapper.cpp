@@ -63,15 +63,25 @@ std::string join_date_and_time(std::string_view date, std::string_view time) {
   return std::string(date).append(is_compact_date(date, 8) ? "T" : " ").append(time);
 }
 
-// What a spreadsheet adds below a table: it says so in place of a source, and has no time.
+// As in "Average", "Grand Total" and "north Max:".
+bool names_a_total(const Field& cell) {
+  constexpr std::array<std::string_view, 21> kWords = {
+      "total",  "totals", "subtotal", "sum",        "average", "avg",     "mean",
+      "median", "count",  "min",      "minimum",    "max",     "maximum", "stdev",
+      "summe",  "gesamt", "somme",    "mittelwert", "moyenne", "totale",  "promedio"};
+  const std::string_view label = trim(cell.text.substr(0, cell.text.find_first_of(":(")));
+  return cell.kind == Field::Kind::kCell &&
+         std::ranges::count(kWords, fold_name(label.substr(label.rfind(' ') + 1))) > 0;
+}
+
+// What a spreadsheet adds below a table or a group: it says so in place of a source or a date, and
+// has no time.
 bool is_total(const Record& record, const RecordPlan& plan) {
   const auto& source = plan.roles[kSourceRole];
   const auto& time = plan.roles[kTimeRole];
-  if (!source || !time || !record.fields[time->index].text.empty()) return false;
-  const Field& field = record.fields[source->index];
-  const std::string word = fold_name(field.text);
-  return field.kind == Field::Kind::kCell &&
-         (word == "total" || word == "totals" || word == "grandtotal" || word == "sum");
+  if (!time || !record.fields[time->index].text.empty()) return false;
+  return (source && names_a_total(record.fields[source->index])) ||
+         (plan.date && names_a_total(record.fields[*plan.date]));
 }
 
 bool holds_list_of_objects(const Node& node) {
@@ -153,7 +163,9 @@ void ReadingMapper::add_reading(const Record& record, const RecordPlan& plan, Re
   reading.attributes = attributes_.view();
 
   if (reading.source.empty()) {
-    reject("no-source", record, "has an empty source.");
+    reject("no-source", record,
+           record.from_table ? "has an empty source; every row must name its own."
+                             : "has an empty source.");
   } else if (reading.source.size() > kMaxNameBytes) {
     reject("over-limit", record,
            "has a source longer than the limit of " + std::to_string(kMaxNameBytes) + " bytes.");
@@ -199,8 +211,10 @@ bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, Writ
 WrittenTime ReadingMapper::read_cell_time(const Record& record, const RecordPlan& plan,
                                           const Field& field) {
   if (plan.date && field.text.find(':') <= 2) {
+    // A table may give the date only where it changes.
     const std::string_view date = record.fields[*plan.date].text;
-    const WrittenTime joined = times_.read_both_ways(join_date_and_time(date, field.text));
+    if (!date.empty() || !record.from_table) last_date_ = date;
+    const WrittenTime joined = times_.read_both_ways(join_date_and_time(last_date_, field.text));
     if (joined.valid()) return joined;
   }
   if (field.kind == Field::Kind::kCell &&
@@ -298,6 +312,13 @@ bool ReadingMapper::is_header(std::span<const Field> cells) const {
 }
 
 void ReadingMapper::check_header(const Record& header) const {
+  if (const auto source = roles_.find(kSourceRole, header, false);
+      source && layout_ == Layout::kWide) {
+    output_.tally().drop("guessed-source", [&] {
+      return "with layout=wide, the column " + excerpt(header.fields[source->index].name) +
+             " is taken for one source. If it names the sources, leave layout unset.";
+    });
+  }
   for (const Role role : {kSourceRole, kValueRole, kTimeRole, kSeqRole}) {
     const bool wanted =
         role == kSourceRole ? layout_ == Layout::kLong : !roles_.given(role).empty();

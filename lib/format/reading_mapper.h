@@ -53,6 +53,7 @@ class ReadingMapper {
   std::vector<RecordPlan> plans_;
   std::size_t oldest_plan_ = 0;
   std::int64_t rows_ = 0;
+  std::string last_date_;
   std::array<bool, kRoleNames.size()> seen_{};
   std::array<std::string, kRoleNames.size()> first_lack_;
   AttributesBuilder attributes_;

@@ -36,7 +36,8 @@ void RecordPlan::find_roles(const Record& record, const FieldRoles& finder, Layo
 
   if (layout == Layout::kWide && !roles[kTimeRole] && finder.given(kTimeRole).empty() &&
       !names.empty() && parse_calendar_time(record.fields[0].text)) {
-    roles[kTimeRole] = FieldRoles::Match{0};
+    const bool then_time_of_day = names.size() > 1 && record.fields[1].text.find(':') <= 2;
+    roles[kTimeRole] = FieldRoles::Match{then_time_of_day ? 1U : 0U};
   }
   for (const auto& match : roles) {
     if (match && !match->tentative) needed = std::max(needed, match->index + 1);

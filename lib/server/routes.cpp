@@ -1,6 +1,7 @@
 #include "server/routes.h"
 
 #include <algorithm>
+#include "format/view_csv.h"
 
 #include "format/json_text.h"
 #include "format/notification.h"
@@ -133,7 +134,7 @@ Response Routes::view(Query& query) {
   std::ranges::sort(rows, ranks_before);
 
   if (format == "csv") {
-    return {.type = "text/csv; charset=utf-8", .body = view_as_csv(rows, attributes)};
+    return {.type = "text/csv; charset=utf-8", .body = format::view_as_csv(rows, attributes)};
   }
   if (format == "geojson") {
     return {.type = "application/geo+json", .body = view_as_geojson(state.until, rows, attributes)};

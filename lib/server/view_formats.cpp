@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
-#include "format/csv_row.h"
 #include "format/json_text.h"
 
 namespace ldv::server {
@@ -32,15 +30,6 @@ std::optional<double> degrees_of(const Row& row, std::string_view name, double l
   return number && std::abs(*number) <= limit ? number : std::nullopt;
 }
 
-void append_cell(std::string& out, const Value& value) {
-  out += ',';
-  if (const auto* text = std::get_if<std::string_view>(&value)) {
-    format::append_csv_text(out, *text, false);
-  } else {
-    out += to_text(value);
-  }
-}
-
 // All but the closing brace.
 void open_source(std::string& out, const Hub& hub, const std::string& id, const Source& source) {
   out += "{\"source\":";
@@ -65,28 +54,6 @@ void append_road(std::string& out, const Road& road) {
 }
 
 }  // namespace
-
-std::string view_as_csv(std::span<const Row> rows, const AttributeChoice& attributes) {
-  std::string out = "source,value";
-  std::map<std::string_view, std::size_t> columns;
-  for (const Row& row : rows) {
-    attributes.for_each(row.attributes.view(), [&](std::string_view name, const Value&) {
-      if (columns.emplace(name, columns.size()).second) append_cell(out, name);
-    });
-  }
-  std::vector<Value> cells;
-  for (const Row& row : rows) {
-    cells.assign(columns.size(), Null());
-    attributes.for_each(row.attributes.view(), [&](std::string_view name, const Value& value) {
-      cells[columns[name]] = value;
-    });
-    out += "\r\n";
-    format::append_csv_text(out, row.source.view(), false);
-    append_cell(out, row.value);
-    for (const Value& cell : cells) append_cell(out, cell);
-  }
-  return out + "\r\n";
-}
 
 std::string view_as_geojson(Time time, std::span<const Row> rows,
                             const AttributeChoice& attributes) {

@@ -9,8 +9,6 @@
 
 namespace ldv::server {
 
-// A header, and a line for each row. No cell is a formula.
-std::string view_as_csv(std::span<const Row> rows, const AttributeChoice& attributes);
 // A feature for each row: a point from `lat` and `lon`, or with no geometry.
 std::string view_as_geojson(Time time, std::span<const Row> rows,
                             const AttributeChoice& attributes);

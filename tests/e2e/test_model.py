@@ -31,6 +31,14 @@ def last_rows(readings, chain):
     return [(row["source"], pytest.approx(row["value"])) for row in lines[-1]["rows"]]
 
 
+def test_the_last_answer_can_be_a_table(readings):
+    start = f"filesrc location={readings} ! ldvparse ! ldvwindow"
+    assert launch.output(f"{start} ! ldvf1 op=max ! ldvf2 op=top:2 ! ldvnotifysink format=csv"
+                         " attributes=city delta=1").splitlines() == [
+        "source,value,city", "c,0.9,Lima", "a,0.7,Oslo"]
+    assert "needs a view" in launch.error(f"{start} ! ldvnotifysink format=csv")
+
+
 def test_where_survives_the_shell_and_gst_launch(readings):
     for where in ("city = 'Oslo'", "city='Oslo'", "`city` NOT IN ('Lima', 'Rome')",
                   "city LIKE 'O%' AND (value < 1 OR value IS NULL)"):

@@ -25,6 +25,10 @@ TEST(what_stands_below_a_table_is_no_reading) {
   const Parsed totalled = parse("source,time,value\ntotal,1,2\nGrand Total,,2\n");
   EXPECT_EQ(totalled.text(), "total @1 =2\n");
   EXPECT(totalled.warnings.find("line 3 is a row of totals") != std::string::npos);
+  EXPECT_EQ(read("source,time,value\nmax,1,2\nmax Total,,2\nAverage:,,2\nb,,3\n"),
+            "max @1 =2\nb =3\n");
+  EXPECT_EQ(read("date,time,a\n1970-01-01,0:01,2\nMean,,2\n", {.layout = Layout::kWide}),
+            "a @60 =2\n");
   EXPECT_EQ(read("```csv\na,b\n1,2\n```\n", {.layout = Layout::kWide, .interval = 1}),
             "a @0 =1\nb @0 =2\n");
 }
@@ -49,6 +53,28 @@ TEST(a_row_that_has_lost_its_value_is_bad) {
 TEST(a_date_and_a_time_of_day_may_have_a_column_each) {
   EXPECT_EQ(read("source,date,time\na,1970-01-02,1:00\n"), "a @90000 date:\"1970-01-02\"\n");
   EXPECT_EQ(read("source,date\na,46023.5\n"), "a @1767268800 date:46023.5\n");
+}
+
+TEST(a_date_holds_until_the_next) {
+  for (const std::string header : {"Date;Time;a\n", "Datum;Uhrzeit;a\n"}) {
+    EXPECT_EQ(read(header + "1970-01-02;0:00;1\n;0:01;2\n1970-01-03;0:00;3\n;0:01;4\n",
+                   {.layout = Layout::kWide}),
+              "a @86400 =1\na @86460 =2\na @172800 =3\na @172860 =4\n");
+  }
+}
+
+TEST(a_field_may_be_named_without_its_unit) {
+  EXPECT_EQ(read("source,Speed (mph)\na,1\n", {.value_field = "speed"}), "a =1 Speed (mph):1\n");
+  EXPECT_EQ(read("source,v (km/h),v\na,1,2\n", {.value_field = "v"}), "a =2 v:2 v (km/h):1\n");
+}
+
+TEST(a_table_that_is_mostly_misread_says_so) {
+  std::string table = "sensor,value\na,1\n";
+  for (int row = 0; row < 12; ++row) table += ",2\n";
+  EXPECT(parse(table).warnings.find("most of the input was skipped: 12 records") !=
+         std::string::npos);
+  EXPECT(parse(table, {.layout = Layout::kWide}).warnings.find("leave layout unset") !=
+         std::string::npos);
 }
 
 TEST(a_later_date_settles_the_order_of_day_and_month) {
