@@ -1,5 +1,6 @@
 #include "mqtt/connection.h"
 
+#include <glib.h>
 #include <mosquitto.h>
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <csignal>
 #include <fstream>
 #include <memory>
 #include <utility>
@@ -53,7 +55,26 @@ net::Url checked_url(const BrokerSpec& spec) {
   }
   if (url.login.user.empty()) url.login.user = spec.user;
   if (url.login.password.empty()) url.login.password = spec.password;
+  if (url.login.user.empty() && !url.login.password.empty()) {
+    throw Error(Error::Kind::kSetting, "a password is set, but no user. MQTT 3.1.1 needs both.");
+  }
   return url;
+}
+
+// A broker need only accept 1 to 23 letters and digits (MQTT 3.1.1, 3.1.3.1).
+std::string new_client_id() {
+  const std::unique_ptr<gchar, decltype(&g_free)> uuid(g_uuid_string_random(), g_free);
+  std::string id = std::string("ldv") + uuid.get();
+  std::erase(id, '-');
+  return id.substr(0, 23);
+}
+
+// Only older versions of the library ignore it for the whole process.
+void block_sigpipe() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
@@ -87,6 +108,7 @@ void check_filter(const char* property, const std::string& filter) {
 Connection::Connection(BrokerSpec spec, std::string status_topic, Listener& listener)
     : spec_(std::move(spec)),
       url_(checked_url(spec_)),
+      client_id_(new_client_id()),
       status_topic_(std::move(status_topic)),
       listener_(listener),
       wake_descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
@@ -108,11 +130,11 @@ void Connection::start() {
 void Connection::wake() const { eventfd_write(wake_descriptor_, 1); }
 
 std::optional<int> Connection::publish(const std::string& topic, std::string_view payload,
-                                       bool retain) {
+                                       bool retain, bool confirmed) {
   int id = 0;
   const int status =
       mosquitto_publish(client_, &id, topic.c_str(), static_cast<int>(payload.size()),
-                        payload.data(), spec_.qos, retain);
+                        payload.data(), std::max(spec_.qos, confirmed ? 1 : 0), retain);
   // Any other failure is the connection's, which the next turn will find lost.
   const bool unfit = status == MOSQ_ERR_INVAL || status == MOSQ_ERR_PAYLOAD_SIZE ||
                      status == MOSQ_ERR_MALFORMED_UTF8 || status == MOSQ_ERR_OVERSIZE_PACKET;
@@ -124,6 +146,7 @@ void Connection::subscribe(const std::string& filter) {
 }
 
 void Connection::run() {
+  block_sigpipe();
   alert::Backoff backoff;
   while (!stopping_) {
     const auto began = Clock::now();
@@ -146,8 +169,9 @@ void Connection::run() {
 std::string Connection::serve() {
   answer_.reset();
   logged_error_.clear();
-  const std::unique_ptr<mosquitto, void (*)(mosquitto*)> client(mosquitto_new(nullptr, true, this),
-                                                                mosquitto_destroy);
+  status_id_ = 0;
+  const std::unique_ptr<mosquitto, void (*)(mosquitto*)> client(
+      mosquitto_new(client_id_.c_str(), true, this), mosquitto_destroy);
   client_ = client.get();
   int status = client ? configure() : MOSQ_ERR_NOMEM;
   const auto deadline = Clock::now() + kConnectTimeout;
@@ -155,14 +179,18 @@ std::string Connection::serve() {
     if (Clock::now() > deadline) return "it does not answer";
     status = turn(kHandshakeWait);
   }
+  if (status == MOSQ_ERR_CONN_LOST && !answer_ && logged_error_.empty()) {
+    return std::string("it hangs up at the login. Check whether it needs mqtts://") +
+           (status_topic_.empty() ? "" : ", and that it allows retained messages and QoS 1");
+  }
   if (status == MOSQ_ERR_SUCCESS && answer_ == 0) {
     // The will of an earlier connection fires when the broker finds it dead, which may be later.
     seems_offline_ = !status_topic_.empty();
     if (seems_offline_) subscribe(status_topic_);
     listener_.on_connected();
     while (status == MOSQ_ERR_SUCCESS && !stopping_) {
-      if (std::exchange(seems_offline_, false)) publish(status_topic_, kOnline, true);
-      listener_.on_turn();
+      if (std::exchange(seems_offline_, false)) say_status(kOnline);
+      if (status_id_ == 0) listener_.on_turn();
       status = turn(kSecond);
     }
     if (status == MOSQ_ERR_SUCCESS) say_goodbye();
@@ -201,7 +229,7 @@ void Connection::set_callbacks() {
   mosquitto_connect_callback_set(
       client_, [](mosquitto*, void* data, int answer) { self(data)->answer_ = answer; });
   mosquitto_publish_callback_set(client_, [](mosquitto*, void* data, int id) {
-    if (id == self(data)->goodbye_id_) self(data)->goodbye_id_ = 0;
+    if (id == self(data)->status_id_) self(data)->status_id_ = 0;
     self(data)->listener_.on_published(id);
   });
   mosquitto_message_callback_set(
@@ -225,21 +253,26 @@ void Connection::set_callbacks() {
   });
 }
 
+// Not mosquitto_loop(), whose select() cannot take a descriptor above 1023.
 int Connection::turn(Time longest_wait) {
   wait(mosquitto_socket(client_), answer_ && mosquitto_want_write(client_), longest_wait);
-  return mosquitto_loop(client_, 0, 1);
+  int status = mosquitto_loop_read(client_, 1);
+  if (status == MOSQ_ERR_SUCCESS && mosquitto_want_write(client_)) {
+    status = mosquitto_loop_write(client_, 1);
+  }
+  return status == MOSQ_ERR_SUCCESS ? mosquitto_loop_misc(client_) : status;
+}
+
+void Connection::say_status(std::string_view status) {
+  status_id_ = publish(status_topic_, status, true, true).value_or(0);
 }
 
 // If "offline" cannot be said in time, the connection is just dropped, and the will says it.
 // Its acknowledgement also shows that the broker has read all that went before at QoS 0.
 void Connection::say_goodbye() {
-  goodbye_id_ = 0;
-  if (!status_topic_.empty()) {
-    mosquitto_publish(client_, &goodbye_id_, status_topic_.c_str(), kOffline.size(),
-                      kOffline.data(), std::max(spec_.qos, 1), true);
-  }
+  if (!status_topic_.empty()) say_status(kOffline);
   const auto deadline = Clock::now() + kGoodbyeTimeout;
-  while (goodbye_id_ != 0) {
+  while (status_id_ != 0) {
     if (Clock::now() > deadline || turn(kHandshakeWait) != MOSQ_ERR_SUCCESS) return;
   }
   mosquitto_disconnect(client_);

@@ -37,7 +37,7 @@ class Connection {
     virtual void on_connected() = 0;
     // `cause` is "unreachable" or "denied".
     virtual void on_trouble(const char* cause, const std::string& trouble) = 0;
-    // While connected: after wake(), and after anything has been sent or received.
+    // Once the broker has taken "online": after wake(), and after anything is sent or received.
     virtual void on_turn() {}
     virtual void on_published(int /*id*/) {}
     virtual void on_message(std::string_view /*topic*/, std::string_view /*payload*/) {}
@@ -55,7 +55,9 @@ class Connection {
   void wake() const;
 
   // The id that on_published() will be given, or nothing if no broker would take this message.
-  std::optional<int> publish(const std::string& topic, std::string_view payload, bool retain);
+  // With `confirmed`, it waits for the broker's word even if the QoS is 0.
+  std::optional<int> publish(const std::string& topic, std::string_view payload, bool retain,
+                             bool confirmed);
   void subscribe(const std::string& filter);
 
  private:
@@ -65,11 +67,13 @@ class Connection {
   int configure();
   void set_callbacks();
   int turn(Time longest_wait);
+  void say_status(std::string_view status);
   void say_goodbye();
   void wait(int socket, bool to_write, Time longest) const;
 
   BrokerSpec spec_;
   net::Url url_;
+  std::string client_id_;
   std::string status_topic_;
   Listener& listener_;
   int wake_descriptor_;
@@ -78,7 +82,7 @@ class Connection {
   std::optional<int> answer_;  // The broker's, to the login.
   std::string logged_error_;
   bool seems_offline_ = false;
-  int goodbye_id_ = 0;  // Until it has been published.
+  int status_id_ = 0;  // Until the broker has taken that message.
   std::thread thread_;
 };
 

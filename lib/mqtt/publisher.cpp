@@ -2,10 +2,17 @@
 
 #include <algorithm>
 
+#include "format/record.h"
+
 namespace ldv::mqtt {
 namespace {
 
 constexpr std::size_t kMostInFlight = 20;
+constexpr int kMostHangUps = 3;
+
+std::size_t hash_of(const alert::Message& message) {
+  return std::hash<std::string>()(message.topic + '\0' + message.body);
+}
 
 std::size_t bytes_of(const alert::Message& message) {
   constexpr std::size_t kOverhead = 250;
@@ -22,6 +29,9 @@ Publisher::Publisher(const BrokerSpec& broker, const std::string& status_topic,
 
 // The state goes first, then what was never acknowledged, then what is new.
 void Publisher::on_connected() {
+  for (const Flight& flight : in_flight_) {
+    suspects_[hash_of(flight.message)] += in_flight_.size() == 1 ? 1 : 0;
+  }
   std::deque<Flight> again;
   for (const alert::Message& message : retained_) again.push_back({message});
   for (std::deque<Flight>* flights : {&in_flight_, &again_}) {
@@ -44,23 +54,43 @@ void Publisher::on_turn() {
       if (!message) return;
       again_.push_back({std::move(*message), true});
     }
-    Flight flight = std::move(again_.front());
+    if (!in_flight_.empty() && (is_suspect(in_flight_.front()) || is_suspect(again_.front())))
+      return;
+    send(std::move(again_.front()));
     again_.pop_front();
-    const alert::Message& message = flight.message;
-    if (const auto id = connection_.publish(message.topic, message.body, message.retain)) {
-      flight.id = *id;
-      in_flight_.push_back(std::move(flight));
-    } else if (flight.from_outbox) {
-      tally_.drop("rejected",
-                  [] { return "a message is dropped: its topic is empty or too long."; });
-      outbox_.settle();
-    }
   }
+}
+
+void Publisher::send(Flight flight) {
+  const alert::Message& message = flight.message;
+  const bool suspect = is_suspect(flight);
+  if (suspect && suspects_[hash_of(message)] == kMostHangUps) {
+    return reject(flight,
+                  "the broker hangs up on it. It may be too large, or its topic forbidden.");
+  }
+  const auto id = connection_.publish(message.topic, message.body, message.retain,
+                                      suspect || !flight.from_outbox);
+  if (!id) return reject(flight, "its topic is empty or too long.");
+  flight.id = *id;
+  in_flight_.push_back(std::move(flight));
+}
+
+void Publisher::reject(const Flight& flight, const char* reason) {
+  tally_.drop("rejected", [&] {
+    return "a message on " + format::excerpt(flight.message.topic) + " is dropped: " + reason;
+  });
+  suspects_.erase(hash_of(flight.message));
+  flight.from_outbox ? outbox_.settle() : forget(flight.message.topic);
+}
+
+bool Publisher::is_suspect(const Flight& flight) const {
+  return !suspects_.empty() && suspects_.contains(hash_of(flight.message));
 }
 
 void Publisher::on_published(int id) {
   const auto flight = std::ranges::find(in_flight_, id, &Flight::id);
   if (flight == in_flight_.end()) return;
+  if (!suspects_.empty()) suspects_.erase(hash_of(flight->message));
   if (flight->from_outbox) {
     if (flight->message.retain) remember(std::move(flight->message));
     tally_.count("sent");
@@ -70,17 +100,18 @@ void Publisher::on_published(int id) {
 }
 
 void Publisher::remember(alert::Message message) {
-  const auto forget = [this](std::list<alert::Message>::iterator place) {
-    retained_bytes_ -= bytes_of(*place);
-    by_topic_.erase(place->topic);
-    retained_.erase(place);
-  };
-  if (const auto known = by_topic_.find(message.topic); known != by_topic_.end())
-    forget(known->second);
+  forget(message.topic);
   retained_bytes_ += bytes_of(message);
   const auto place = retained_.insert(retained_.end(), std::move(message));
   by_topic_.emplace(place->topic, place);
-  while (retained_bytes_ > alert::Backlog::kMostBytes) forget(retained_.begin());
+  while (retained_bytes_ > alert::Backlog::kMostBytes) forget(retained_.front().topic);
+}
+
+void Publisher::forget(const std::string& topic) {
+  const auto known = by_topic_.extract(topic);
+  if (!known) return;
+  retained_bytes_ -= bytes_of(*known.mapped());
+  retained_.erase(known.mapped());
 }
 
 }  // namespace ldv::mqtt

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <list>
+#include <unordered_map>
 
 #include "alert/outbox.h"
 #include "mqtt/connection.h"
@@ -27,12 +29,19 @@ class Publisher : private Connection::Listener {
   void on_trouble(const char* cause, const std::string& trouble) override;
   void on_turn() override;
   void on_published(int id) override;
+  void send(Flight flight);
+  void reject(const Flight& flight, const char* reason);
   void remember(alert::Message message);
+  void forget(const std::string& topic);
+  bool is_suspect(const Flight& flight) const;
 
   alert::Outbox& outbox_;
   Tally& tally_;
   std::deque<Flight> in_flight_;
   std::deque<Flight> again_;  // These go before the outbox's.
+  // MQTT 3.1.1 lets a broker refuse a message only by hanging up. So those that were in flight at a
+  // lost connection go alone. This counts how often that was lost too, by the message's hash.
+  std::unordered_map<std::size_t, int> suspects_;
   // The last retained message of each topic, oldest first, since a broker may restart empty.
   std::list<alert::Message> retained_;
   std::unordered_map<std::string, std::list<alert::Message>::iterator> by_topic_;

@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import subprocess
 
 import launch
@@ -58,6 +59,42 @@ def test_a_broker_that_restarts_empty_ends_with_the_true_state(broker):
             topics.until(lambda: {s: value_on(topics, f"ldv/{s}") for s in wanted} == wanted)
             assert topics["ldv-status/ldv"] == "online"
         feed.end()
+
+
+@pytest.mark.parametrize("qos", [0, 1, 2])
+def test_a_message_that_the_broker_hangs_up_on_holds_up_no_other(tmp_path, qos):
+    with (Broker(tmp_path, "allow_anonymous true\nmax_packet_size 500") as broker,
+          feeding(f"ldvmqttsink uri={broker.start().uri} qos={qos}") as feed):
+        feed.send("before", 1)
+        feed.send("large", 2, note="x" * 1000)
+        feed.send("behind", 3)
+        assert "ldv/large" in feed.warning("the broker hangs up on it")
+        feed.send("after", 3)
+        feed.end()
+        with broker.subscribed() as topics:
+            wanted = {"ldv/before", "ldv/after"} | ({"ldv/behind"} if qos else set())
+            topics.until(lambda: wanted <= set(topics))
+
+
+def test_a_broker_that_wants_a_client_id(tmp_path):
+    with Broker(tmp_path, "allow_anonymous true\nallow_zero_length_clientid false") as broker:
+        result = launch.run(f"{READINGS} ! ldvmqttsink uri={broker.start().uri}")
+        assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("setting", ["retain_available false", "max_qos 0"])
+def test_a_broker_that_takes_no_will_is_named(tmp_path, setting):
+    with (Broker(tmp_path, f"allow_anonymous true\n{setting}") as broker,
+          feeding(f"ldvmqttsink uri={broker.start().uri}") as feed):
+        assert "retained messages and QoS 1" in feed.warning("no connection")
+
+
+@pytest.mark.skipif(resource.getrlimit(resource.RLIMIT_NOFILE)[1] < 2048, reason="too few files")
+def test_a_process_with_over_a_thousand_descriptors(broker):
+    crowd = 'ulimit -Sn 2048; for _ in {1..1100}; do exec {fd}</dev/null; done; exec "$@"'
+    result = launch.run(["bash", "-c", crowd, "-",
+                         *launch.command(f"{READINGS} ! ldvmqttsink uri={broker.uri}")])
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_the_status_is_offline_only_once_it_is_true(broker):
@@ -157,6 +194,7 @@ def test_the_source_reads_what_sensors_send_and_reconnects(broker):
     (f"{READINGS} ! ldvmqttsink uri={NOBODY} ca-file=a.pem", "not mqtts://"),
     (f"{READINGS} ! ldvmqttsink uri={NOBODY} drain-timeout=0.2", "not delivered"),
     (f"ldvmqttsrc uri={NOBODY} topic=a+ ! fakesink", "one whole level"),
-], ids=range(6))
+    (f"{READINGS} ! ldvmqttsink uri={NOBODY} password=x", "but no user"),
+], ids=range(7))
 def test_what_cannot_work_is_named(line, cause):
     assert cause in launch.error(line)
