@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 #include "format/record.h"
@@ -46,6 +47,40 @@ const char* readable(const std::string& file, const char* setting) {
               "cannot read \"" + file + "\", which " + setting + " names: " + std::strerror(errno));
 }
 
+// Not the library's reader, which takes the CR of a file from Windows for a part of the key.
+class Credentials {
+ public:
+  explicit Credentials(const std::string& file) {
+    std::ifstream lines(readable(file, "credentials-file"));
+    for (std::string line; std::getline(lines, line);) {
+      const std::string_view text = format::trim(line);
+      if (text.starts_with("eyJ")) jwt_ = text;
+      if (text.starts_with("SU")) seed_ = text;
+    }
+    if (!jwt_.empty() && !seed_.empty()) return;
+    throw Error(Error::Kind::kSetting,
+                '"' + file + "\", which credentials-file names, lacks a user's JWT or NKey seed.");
+  }
+
+  // It must last until the connection is made.
+  void lend_to(natsOptions* options) {
+    const auto give_jwt = [](char** jwt, char** /*error*/, void* self) {
+      *jwt = strdup(static_cast<Credentials*>(self)->jwt_.c_str());
+      return *jwt != nullptr ? NATS_OK : NATS_NO_MEMORY;
+    };
+    const auto sign = [](char** /*error*/, unsigned char** signature, int* size, const char* nonce,
+                         void* self) {
+      return nats_Sign(static_cast<Credentials*>(self)->seed_.c_str(),
+                       nonce != nullptr ? nonce : "", signature, size);
+    };
+    natsOptions_SetUserCredentialsCallbacks(options, give_jwt, this, sign, this);
+  }
+
+ private:
+  std::string jwt_;
+  std::string seed_;
+};
+
 void secure(natsOptions* options, const ServerOptions& given, bool asked) {
   const auto load = [](natsStatus status, const char* what) {
     if (status != NATS_OK) throw Error(Error::Kind::kSetting, what + cause_of(status));
@@ -62,11 +97,6 @@ void secure(natsOptions* options, const ServerOptions& given, bool asked) {
     load(natsOptions_LoadCertificatesChain(options, readable(given.cert_file, "cert-file"),
                                            readable(key, "key-file")),
          "cannot use cert-file and key-file: ");
-  }
-  if (!given.credentials.empty()) {
-    load(natsOptions_SetUserCredentialsFromFiles(
-             options, readable(given.credentials, "credentials-file"), nullptr),
-         "cannot use credentials: ");
   }
 }
 
@@ -213,6 +243,8 @@ void Connection::connect() {
     natsOptions_SetToken(made, url.login.user.c_str());
   }
   secure(made, options_, url.scheme == "tls");
+  std::optional<Credentials> credentials;
+  if (!options_.credentials.empty()) credentials.emplace(options_.credentials).lend_to(made);
 
   natsConnection* connection = nullptr;
   check(natsConnection_Connect(&connection, made), doing);

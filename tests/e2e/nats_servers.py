@@ -1,5 +1,7 @@
 """Real NATS servers on loopback, whose nodes can be killed and cut off."""
 
+import base64
+import binascii
 import contextlib
 import json
 import re
@@ -26,6 +28,41 @@ def request(port, subject, payload="", headers=""):
             if line.startswith(b"MSG"):
                 return json.loads(lines.readline())
     return {}
+
+
+class Identity:
+    """An operator, account or user, by the first letter. Its key is Ed25519, written as an NKey."""
+
+    def __init__(self, folder, kind, name):
+        self.kind, self.name, self.file = kind, name, folder / f"{name}.der"
+        self.openssl("genpkey", "-algorithm", "ed25519", "-outform", "DER", "-out", self.file)
+        public = self.openssl("pkey", "-in", self.file, "-pubout", "-outform", "DER")[-32:]
+        letter = ord(kind[0]) - ord("a")
+        self.public = self.nkey(bytes([letter << 3]) + public)
+        self.seed = self.nkey(bytes([18 << 3 | letter >> 2, letter << 6 & 255])
+                              + self.file.read_bytes()[-32:])
+
+    @staticmethod
+    def openssl(*words):
+        return subprocess.check_output(["openssl", *words])
+
+    @staticmethod
+    def nkey(data):
+        checksum = binascii.crc_hqx(data, 0).to_bytes(2, "little")
+        return base64.b32encode(data + checksum).decode().rstrip("=")
+
+    def vouch_for(self, other, **claims):
+        """A JWT."""
+        def encode(data):
+            return base64.urlsafe_b64encode(data).decode().rstrip("=")
+        body = {"iss": self.public, "sub": other.public, "name": other.name, "iat": 1,
+                "nats": {"type": other.kind, "version": 2, **claims}}
+        text = ".".join(encode(json.dumps(part).encode())
+                        for part in ({"typ": "JWT", "alg": "ed25519-nkey"}, body))
+        signed = self.file.with_suffix(".txt")
+        signed.write_text(text)
+        return text + "." + encode(
+            self.openssl("pkeyutl", "-sign", "-rawin", "-inkey", self.file, "-in", signed))
 
 
 class Node:

@@ -5,7 +5,7 @@ import signal
 
 import launch
 import pytest
-from nats_servers import Node, request
+from nats_servers import Identity, Node, request
 from launch import free_port, wait_for
 
 RECORDING = "ldvtestsrc sources=50 rate=10 duration=20"
@@ -142,6 +142,34 @@ def test_tls_with_a_client_certificate_and_a_login(tmp_path):
             message = launch.error(f"{replay(good.replace(right, wrong), 's')} ! fakesink",
                                    cwd=tmp_path)
             assert "cannot connect" in message and "word" not in message
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_login_with_a_creds_file(tmp_path, line_end):
+    operator, system, account, user, stranger = (Identity(tmp_path, *each) for each in [
+        ("operator", "o"), ("account", "system"), ("account", "a"), ("user", "u"), ("user", "x")])
+    free = {"subs": -1, "data": -1, "payload": -1}
+    limits = free | {name: -1 for name in
+                     ("conn", "mem_storage", "disk_storage", "streams", "consumer")}
+    (tmp_path / "nats.conf").write_text(json.dumps({
+        "operator": operator.vouch_for(operator), "system_account": system.public,
+        "resolver": "MEMORY",
+        "resolver_preload": {system.public: operator.vouch_for(system),
+                             account.public: operator.vouch_for(account, limits=limits)}}))
+    for name, seed in [("good", user.seed), ("forged", stranger.seed)]:
+        parts = [("NATS USER JWT", account.vouch_for(user, **free)), ("USER NKEY SEED", seed)]
+        (tmp_path / name).write_text("".join(
+            f"-----BEGIN {title}-----\n{text}\n------END {title}------\n\n"
+            for title, text in parts), newline=line_end)
+    (tmp_path / "empty").touch()
+    with Node(tmp_path, free_port(), "-c", tmp_path / "nats.conf") as node:
+        good = f"{node.uri} credentials-file={tmp_path}/good"
+        launch.output(f"{RECORDING} ! ldvnatssink stream=s uri={good}")
+        assert len(launch.json_lines(f"{replay(good, 's')} ! {PRINT}")) == 10_000
+        for option, cause in [("", "Authorization"), ("credentials-file=forged", "Authorization"),
+                              ("credentials-file=empty", "JWT"), ("credentials-file=none", "cannot read")]:
+            message = launch.error(f"{replay(node.uri, 's', option)} ! fakesink", cwd=tmp_path)
+            assert cause in message and stranger.seed not in message
 
 
 def test_the_script_starts_a_cluster(tmp_path):
