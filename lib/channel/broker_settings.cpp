@@ -76,6 +76,8 @@ BrokerSettings read_broker_settings(const Broker& broker) {
   if (!settings.url.port.empty()) read_endpoint("AT", settings.url.server());
   OptionReader reader(broker.options);
   settings.timeout = from_seconds(reader.take_positive("timeout", to_seconds(settings.timeout)));
+  settings.retention =
+      from_seconds(reader.take_positive("retention", to_seconds(settings.retention)));
   if (!by_socket) settings.ca_file = reader.take("ca-file");
   read_site(reader, settings);
   if (settings.kind == BrokerKind::kHttp)

@@ -16,6 +16,7 @@ struct BrokerSettings {
   BrokerKind kind = BrokerKind::kHttp;
   net::Url url;
   Time timeout = 10 * kSecond;
+  Time retention = kSecond * 86'400 * 7;  // Of results that cannot be delivered.
   std::string ca_file;
   // Where people and brokers reach our pages, with no slash at the end, and where we serve them.
   std::string site;

@@ -14,21 +14,28 @@ using intake::Handle;
 
 class NetworkCourier : public Courier {
  public:
-  NetworkCourier(const std::string& path, const Broker& broker, std::stop_token stop)
+  NetworkCourier(const std::string& path, const Broker& broker, Reporter& reporter,
+                 std::stop_token stop)
       : database_(store::open_database(path, store::Access::kWrite)),
         broker_(broker),
         settings_(read_broker_settings(broker)),
+        reporter_(reporter),
         stop_(std::move(stop)) {
     if (settings_.kind == BrokerKind::kHttp) {
       http_ = std::make_unique<net::HttpClient>(net::TlsOptions{.ca_file = settings_.ca_file});
     }
   }
 
-  void deliver(Time /*now*/) override {
+  void deliver(Time now) override {
     for (std::string batch; !stop_.stop_requested();) {
       const std::int64_t id = next(batch);
       if (id == 0) break;
-      http_ ? post(std::move(batch)) : send(batch += '\n');
+      try {
+        http_ ? post(std::move(batch)) : send(batch += '\n');
+      } catch (const Error&) {
+        if (!stop_.stop_requested()) remove_before(now - settings_.retention);
+        throw;
+      }
       taken_ = id;
       try {
         remove_taken();
@@ -55,6 +62,17 @@ class NetworkCourier : public Courier {
         .with(broker_.id, taken_)
         .run();
     removed_ = taken_;
+  }
+
+  // It reads no further than the first batch that stays.
+  void remove_before(Time time) {
+    store::Statement(database_, R"(
+        DELETE FROM ldv_outbox WHERE broker = ?1 AND id < coalesce(
+          (SELECT id FROM ldv_outbox WHERE broker = ?1 AND body ->> 'time' >= ?2 ORDER BY id),
+          (SELECT max(id) + 1 FROM ldv_outbox)))")
+        .with(broker_.id, to_seconds(time))
+        .run();
+    if (database_.changes() > 0) reporter_.warn(kExpiryWarning);
   }
 
   void post(std::string batch) {
@@ -102,6 +120,7 @@ class NetworkCourier : public Courier {
   store::Database database_;
   Broker broker_;
   BrokerSettings settings_;
+  Reporter& reporter_;
   std::stop_token stop_;
   std::unique_ptr<net::HttpClient> http_;
   std::int64_t taken_ = 0;
@@ -111,8 +130,8 @@ class NetworkCourier : public Courier {
 }  // namespace
 
 std::unique_ptr<Courier> make_network_courier(const std::string& path, const Broker& broker,
-                                              std::stop_token stop) {
-  return std::make_unique<NetworkCourier>(path, broker, std::move(stop));
+                                              Reporter& reporter, std::stop_token stop) {
+  return std::make_unique<NetworkCourier>(path, broker, reporter, std::move(stop));
 }
 
 }  // namespace ldv::channel

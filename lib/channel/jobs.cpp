@@ -92,7 +92,7 @@ class ChannelJob {
 std::unique_ptr<Courier> make_courier(const std::string& path, const Broker& broker,
                                       Reporter& reporter, const std::stop_token& stop) {
   if (kind_of(broker) == BrokerKind::kMail) return mail::make_mailer(path, broker, reporter, stop);
-  return make_network_courier(path, broker, stop);
+  return make_network_courier(path, broker, reporter, stop);
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ Runner::Runner(const std::string& path, Channel channel, Time time_limit, std::s
 }
 
 RunReport Runner::run(Time now) {
+  log_limit_.enforce(writer_, stop_);
   RunReport report;
   // It is never committed, which also empties the spool.
   const store::Transaction reading(reader_);

@@ -7,6 +7,7 @@
 
 #include "channel/partition.h"
 #include "channel/query/evaluator.h"
+#include "store/write_ahead_log.h"
 
 namespace ldv::channel {
 
@@ -50,6 +51,7 @@ class Runner {
   Partition partition_;
   store::Database writer_;
   store::Database reader_;
+  store::LogLimit log_limit_;
   Evaluator evaluator_;
   std::optional<store::Statement> spool_;
 

@@ -7,6 +7,7 @@ store_lib = static_library(
   'record_type.cpp',
   'records.cpp',
   'schema.cpp',
+  'write_ahead_log.cpp',
   'writer.cpp',
   dependencies: store_deps,
   kwargs: lib_defaults,

@@ -3,6 +3,7 @@
 #include "store/names.h"
 #include "store/records.h"
 #include "store/schema_steps.h"
+#include "store/write_ahead_log.h"
 #include "view/error.h"
 
 namespace ldv::store {
@@ -56,9 +57,8 @@ Database open_database(const std::string& path, Access access) {
   Database database(path, access);
   const std::int64_t version = checked_version(database);
   if (access == Access::kWrite) {
-    database.execute(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;"
-        "PRAGMA journal_size_limit = 16000000");
+    use_write_ahead_log(database);
+    database.execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000");
     if (version < std::ssize(kSteps)) upgrade(database);
   }
   return database;

@@ -1,4 +1,4 @@
-"""Nothing that was committed is lost when ldv channels is killed, or its disk is full."""
+"""ldv channels when it is killed, its disk is full, a broker is gone, or others use its file."""
 
 import contextlib
 import http.client
@@ -6,6 +6,7 @@ import itertools
 import json
 import random
 import resource
+import sqlite3
 import subprocess
 import threading
 import time
@@ -108,3 +109,41 @@ def test_it_goes_on_once_there_is_room_again(tmp_path, fault):
             assert len(traffic.acknowledged) == before + 20
             wait_for(lambda: len(broker.results(traffic.subscriptions[0])) == before + 20)
         traffic.check()
+
+
+def test_batches_wait_for_a_failing_broker_only_as_long_as_its_retention(tmp_path):
+    database = tmp_path / "db"
+    with Broker() as broker:
+        broker.status = 503
+        sql(database, f"""CREATE BROKER Week AT "{broker.http}";
+            CREATE BROKER Hour AT "{broker.http}" WITH {{"retention": 3600}};""" + "".join(
+            f"""INSERT INTO ldv_outbox (broker, body) SELECT id,
+                json_object('time', unixepoch() - {hours} * 3600, 'age', {hours}) FROM ldv_brokers;
+             """ for hours in (169, 167, 2)))
+        assert "within its retention" in launch.error([LDV, "channels", database, "--once"])
+        broker.status = 200
+        launch.output([LDV, "channels", database, "--once"])
+        assert [batch["age"] for batch in broker.batches] == [167, 2]
+
+
+def test_a_new_file_that_another_is_making_is_waited_for(tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        timer = threading.Timer(1, other.rollback)
+        timer.start()
+        assert sql(tmp_path / "db", "PRAGMA journal_mode") == [{"journal_mode": "wal"}]
+        timer.join()
+
+
+def test_the_write_ahead_log_is_emptied_though_runs_always_overlap(tmp_path):
+    sql(tmp_path / "db", REPORTS + FEED + 'CREATE BROKER B AT "http://127.0.0.1:1";' + "".join(f"""
+        CREATE REPETITIVE CHANNEL Slow{n}() PERIOD duration("PT0.01S") {{
+          WITH RECURSIVE k(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM k WHERE i < {n}00000)
+          SELECT i FROM k WHERE i < 0 }};
+        SUBSCRIBE TO Slow{n}() ON B;""" for n in (2, 3)))
+    with service(tmp_path / "db") as running:
+        port, log = running.feed_port(), tmp_path / "db-wal"
+        for value in range(100):
+            record = {"source": "a", "value": value, "padding": f"{value:2}" * 500_000}
+            stream(port, json.dumps(record).encode())
+        wait_for(lambda: log.stat().st_size < 64 << 20)

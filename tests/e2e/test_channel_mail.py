@@ -1,8 +1,11 @@
 """The e-mail broker and its pages, with aiosmtpd, Dovecot and Chromium."""
 
+import asyncio
+import contextlib
 import json
 import re
 import smtplib
+import socket
 import ssl
 import sys
 import urllib.parse
@@ -168,7 +171,7 @@ def test_an_address_that_is_refused_holds_up_no_other(database, mail):
     for person in people:
         sql(database, f"SUBSCRIBE TO Town('a', 0) ON Mail FOR '{person.address}'")
         fetch(link(person.receive(), "confirm"), b"")
-    mail.refusals |= {"gone@example.org": "550 5.1.1 No such user",
+    mail.refusals |= {"gone@example.org": "556 5.1.10 The domain takes no mail",
                       "full@example.org": "452 4.2.2 Mailbox full"}
     report(database, "x", "a")
     assert people[2].receive()["Subject"] == "Town: 1 result"
@@ -177,6 +180,63 @@ def test_an_address_that_is_refused_holds_up_no_other(database, mail):
         FROM ldv_addresses a ORDER BY id""") == [
             {"confirmed": False, "waiting": 0}, {"confirmed": True, "waiting": 1},
             {"confirmed": True, "waiting": 0}])
+
+
+def invite(database, port, mail, **options):
+    """Leaves one mail waiting for the server at that port."""
+    options |= {"from": local_mail.SENDER, "site": mail.site}
+    sql(database, CHANNELS + f"""
+        CREATE BROKER Mail AT "smtp://127.0.0.1:{port}" WITH {json.dumps(options)};
+        SUBSCRIBE TO Town('a', 0) ON Mail FOR 'someone@example.org'""")
+
+
+class Judge(contextlib.ExitStack):
+    """A mail server that reads each message, and answers after a time."""
+
+    def __init__(self, reply, seconds):
+        super().__init__()
+        self.reply, self.seconds, self.read, self.port = reply, seconds, 0, launch.free_port()
+        server = Controller(self, hostname="127.0.0.1", port=self.port,
+                            server_hostname="localhost", ready_timeout=60)
+        server.start()
+        self.callback(server.stop)
+
+    async def handle_DATA(self, *_):
+        self.read += 1
+        await asyncio.sleep(self.seconds)
+        return self.reply
+
+
+@pytest.mark.parametrize("reply, seconds, waiting, said", [
+    ("250 OK", 4, 0, ""), ("451 4.3.0 Later", 0, 1, "tried again"),
+    ("552 5.3.4 Too large", 0, 0, "is dropped: 552")])
+def test_the_answer_to_a_whole_message(tmp_path, mail, reply, seconds, waiting, said):
+    with Judge(reply, seconds) as server:
+        invite(tmp_path / "db", server.port, mail, timeout=2)
+        result = launch.run([LDV, "channels", tmp_path / "db", "--once"])
+    assert (server.read, result.returncode) == (1, 0) and said in result.stderr
+    assert len(sql(tmp_path / "db", "SELECT id FROM ldv_mails")) == waiting
+
+
+def test_the_service_stops_without_waiting_for_that_answer(tmp_path, mail):
+    with Judge("250 OK", 1000) as server:
+        invite(tmp_path / "db", server.port, mail)
+        with service(tmp_path / "db") as running:
+            wait_for(lambda: server.read)
+            running.process.terminate()
+            assert running.process.wait(timeout=30) == 0
+
+
+def test_results_wait_for_a_silent_server_only_as_long_as_the_retention(tmp_path, mail):
+    database = tmp_path / "db"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        invite(database, silent.getsockname()[1], mail, timeout=0.1, retention=3600)
+        sql(database, """INSERT INTO ldv_notices VALUES
+            (1, 1, 1, (unixepoch() - 4000) * 1000000, '[]'),
+            (2, 1, 1, (unixepoch() - 3000) * 1000000, '[]')""")
+        said = launch.error([LDV, "channels", database, "--once"])
+    assert "Timeout" in said and "within its retention" in said
+    assert sql(database, "SELECT id FROM ldv_notices") == [{"id": 2}]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -26,13 +26,11 @@ class Mailer : public Courier {
 
   void deliver(Time now) override {
     remove_sent();
+    if (now >= next_tidying_) tidy(now);
     while (!stop_.stop_requested() && file_next_batch()) {
     }
     while (!stop_.stop_requested() && (send_next(now) || write_mails(now))) {
     }
-    if (now < next_tidying_) return;
-    desk_.forget_old(now);
-    next_tidying_ = now + kHour;
   }
 
  private:
@@ -42,6 +40,17 @@ class Mailer : public Courier {
     Time written = 0;
     std::string message;
   };
+
+  void tidy(Time now) {
+    next_tidying_ = now + kHour;
+    Statement(database_,
+              "DELETE FROM ldv_notices WHERE time < ? AND "
+              "address IN (SELECT id FROM ldv_addresses WHERE broker = ?)")
+        .with(now - desk_.settings().retention, broker_)
+        .run();
+    if (database_.changes() > 0) reporter_.warn(kExpiryWarning);
+    desk_.forget_old(now);
+  }
 
   bool file_next_batch() {
     const auto id =
@@ -94,6 +103,11 @@ class Mailer : public Courier {
     sent_ = mail->id;
     remove_sent();
     if (outcome == Outcome::kTaken) return true;
+    if (outcome == Outcome::kBadMessage) {
+      reporter_.warn("a mail to " + mail->to.text +
+                     " was refused for good, and is dropped: " + reply);
+      return true;
+    }
     reporter_.warn("nothing more goes to " + mail->to.text +
                    " until it is confirmed again: " + reply);
     store::Transaction transaction(database_);

@@ -154,6 +154,13 @@ std::optional<Mailbox> read_mailbox(std::string_view text) {
              : std::nullopt;
 }
 
+// 5.1.7 and 5.1.8 are about the sender, and 5.1.0 may be.
+bool means_no_such_address(std::string_view status) {
+  const std::string_view code = status.substr(0, status.find_first_not_of("0123456789."));
+  return code == "5.1.1" || code == "5.1.2" || code == "5.1.3" || code == "5.1.6" ||
+         code == "5.1.10";
+}
+
 Incoming read_message(std::string_view bytes) {
   start_gmime();
   const Handle<GMimeStream> stream(g_mime_stream_mem_new_with_buffer(bytes.data(), bytes.size()));
@@ -168,8 +175,11 @@ Incoming read_message(std::string_view bytes) {
                     .is_reply = !header_of(message.get(), "In-Reply-To").empty()};
   if (incoming.text.empty()) incoming.text = text_of_html(find_text(body, "html"));
   incoming.is_automatic = is_automatic(message.get(), incoming.from);
+  constexpr std::string_view kStatus = "\nStatus: ";
+  const std::size_t status = bytes.find(kStatus);
   incoming.reports_no_such_address = has_type(body, "multipart", "report") &&
-                                     bytes.find("\nStatus: 5.1.") != std::string_view::npos;
+                                     status != std::string_view::npos &&
+                                     means_no_such_address(bytes.substr(status + kStatus.size()));
   return incoming;
 }
 

@@ -18,6 +18,9 @@ struct Mailbox {
 // "Name <address>" or a bare address. Nothing unless it is just one, and a good one.
 std::optional<Mailbox> read_mailbox(std::string_view text);
 
+// Whether a text starts with a status of RFC 3463 that says so of the recipient, such as 5.1.1.
+bool means_no_such_address(std::string_view status);
+
 struct Incoming {
   std::optional<Mailbox> from;
   std::string id;

@@ -4,12 +4,15 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_split.h>
 #include <curl/curl.h>
+#include <sys/socket.h>
 
 #include <array>
 #include <chrono>
 #include <fstream>
+#include <memory>
 #include <mutex>
 
+#include "channel/mail/message.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
 #include "net/reach.h"
@@ -18,6 +21,14 @@ namespace ldv::channel::mail {
 namespace {
 
 constexpr std::size_t kMostFetched = 256 << 10;
+// To give up sooner on the answer to a whole message would send it twice (RFC 5321, 4.5.3.2.6).
+constexpr Time kLongestAnswer = 600 * kSecond;
+
+struct Upload {
+  std::string_view rest;
+  std::chrono::steady_clock::time_point deadline;  // For handing it all over.
+  std::stop_token stop;
+};
 
 void* make_handle() {
   static std::once_flag once;
@@ -46,10 +57,12 @@ std::size_t append_bytes(char* bytes, std::size_t /*size*/, std::size_t count, v
   return count;
 }
 
-// The answer to our own QUIT, after a refusal, is of no interest.
+// A refusal stands until the server agrees to something other than our QUIT.
 std::size_t keep_refusal(char* bytes, std::size_t /*size*/, std::size_t count, void* text) {
   const std::string_view line = format::trim({bytes, count});
-  if (line.starts_with('4') || line.starts_with('5')) *static_cast<std::string*>(text) = line;
+  std::string& refusal = *static_cast<std::string*>(text);
+  if (line.starts_with('4') || line.starts_with('5')) refusal = line;
+  if (line.starts_with("250") || line.starts_with("354")) refusal.clear();
   return count;
 }
 
@@ -63,6 +76,13 @@ std::size_t give_bytes(char* bytes, std::size_t /*size*/, std::size_t count, voi
 int check_stop(void* stop, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/,
                curl_off_t /*unused*/) {
   return static_cast<std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
+int check_upload(void* data, curl_off_t /*unused*/, curl_off_t /*unused*/, curl_off_t /*unused*/,
+                 curl_off_t /*unused*/) {
+  const Upload& upload = *static_cast<Upload*>(data);
+  const bool late = !upload.rest.empty() && std::chrono::steady_clock::now() > upload.deadline;
+  return late || upload.stop.stop_requested() ? 1 : 0;
 }
 
 std::string imap_date(Time time) {
@@ -80,7 +100,17 @@ std::string imap_date(Time time) {
 MailServer::MailServer(net::Url url, const BrokerSettings& settings, std::stop_token stop)
     : url_(std::move(url)), settings_(settings), stop_(std::move(stop)), handle_(make_handle()) {}
 
-MailServer::~MailServer() { curl_easy_cleanup(handle_); }
+MailServer::~MailServer() {
+  if (stop_.stop_requested()) hang_up();
+  curl_easy_cleanup(handle_);
+}
+
+// Or libcurl would say goodbye to a server that may be silent, and wait minutes for the answer.
+void MailServer::hang_up() const {
+  curl_socket_t socket = CURL_SOCKET_BAD;
+  curl_easy_getinfo(handle_, CURLINFO_ACTIVESOCKET, &socket);
+  if (socket != CURL_SOCKET_BAD) shutdown(socket, SHUT_RDWR);
+}
 
 MailServer::Receipt MailServer::send(const std::string& to, std::string_view message) {
   // The path is the name that we greet the server with.
@@ -89,26 +119,36 @@ MailServer::Receipt MailServer::send(const std::string& to, std::string_view mes
                                      settings_.from.substr(settings_.from.find('@') + 1));
   const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> recipients(
       curl_slist_append(nullptr, to.c_str()), curl_slist_free_all);
-  const std::size_t size = message.size();
+  Upload upload{message,
+                std::chrono::steady_clock::now() + std::chrono::microseconds(settings_.timeout),
+                stop_};
+  const Time longest = settings_.timeout + kLongestAnswer;
+  curl_easy_setopt(handle_, CURLOPT_TIMEOUT_MS, static_cast<long>(longest / 1000));
+  curl_easy_setopt(handle_, CURLOPT_SERVER_RESPONSE_TIMEOUT,
+                   static_cast<long>(kLongestAnswer / kSecond));
+  curl_easy_setopt(handle_, CURLOPT_XFERINFOFUNCTION, check_upload);
+  curl_easy_setopt(handle_, CURLOPT_XFERINFODATA, &upload);
   curl_easy_setopt(handle_, CURLOPT_MAIL_FROM, settings_.from.c_str());
   curl_easy_setopt(handle_, CURLOPT_MAIL_RCPT, recipients.get());
   curl_easy_setopt(handle_, CURLOPT_UPLOAD, 1L);
   curl_easy_setopt(handle_, CURLOPT_READFUNCTION, give_bytes);
-  curl_easy_setopt(handle_, CURLOPT_READDATA, &message);
+  curl_easy_setopt(handle_, CURLOPT_READDATA, &upload.rest);
   std::array<char, CURL_ERROR_SIZE> detail{};
   curl_easy_setopt(handle_, CURLOPT_ERRORBUFFER, detail.data());
   const CURLcode result = curl_easy_perform(handle_);
   curl_easy_setopt(handle_, CURLOPT_ERRORBUFFER, nullptr);
+  curl_easy_setopt(handle_, CURLOPT_NOPROGRESS, 1L);
   if (result == CURLE_OK) return {};
+  if (result == CURLE_ABORTED_BY_CALLBACK) fail(CURLE_OPERATION_TIMEDOUT);
   // Only what follows the recipient or the message itself is about this message.
   const bool at_recipient = std::string_view(detail.data()).starts_with("RCPT");
   if (last_reply_.empty() || last_reply_.starts_with("421") ||
-      (!at_recipient && message.size() == size))
+      (!at_recipient && upload.rest.size() == message.size()))
     fail(result);
-  const bool unknown =
-      at_recipient &&
-      last_reply_.substr(std::min<std::size_t>(4, last_reply_.size())).starts_with("5.1.1 ");
-  return {unknown ? Receipt::Outcome::kNoSuchAddress : Receipt::Outcome::kRefused, last_reply_};
+  using enum Receipt::Outcome;
+  if (!at_recipient) return {last_reply_.starts_with('5') ? kBadMessage : kRefused, last_reply_};
+  const bool unknown = last_reply_.size() > 4 && means_no_such_address(last_reply_.substr(4));
+  return {unknown ? kNoSuchAddress : kRefused, last_reply_};
 }
 
 std::vector<std::uint32_t> MailServer::unanswered(Time since) {
@@ -182,6 +222,7 @@ std::string MailServer::command(const std::string& text) {
 }
 
 void MailServer::fail(int result) const {
+  hang_up();
   throw Error(Error::Kind::kWrite,
               "cannot use " + url_.text() + ": " +
                   curl_easy_strerror(static_cast<CURLcode>(result)) +

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -15,7 +14,12 @@ namespace ldv::channel::mail {
 class MailServer {
  public:
   struct Receipt {
-    enum class Outcome { kTaken, kRefused, kNoSuchAddress };
+    enum class Outcome {
+      kTaken,
+      kRefused,     // It may be taken later.
+      kBadMessage,  // The server has read it, and will never take it.
+      kNoSuchAddress
+    };
 
     Outcome outcome = Outcome::kTaken;
     std::string reply;  // The server's, to a message that it did not take.
@@ -39,6 +43,7 @@ class MailServer {
   void prepare(const std::string& suffix);
   std::vector<std::uint32_t> search(const std::string& criteria);
   std::string command(const std::string& text);
+  void hang_up() const;
   [[noreturn]] void fail(int result) const;
 
   net::Url url_;

@@ -128,6 +128,7 @@ TEST(a_bounce_of_our_own_mail_stops_the_address) {
         "From: mailer-daemon@example.org\r\nContent-Type: multipart/report; boundary=b");
   };
   EXPECT(bounce("4.2.2", office.last).empty());
+  EXPECT(bounce("5.1.8", office.last).empty());  // It is our own address that is bad.
   EXPECT(bounce("5.1.1", "Subject: not ours").empty());
   EXPECT_EQ(office.report(1).size(), 1U);
   EXPECT(bounce("5.1.1", office.last).empty());
