@@ -17,6 +17,11 @@ std::string server_of(const std::string& address) {
                   ". Set uri=https://...");
 }
 
+// The status counts, whatever becomes of the answer's body. 303 points to the POST's outcome.
+bool is_taken(const net::Response& response) {
+  return response.status / 100 == 2 || response.status == 303;
+}
+
 // Sending it again would only hold up the messages behind it.
 bool is_final_refusal(const net::Response& response) {
   const int status = response.status;
@@ -58,8 +63,7 @@ void Webhook::run() {
 bool Webhook::deliver(const Message& message) {
   Backoff backoff;
   while (const auto response = post(message)) {
-    // The status counts, whatever becomes of the answer's body.
-    if (response->status / 100 == 2) {
+    if (is_taken(*response)) {
       tally_.count("sent");
       return true;
     }

@@ -174,8 +174,7 @@ void HttpVisit::fetch_segment() {
   const bool needs_key = !segment.key_uri.empty() && segment.key_uri != key_.first;
   net::Request request =
       request_for(net::resolve(playlist_url_, needs_key ? segment.key_uri : segment.uri));
-  if (!needs_key && !segment.range.empty())
-    request.headers.push_back("Range: bytes=" + segment.range);
+  if (!needs_key) request.range = segment.range;
   then_fetch(std::move(request), [this, &segment, needs_key](const net::Response& answer) {
     check(answer);
     if (needs_key) {

@@ -40,6 +40,19 @@ class Failure {
   GError* error_ = nullptr;
 };
 
+// These run `call` in the thread-default main context, until the handle goes.
+inline Handle<GSource> attach_source(GSource* source, GSourceFunc call, gpointer data) {
+  g_source_set_callback(source, call, data, nullptr);
+  g_source_attach(source, g_main_context_get_thread_default());
+  return Handle<GSource>(source);
+}
+
+inline Handle<GSource> watch_socket(GSocket* socket, GIOCondition condition, GSocketSourceFunc call,
+                                    gpointer data) {
+  return attach_source(g_socket_create_source(socket, condition, nullptr), G_SOURCE_FUNC(call),
+                       data);
+}
+
 class ThreadDefault {
  public:
   explicit ThreadDefault(GMainContext* context) : context_(context) {

@@ -9,6 +9,7 @@ namespace ldv::intake {
 namespace {
 
 constexpr Time kLongestRetryAfter = 3600 * kSecond;
+constexpr int kNoContent = 204;
 
 }  // namespace
 
@@ -30,6 +31,7 @@ Poller::Poller(net::Request request, Time interval, const format::ParseOptions& 
 ReadingBatch Poller::take(net::Response response) {
   tally_.count("polls");
   retry_after_ = std::min(response.retry_after, kLongestRetryAfter);
+  if (response.status == kNoContent) return {};
   if (response.ok()) {
     document_ = std::move(response.body);
     request_.validators = std::move(response.validators);

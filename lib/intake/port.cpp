@@ -84,13 +84,7 @@ class Port::Loop {
       (static_cast<Loop*>(self)->*on_readable)(ready);
       return G_SOURCE_CONTINUE;
     };
-    return attach(g_socket_create_source(socket, G_IO_IN, nullptr), G_SOURCE_FUNC(call));
-  }
-
-  Handle<GSource> attach(GSource* source, GSourceFunc call) {
-    g_source_set_callback(source, call, this, nullptr);
-    g_source_attach(source, context_.get());
-    return Handle<GSource>(source);
+    return watch_socket(socket, G_IO_IN, call, this);
   }
 
   void accept_when_ready() { accepting_ = watch<&Loop::accept>(socket_.get()); }
@@ -107,10 +101,11 @@ class Port::Loop {
     tally_.drop("failed-accept", [&] {
       return failure.message() + ". New clients wait until others leave; ulimit -n allows more.";
     });
-    accepting_ = attach(g_timeout_source_new(kAcceptPauseMilliseconds), [](gpointer self) {
+    const GSourceFunc resume = [](gpointer self) -> gboolean {
       static_cast<Loop*>(self)->accept_when_ready();
-      return gboolean{G_SOURCE_REMOVE};
-    });
+      return G_SOURCE_REMOVE;
+    };
+    accepting_ = attach_source(g_timeout_source_new(kAcceptPauseMilliseconds), resume, this);
   }
 
   void serve(GSocket* socket) {

@@ -4,52 +4,19 @@
 #include "format/limits.h"
 
 namespace ldv::intake {
-namespace {
-
-// The rest of a body that is too large is read and thrown away, so that the client hears why.
-void limit_body(SoupServerMessage* message, GBytes* /*chunk*/, gpointer /*data*/) {
-  SoupMessageBody* body = soup_server_message_get_request_body(message);
-  if (static_cast<std::size_t>(body->length) <= kMaxMessageBytes) return;
-  soup_message_body_truncate(body);
-  soup_message_body_set_accumulate(body, FALSE);
-}
-
-}  // namespace
 
 PostServer::PostServer(Recipient& recipient, Tally& tally)
-    : recipient_(recipient), tally_(tally), server_(soup_server_new(nullptr, nullptr)) {
-  soup_server_add_early_handler(
-      server_.get(), nullptr,
-      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer) {
-        g_signal_connect(message, "got-chunk", G_CALLBACK(limit_body), nullptr);
-      },
-      nullptr, nullptr);
-  soup_server_add_handler(
-      server_.get(), nullptr,
-      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer self) {
-        const Answer answer = static_cast<PostServer*>(self)->answer(message);
-        soup_server_message_set_status(message, answer.status, nullptr);
-        // libsoup closes a connection that it was handed after one answer, without saying so.
-        soup_message_headers_replace(soup_server_message_get_response_headers(message),
-                                     "Connection", "close");
+    : recipient_(recipient),
+      tally_(tally),
+      reception_(kMaxMessageBytes, [this](SoupServerMessage* message, auto body) {
+        const Answer given = answer(message, body);
+        soup_server_message_set_status(message, given.status, nullptr);
         soup_server_message_set_response(message, "application/json", SOUP_MEMORY_COPY,
-                                         answer.json.data(), answer.json.size());
-      },
-      this, nullptr);
-}
+                                         given.json.data(), given.json.size());
+      }) {}
 
-PostServer::~PostServer() { soup_server_disconnect(server_.get()); }
-
-void PostServer::adopt(GSocket* socket) {
-  const Handle<GSocketAddress> local(g_socket_get_local_address(socket, nullptr));
-  const Handle<GSocketAddress> remote(g_socket_get_remote_address(socket, nullptr));
-  if (!local || !remote) return;  // The client has gone.
-  const Handle<GSocketConnection> stream(g_socket_connection_factory_create_connection(socket));
-  soup_server_accept_iostream(server_.get(), G_IO_STREAM(stream.get()), local.get(), remote.get(),
-                              nullptr);
-}
-
-PostServer::Answer PostServer::answer(SoupServerMessage* message) {
+PostServer::Answer PostServer::answer(SoupServerMessage* message,
+                                      std::optional<std::string_view> body) {
   if (soup_server_message_get_method(message) != std::string_view("POST")) {
     soup_message_headers_replace(soup_server_message_get_response_headers(message), "Allow",
                                  "POST");
@@ -59,15 +26,13 @@ PostServer::Answer PostServer::answer(SoupServerMessage* message) {
   if (soup_message_headers_get_one(soup_server_message_get_request_headers(message), "Origin")) {
     return refuse(SOUP_STATUS_FORBIDDEN, "web pages may not send readings.");
   }
-  SoupMessageBody* body = soup_server_message_get_request_body(message);
-  if (!soup_message_body_get_accumulate(body)) {
+  if (!body) {
     return refuse(SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE, "the body is larger than the limit of " +
                                                             format::in_mebibytes(kMaxMessageBytes) +
                                                             ". Send it in parts.");
   }
   try {
-    return {SOUP_STATUS_OK,
-            recipient_.take_post({body->data, static_cast<std::size_t>(body->length)}) + '\n'};
+    return {SOUP_STATUS_OK, recipient_.take_post(*body) + '\n'};
   } catch (const Error& error) {
     const bool passing = error.kind() == Error::Kind::kWrite;
     return refuse(passing ? SOUP_STATUS_SERVICE_UNAVAILABLE : SOUP_STATUS_BAD_REQUEST,

@@ -1,12 +1,11 @@
 // Takes HTTP POST requests, on connections that someone else has accepted.
 #pragma once
 
-#include <libsoup/soup.h>
-
+#include <optional>
 #include <string>
 #include <string_view>
 
-#include "intake/gio_handles.h"
+#include "intake/http_reception.h"
 #include "intake/port.h"
 
 namespace ldv::intake {
@@ -14,25 +13,22 @@ namespace ldv::intake {
 // It works in the thread-default main context, which must be the same for every call.
 class PostServer {
  public:
+  PostServer(Recipient& recipient, Tally& tally);
+
+  void adopt(GSocket* socket) { reception_.adopt(socket); }
+
+ private:
   struct Answer {
     unsigned status;
     std::string json;
   };
 
-  PostServer(Recipient& recipient, Tally& tally);
-  PostServer(const PostServer&) = delete;
-  PostServer& operator=(const PostServer&) = delete;
-  ~PostServer();
-
-  void adopt(GSocket* socket);
-
- private:
-  Answer answer(SoupServerMessage* message);
+  Answer answer(SoupServerMessage* message, std::optional<std::string_view> body);
   Answer refuse(unsigned status, const std::string& reason);
 
   Recipient& recipient_;
   Tally& tally_;
-  Handle<SoupServer> server_;
+  HttpReception reception_;
 };
 
 }  // namespace ldv::intake

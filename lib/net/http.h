@@ -17,6 +17,7 @@ namespace ldv::net {
 struct Validators {
   std::string etag;
   std::string last_modified;
+  std::string url;  // After redirects. They say nothing of any other document.
 };
 
 struct Response;
@@ -30,9 +31,10 @@ enum class Progress {
 struct Request {
   std::string url;  // HTTP or HTTPS. A login in it comes before `login`.
   // These two go to the URL's own server only, never to one that it redirects to.
-  Login login;                       // Basic or Digest, as the server asks.
+  Login login;                       // Basic or Digest as asked, or Basic after a bare refusal.
   std::vector<std::string> headers;  // "Name: value"
   std::optional<std::string> body;   // Makes it a POST.
+  std::string range;                 // "first-last": the body is only these bytes of the document.
   Validators validators;
   std::vector<std::string> cookies;   // From an earlier Response.
   Time timeout = 10 * kSecond;        // For the whole request, redirects included.

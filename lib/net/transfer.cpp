@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <utility>
@@ -61,10 +62,16 @@ Transfer::Transfer(Request request, const TlsOptions& tls, void* share)
   curl_easy_setopt(handle_, CURLOPT_QUICK_EXIT, 1L);
 #endif
   curl_easy_setopt(handle_, CURLOPT_USERAGENT, PACKAGE "/" LDV_VERSION);
-  curl_easy_setopt(handle_, CURLOPT_ACCEPT_ENCODING, "");
+  if (request_.range.empty()) {
+    curl_easy_setopt(handle_, CURLOPT_ACCEPT_ENCODING, "");
+  } else {  // It would count the bytes of the compressed document.
+    curl_easy_setopt(handle_, CURLOPT_RANGE, request_.range.c_str());
+  }
   curl_easy_setopt(handle_, CURLOPT_HTTPAUTH, CURLAUTH_BASIC | CURLAUTH_DIGEST);
   curl_easy_setopt(handle_, CURLOPT_WRITEFUNCTION, on_body);
   curl_easy_setopt(handle_, CURLOPT_WRITEDATA, this);
+  curl_easy_setopt(handle_, CURLOPT_HEADERFUNCTION, on_header);
+  curl_easy_setopt(handle_, CURLOPT_HEADERDATA, this);
   curl_easy_setopt(handle_, CURLOPT_OPENSOCKETFUNCTION, on_socket);
   curl_easy_setopt(handle_, CURLOPT_OPENSOCKETDATA, this);
   curl_easy_setopt(handle_, CURLOPT_PREREQFUNCTION, on_connected);
@@ -120,9 +127,10 @@ void Transfer::set_headers(bool trusted) {
     headers_ = curl_slist_append(headers_, line.c_str());
   };
   if (trusted) std::ranges::for_each(request_.headers, add);
-  const Validators& known = request_.validators;
-  if (!known.etag.empty()) add("If-None-Match: " + known.etag);
-  if (!known.last_modified.empty()) add("If-Modified-Since: " + known.last_modified);
+  if (const Validators& known = request_.validators; known.url == response_.url) {
+    if (!known.etag.empty()) add("If-None-Match: " + known.etag);
+    if (!known.last_modified.empty()) add("If-Modified-Since: " + known.last_modified);
+  }
   curl_easy_setopt(handle_, CURLOPT_HTTPHEADER, headers_);
 }
 
@@ -137,6 +145,7 @@ int Transfer::on_socket(void* self, int /*purpose*/, curl_sockaddr* address) {
   auto& transfer = *static_cast<Transfer*>(self);
   const bool direct = !transfer.proxied_ || transfer.url_.server().ends_with(
                                                 ':' + std::to_string(port_of(address->addr)));
+  transfer.answered_ = false;
   if (direct && !transfer.admits(reach_of(address->addr))) return CURL_SOCKET_BAD;
   return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
 }
@@ -147,9 +156,15 @@ int Transfer::on_connected(void* self, char* address, char* /*own_address*/, int
   auto& transfer = *static_cast<Transfer*>(self);
   const bool direct =
       !transfer.proxied_ || transfer.url_.server().ends_with(':' + std::to_string(port));
+  transfer.answered_ = false;
   transfer.response_.error.clear();  // Another of the host's addresses may have been refused.
   transfer.response_.reach = reach_of_literal(direct ? address : transfer.url_.host);
   return transfer.admits(transfer.response_.reach) ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+std::size_t Transfer::on_header(char* /*bytes*/, std::size_t size, std::size_t count, void* self) {
+  static_cast<Transfer*>(self)->answered_ = true;
+  return size * count;
 }
 
 std::size_t Transfer::on_body(char* bytes, std::size_t size, std::size_t count, void* self) {
@@ -195,11 +210,13 @@ void Transfer::time_out() {
 }
 
 bool Transfer::conclude(int result) {
+  if (gives_up_decoding(result)) return true;
   response_.status = status();
   if (result != CURLE_OK && !enough_) {
     if (response_.error.empty()) fail(explain(result));
     return false;
   }
+  if (offers_login_unasked()) return true;
   const int code = response_.status;
   // Only 307 and 308 ask for a POST to be repeated.
   const bool redirect =
@@ -207,6 +224,7 @@ bool Transfer::conclude(int result) {
   const std::string location = redirect ? header("Location") : "";
   if (location.empty()) {
     read_headers();
+    if (code == 200 && !request_.range.empty()) cut_to_range();
     return false;
   }
   if (++redirects_ > kMaxRedirects) {
@@ -218,9 +236,44 @@ bool Transfer::conclude(int result) {
   return true;
 }
 
+// Given a choice of Basic and Digest, libcurl sends no login until a challenge says which.
+bool Transfer::offers_login_unasked() {
+  const bool refused = response_.status == 401 || response_.status == 403;
+  if (!refused || login_unasked_ || request_.login.empty() || !same_party(first_, url_)) {
+    return false;
+  }
+  long challenges = 0;
+  curl_easy_getinfo(handle_, CURLINFO_HTTPAUTH_AVAIL, &challenges);
+  if (challenges != 0) return false;
+  curl_easy_setopt(handle_, CURLOPT_HTTPAUTH, CURLAUTH_BASIC);
+  login_unasked_ = true;
+  return true;
+}
+
+// Servers put such things as "UTF-8" in Content-Encoding, which libcurl refuses.
+bool Transfer::gives_up_decoding(int result) {
+  const bool body_has_begun = response_.status != 0;
+  if (result != CURLE_BAD_CONTENT_ENCODING || !decodes_ || body_has_begun || request_.body) {
+    return false;
+  }
+  curl_easy_setopt(handle_, CURLOPT_ACCEPT_ENCODING, nullptr);
+  decodes_ = false;
+  return true;
+}
+
+// A server may ignore Range, and send the whole document.
+void Transfer::cut_to_range() {
+  char* dash = nullptr;
+  const std::size_t first = std::strtoull(request_.range.c_str(), &dash, 10);
+  const std::size_t end = *dash == '-' ? std::strtoull(dash + 1, nullptr, 10) + 1 : 0;
+  response_.body.resize(std::min(end, response_.body.size()));
+  response_.body.erase(0, first);
+}
+
+// libcurl goes on giving the 401 of a challenge while the request with the login has no answer.
 int Transfer::status() const {
   long status = 0;
-  curl_easy_getinfo(handle_, CURLINFO_RESPONSE_CODE, &status);
+  if (answered_) curl_easy_getinfo(handle_, CURLINFO_RESPONSE_CODE, &status);
   return static_cast<int>(status);
 }
 
@@ -231,7 +284,7 @@ std::string Transfer::header(const char* name) const {
 }
 
 void Transfer::read_headers() {
-  response_.validators = {header("ETag"), header("Last-Modified")};
+  response_.validators = {header("ETag"), header("Last-Modified"), response_.url};
   if (response_.status == 429 || response_.status == 503) {
     curl_off_t seconds = 0;
     curl_easy_getinfo(handle_, CURLINFO_RETRY_AFTER, &seconds);
@@ -247,6 +300,9 @@ void Transfer::read_headers() {
 
 // libcurl's own detailed messages may quote the URL, and so a key.
 std::string Transfer::explain(int result) const {
+  long tunnel = 0;
+  curl_easy_getinfo(handle_, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+  if (tunnel >= 300) return "the proxy refused to connect, with HTTP " + std::to_string(tunnel);
   long system_error = 0;
   curl_easy_getinfo(handle_, CURLINFO_OS_ERRNO, &system_error);
   switch (result) {

@@ -25,7 +25,7 @@ class Transfer {
   void* handle() const { return handle_; }
   // Sets the handle up for the next URL. False if the request has failed instead.
   bool prepare();
-  // Takes libcurl's result. True if there is a redirect to follow.
+  // Takes libcurl's result. True if another request has to follow, as after a redirect.
   bool conclude(int result);
   void fail(std::string error) { response_.error = std::move(error); }
   Clock::time_point deadline() const { return deadline_; }
@@ -34,12 +34,16 @@ class Transfer {
 
  private:
   static std::size_t on_body(char* bytes, std::size_t size, std::size_t count, void* self);
+  static std::size_t on_header(char* bytes, std::size_t size, std::size_t count, void* self);
   static int on_socket(void* self, int purpose, curl_sockaddr* address);
   static int on_connected(void* self, char* address, char* own_address, int port, int own_port);
   bool take_bytes(std::string_view bytes);
   void renew_deadline();
   bool admits(Reach reach);
   void set_headers(bool trusted);
+  bool offers_login_unasked();
+  bool gives_up_decoding(int result);
+  void cut_to_range();
   int status() const;
   std::string header(const char* name) const;
   void read_headers();
@@ -55,6 +59,9 @@ class Transfer {
   int redirects_ = 0;
   bool proxied_ = false;
   bool enough_ = false;
+  bool answered_ = false;  // The newest request, of the several that a login takes.
+  bool login_unasked_ = false;
+  bool decodes_ = true;
 };
 
 }  // namespace ldv::net

@@ -34,7 +34,9 @@ std::optional<Response> asset(const std::string& name, const Request& request) {
   const std::string_view text(static_cast<const char*>(g_bytes_get_data(bytes.get(), nullptr)),
                               g_bytes_get_size(bytes.get()));
   const std::string tag = '"' + std::to_string(std::hash<std::string_view>()(text)) + '"';
-  const bool known = request.if_none_match == tag;
+  // It is a list, in which a tag may have been marked as weak.
+  const bool known =
+      request.if_none_match == "*" || request.if_none_match.find(tag) != std::string::npos;
   return Response{.code = known ? kNotModified : kOk,
                   .type = type_of(name),
                   .body = std::string(known ? "" : text),

@@ -74,9 +74,7 @@ void EventStreams::write(Stream& stream) {
         write(*static_cast<Stream*>(data));
         return G_SOURCE_CONTINUE;
       };
-      stream.watch.reset(g_socket_create_source(stream.socket, G_IO_OUT, nullptr));
-      g_source_set_callback(stream.watch.get(), G_SOURCE_FUNC(resume), &stream, nullptr);
-      g_source_attach(stream.watch.get(), g_main_context_get_thread_default());
+      stream.watch = intake::watch_socket(stream.socket, G_IO_OUT, resume, &stream);
       return;
     }
   }

@@ -64,4 +64,10 @@ Response error_response(Code code, std::string_view message) {
   return response;
 }
 
+Response wrong_method(const std::string& allowed) {
+  Response response = error_response(kMethodNotAllowed, "this address takes " + allowed + '.');
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
 }  // namespace ldv::server

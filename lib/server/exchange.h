@@ -66,6 +66,8 @@ struct Response {
 
 // {"error":…}
 Response error_response(Code code, std::string_view message);
+// `allowed` is a list such as "GET, HEAD".
+Response wrong_method(const std::string& allowed);
 
 // Thrown for a request that gets another answer than kBadRequest.
 class Refusal : public std::runtime_error {

@@ -11,12 +11,11 @@ namespace {
 
 using intake::Handle;
 
-constexpr goffset kMaxBodyBytes = 64 << 10;
+constexpr std::size_t kMaxBodyBytes = 64 << 10;
 constexpr guint kIdleSeconds = 30;
 constexpr std::size_t kShortConnections = 512;
 // Left to the rest of the process: cameras, files, other elements.
 constexpr rlim_t kOtherDescriptors = 256;
-constexpr const char* kSocketKey = "ldv-socket";
 
 // The usual limit of 1,024 descriptors is a soft one, which a process may raise.
 std::size_t make_room_for(std::size_t connections) {
@@ -40,14 +39,6 @@ T* attach(gpointer object, const char* key, T value) {
   return held;
 }
 
-// The rest of a body that is too large is read and thrown away, so that the client hears why.
-void limit_body(SoupServerMessage* message, GBytes* /*chunk*/, gpointer /*data*/) {
-  SoupMessageBody* body = soup_server_message_get_request_body(message);
-  if (body->length <= kMaxBodyBytes) return;
-  soup_message_body_set_accumulate(body, FALSE);
-  soup_message_body_truncate(body);
-}
-
 // libsoup itself refuses a request that it cannot parse, with whatever body the response has by
 // then. So each starts out with one, which goes once its header has been understood.
 void prepare_refusal(SoupServer* /*server*/, SoupServerMessage* message, gpointer /*data*/) {
@@ -64,22 +55,21 @@ void prepare_refusal(SoupServer* /*server*/, SoupServerMessage* message, gpointe
   g_signal_connect(message, "got-headers", G_CALLBACK(withdraw), nullptr);
 }
 
-Request request_of(SoupServerMessage* message) {
+Request request_of(SoupServerMessage* message, std::string_view body) {
   const auto text = [](const char* maybe) { return maybe == nullptr ? "" : maybe; };
+  SoupMessageHeaders* headers = soup_server_message_get_request_headers(message);
   const auto header = [&](const char* name) {
-    return text(
-        soup_message_headers_get_one(soup_server_message_get_request_headers(message), name));
+    return text(soup_message_headers_get_one(headers, name));
   };
   GUri* uri = soup_server_message_get_uri(message);
-  const SoupMessageBody* body = soup_server_message_get_request_body(message);
   return {.method = soup_server_message_get_method(message),
           .path = g_uri_get_path(uri),
           .query = Query(text(g_uri_get_query(uri))),
           .host = header("Host"),
           .origin = header("Origin"),
           .authorization = header("Authorization"),
-          .if_none_match = header("If-None-Match"),
-          .body = body->length > 0 ? std::string(body->data, body->length) : ""};
+          .if_none_match = text(soup_message_headers_get_list(headers, "If-None-Match")),
+          .body = std::string(body)};
 }
 
 void turn_away(GSocket* socket) {
@@ -99,33 +89,12 @@ HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally
       max_connections_(make_room_for(max_streams + kShortConnections)),
       listening_(std::move(listening)),
       streams_(tally),
-      soup_(soup_server_new("raw-paths", TRUE, nullptr)) {
-  g_signal_connect(soup_.get(), "request-started", G_CALLBACK(prepare_refusal), nullptr);
-  soup_server_add_early_handler(
-      soup_.get(), nullptr,
-      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer) {
-        g_signal_connect(message, "got-chunk", G_CALLBACK(limit_body), nullptr);
-      },
-      nullptr, nullptr);
-  soup_server_add_handler(
-      soup_.get(), nullptr,
-      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer self) {
-        try {
-          static_cast<HttpServer*>(self)->handle(message);
-        } catch (const std::exception&) {
-          soup_server_message_set_status(message, kInternalError, nullptr);
-        }
-      },
-      this, nullptr);
+      reception_(kMaxBodyBytes, std::bind_front(&HttpServer::handle, this)) {
+  g_signal_connect(reception_.soup(), "request-started", G_CALLBACK(prepare_refusal), nullptr);
   tick();
 }
 
-HttpServer::~HttpServer() {
-  streams_.close();
-  accepting_.reset();
-  silent_.clear();
-  soup_server_disconnect(soup_.get());
-}
+HttpServer::~HttpServer() { streams_.close(); }
 
 // libsoup's own listener has no limit, and stops for good when descriptors run out.
 void HttpServer::tick() {
@@ -135,9 +104,7 @@ void HttpServer::tick() {
     static_cast<HttpServer*>(self)->accept();
     return G_SOURCE_CONTINUE;
   };
-  accepting_.reset(g_socket_create_source(listening_.get(), G_IO_IN, nullptr));
-  g_source_set_callback(accepting_.get(), G_SOURCE_FUNC(call), this, nullptr);
-  g_source_attach(accepting_.get(), g_main_context_get_thread_default());
+  accepting_ = intake::watch_socket(listening_.get(), G_IO_IN, call, this);
 }
 
 // One at a time, so that a crowd of newcomers does not hold up the events of those who are in.
@@ -157,48 +124,34 @@ void HttpServer::accept() {
   turn_away(socket.get());
 }
 
-// libsoup 3.2 never lets go of a connection that ends before the first byte of a request. So it is
-// handed one only once that byte is there, and for one request only.
 void HttpServer::await_request(GSocket* socket) {
   g_socket_set_timeout(socket, kIdleSeconds);
+  g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
   attach(socket, "ldv-count", connections_);
   const GSocketSourceFunc call = [](GSocket* ready, GIOCondition, gpointer data) -> gboolean {
     auto& self = *static_cast<HttpServer*>(data);
-    if (g_socket_get_available_bytes(ready) > 0) self.adopt(ready);
+    if (g_socket_get_available_bytes(ready) > 0) self.reception_.adopt(ready);
     self.silent_.erase(ready);
     return G_SOURCE_REMOVE;
   };
-  Handle<GSource>& source = silent_[socket];
-  source.reset(g_socket_create_source(socket, G_IO_IN, nullptr));
-  g_source_set_callback(source.get(), G_SOURCE_FUNC(call), this, nullptr);
-  g_source_attach(source.get(), g_main_context_get_thread_default());
+  silent_[socket] = intake::watch_socket(socket, G_IO_IN, call, this);
 }
 
-void HttpServer::adopt(GSocket* socket) {
-  const Handle<GSocketAddress> local(g_socket_get_local_address(socket, nullptr));
-  const Handle<GSocketAddress> remote(g_socket_get_remote_address(socket, nullptr));
-  if (!local || !remote) return;  // The client has gone.
-  g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
-  // Of a connection that it is handed, libsoup gives back the addresses but not the socket.
-  g_object_set_data(G_OBJECT(local.get()), kSocketKey, socket);
-  const Handle<GSocketConnection> connection(g_socket_connection_factory_create_connection(socket));
-  soup_server_accept_iostream(soup_.get(), G_IO_STREAM(connection.get()), local.get(), remote.get(),
-                              nullptr);
-}
-
-void HttpServer::handle(SoupServerMessage* message) {
+void HttpServer::handle(SoupServerMessage* message, std::optional<std::string_view> body) {
   Response response =
-      soup_message_body_get_accumulate(soup_server_message_get_request_body(message))
-          ? answer_(request_of(message))
-          : error_response(kTooLarge,
-                           "the body is larger than " + std::to_string(kMaxBodyBytes) + " bytes.");
+      body ? answer_(request_of(message, *body))
+           : error_response(kTooLarge,
+                            "the body is larger than " + std::to_string(kMaxBodyBytes) + " bytes.");
   SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
   soup_server_message_set_status(message, response.code, nullptr);
   soup_message_headers_replace(headers, "Content-Type", response.type.c_str());
   soup_message_headers_replace(headers, "Cache-Control", "no-store");
-  soup_message_headers_replace(headers, "Connection", "close");
   for (const auto& [name, value] : response.headers) {
     soup_message_headers_replace(headers, name, value.c_str());
+  }
+  // Or libsoup would give these a Content-Length of 0, which is not that of what they stand for.
+  if (response.events || response.code == kNotModified) {
+    soup_message_headers_set_encoding(headers, SOUP_ENCODING_EOF);
   }
   if (response.events && soup_server_message_get_method(message) == std::string_view("GET")) {
     stream(message, std::move(response.events));
@@ -215,12 +168,9 @@ void HttpServer::stream(SoupServerMessage* message, std::shared_ptr<Subscription
     EventStreams* streams;
     std::shared_ptr<Subscription> subscription;
   };
-  SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
-  soup_message_headers_set_encoding(headers, SOUP_ENCODING_EOF);
   void (*take_over)(SoupServerMessage*, Handover*) = [](SoupServerMessage* sent, Handover* held) {
     Handover handover = std::move(*held);
-    auto* socket = static_cast<GSocket*>(
-        g_object_get_data(G_OBJECT(soup_server_message_get_local_address(sent)), kSocketKey));
+    GSocket* socket = intake::HttpReception::socket_of(sent);
     Handle<GIOStream> connection(soup_server_message_steal_connection(sent));
     handover.streams->add(std::move(connection), socket, std::move(handover.subscription));
   };

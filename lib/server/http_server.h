@@ -1,13 +1,11 @@
 // HTTP on libsoup: connections, their limits, and the way from a message to an answer.
 #pragma once
 
-#include <libsoup/soup.h>
-
 #include <functional>
 #include <map>
 #include <memory>
 
-#include "intake/gio_handles.h"
+#include "intake/http_reception.h"
 #include "server/event_streams.h"
 #include "server/exchange.h"
 
@@ -33,8 +31,7 @@ class HttpServer {
   std::size_t connections() const { return connections_.use_count() - 1; }
   void accept();
   void await_request(GSocket* socket);
-  void adopt(GSocket* socket);
-  void handle(SoupServerMessage* message);
+  void handle(SoupServerMessage* message, std::optional<std::string_view> body);
   void stream(SoupServerMessage* message, std::shared_ptr<Subscription> subscription);
 
   Tally& tally_;
@@ -45,7 +42,7 @@ class HttpServer {
   std::shared_ptr<int> connections_ = std::make_shared<int>();  // Each holds a copy, to be counted.
   std::map<GSocket*, intake::Handle<GSource>> silent_;          // Each source keeps its socket.
   EventStreams streams_;
-  intake::Handle<SoupServer> soup_;
+  intake::HttpReception reception_;
 };
 
 }  // namespace ldv::server

@@ -35,13 +35,6 @@ Response found(std::optional<Response> response, const Request& request) {
                                ". /api/openapi.yaml lists what there is.");
 }
 
-Response wrong_method(const Request& request) {
-  const std::string allowed = camera_in(request.path) ? "GET, HEAD, PUT" : "GET, HEAD";
-  Response response = error_response(kMethodNotAllowed, "this address takes " + allowed + '.');
-  response.headers.emplace_back("Allow", allowed);
-  return response;
-}
-
 }  // namespace
 
 Routes::Routes(const Options& options, bool on_loopback, Hub& hub, Tally& tally)
@@ -76,7 +69,9 @@ Response Routes::route(Request& request) {
     access_.check_changing(request, token);
     return {.body = overrides_.replace(*camera, request.body)};
   }
-  if (request.method != "GET" && request.method != "HEAD") return wrong_method(request);
+  if (request.method != "GET" && request.method != "HEAD") {
+    return wrong_method(camera ? "GET, HEAD, PUT" : "GET, HEAD");
+  }
 
   // These hold no data, and so need no token.
   if (request.path == "/") return page(request, token);

@@ -88,12 +88,10 @@ class Server::Loop {
         catch_up();
         return routes_.answer(std::move(request), http.streams().size());
       });
-      const Handle<GSource> ticks(g_timeout_source_new(kTickMilliseconds));
       bool tick_is_due = false;
-      g_source_set_callback(
-          ticks.get(), [](gpointer due) -> gboolean { return *static_cast<bool*>(due) = true; },
-          &tick_is_due, nullptr);
-      g_source_attach(ticks.get(), context_.get());
+      const auto ticks = intake::attach_source(
+          g_timeout_source_new(kTickMilliseconds),
+          [](gpointer due) -> gboolean { return *static_cast<bool*>(due) = true; }, &tick_is_due);
       while (!stopping_) {
         g_main_context_iteration(context_.get(), TRUE);
         if (std::exchange(tick_is_due, false)) {

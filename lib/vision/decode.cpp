@@ -154,11 +154,13 @@ std::optional<Fault> decode_png(Bytes bytes, LumaPlane& luma) {
 }
 
 std::optional<Fault> decode_webp(Bytes bytes, LumaPlane& luma) {
-  int width = 0;
-  int height = 0;
-  if (WebPGetInfo(bytes.data(), bytes.size(), &width, &height) == 0) {
+  WebPBitstreamFeatures features{};
+  if (WebPGetFeatures(bytes.data(), bytes.size(), &features) != VP8_STATUS_OK) {
     return corrupt("the WebP picture's header is damaged");
   }
+  if (features.has_animation != 0) return corrupt("the WebP picture is animated, not a still");
+  const int width = features.width;
+  const int height = features.height;
   if (auto fault = check_size(static_cast<unsigned>(width), static_cast<unsigned>(height))) {
     return fault;
   }

@@ -43,6 +43,8 @@ class Handler(BaseHTTPRequestHandler):
         self.count = len(requests)
         self.server.routes.get(path, status(404))(self)
 
+    do_CONNECT = do_GET
+
     def answer(self, code, body=b"", headers=None):
         self.send_response(code)
         for name, value in ({"Content-Length": len(body)} | (headers or {})).items():

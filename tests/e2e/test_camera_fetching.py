@@ -176,6 +176,19 @@ def test_logins(tmp_path, route):
         assert sum("Authorization" in request.headers for request in server.requests["/wrong"]) == 1
 
 
+def test_a_camera_that_fails_after_asking_for_the_login_has_not_denied_it(tmp_path):
+    def fails(handler):
+        if not handler.headers["Authorization"]:
+            return basic(handler)
+        hang(handler)
+
+    with Server({"/": fails}) as server:
+        catalog = write_catalog(tmp_path, {"a": with_login(server, "x", "/")})
+        with watching(f"catalog={catalog} timeout=2") as readings:
+            reading = readings.next("a")
+    assert reading["status"] == "unreachable" and "no answer" in reading["detail"]
+
+
 def test_a_redirect_takes_no_login_or_key_to_another_server(tmp_path):
     with Server({"/open": camera, "/locked": basic}) as other, Server({
             "/open": status(302, b"", {"Location": other.url + "/open"}),
@@ -211,6 +224,13 @@ def test_the_proxy_variables_are_honoured(tmp_path):
         with watching(f"catalog={catalog}", {"http_proxy": proxy.url, "no_proxy": "*"}) as readings:
             readings.next("a")
         assert origin.requests
+
+
+def test_a_proxy_that_refuses_a_tunnel_is_named(tmp_path):
+    with Server({"127.0.0.1:1": status(407)}) as proxy:
+        catalog = write_catalog(tmp_path, {"a": "https://127.0.0.1:1/a.jpg"})
+        with watching(f"catalog={catalog}", {"https_proxy": proxy.url}) as readings:
+            assert readings.next("a")["detail"] == "the proxy refused to connect, with HTTP 407"
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])

@@ -111,6 +111,16 @@ def test_hls_is_sampled_from_its_newest_segments(tmp_path, options):
         assert not {"/sound.m3u8", "/video/live0.ts", "/video/live0.m4s"} & set(server.requests)
 
 
+def test_hls_asks_for_its_ranges_after_a_redirect_too(tmp_path):
+    encode(tmp_path, "-hls_time", "2", "-hls_flags", "single_file", "live.m3u8")
+    with Server({"/live.ts": file_route(tmp_path / "live.ts")}) as store:
+        with Server({"/live.m3u8": file_route(tmp_path / "live.m3u8"),
+                     "/live.ts": status(302, b"", {"Location": store.url + "/live.ts"})}) as server:
+            with watching(f"uri={server.url}/live.m3u8") as readings:
+                assert_video(readings.next("127.0.0.1"))
+    assert all(request.headers["Range"] for request in store.requests["/live.ts"])
+
+
 def test_hls_that_rotates_its_session_reboots_stalls_and_fails(tmp_path):
     encode(tmp_path, "-f", "segment", "-segment_time", "4", "%d.ts")
     now = {"sequence": 500, "segment": 0}

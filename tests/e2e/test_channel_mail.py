@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import http.client
 import json
 import re
 import smtplib
@@ -305,6 +306,13 @@ def test_the_form_takes_one_address_and_mails_it_only_a_few_times(database, mail
     assert [post("pestered@example.org") for _ in range(20)] == [200] * 20
     wait_for(lambda: sql(database, "SELECT count(*) AS n FROM ldv_mails") == [{"n": 0}])
     assert Person(mail, "pestered@example.org").count() == 5
+
+
+def test_the_site_says_which_methods_it_takes(database, mail):
+    connection = http.client.HTTPConnection(urllib.parse.urlsplit(mail.site).netloc)
+    connection.request("DELETE", "/")
+    with connection.getresponse() as answer:
+        assert (answer.status, answer.headers["Allow"]) == (405, "GET, HEAD, POST")
 
 
 def ask_on_the_site(application, path, **fields):

@@ -179,7 +179,20 @@ def test_the_description_has_every_parameter_and_its_routes_exist(server):
 
 def test_a_file_that_the_client_has_is_not_sent_again(server):
     tag = server.ask("/assets/main.js").headers["ETag"]
-    assert server.ask("/assets/main.js", headers={"If-None-Match": tag}).status == 304
+    # A proxy that compresses makes the tag weak.
+    for known in (tag, f"W/{tag}", f'"other", {tag}', "*"):
+        answer = server.ask("/assets/main.js", headers={"If-None-Match": known})
+        assert (answer.status, answer.headers["Content-Length"]) == (304, None)
+    assert server.ask("/assets/main.js", headers={"If-None-Match": '"other"'}).status == 200
+
+
+def test_an_answer_is_never_given_in_part(server):
+    for wanted in ("bytes=0-3", "bytes=99999-"):
+        assert server.ask("/api/view", headers={"Range": wanted}).status == 200
+
+
+def test_the_head_of_an_event_stream_claims_no_length(server):
+    assert "Content-Length" not in server.ask("/api/view/events", method="HEAD").headers
 
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="scripts/install-packages ci has promtool")

@@ -51,6 +51,12 @@ def test_a_refused_message_does_not_hold_up_the_rest():
     assert "HTTP 400" in result.stderr and "secret-path" not in result.stderr
 
 
+def test_see_other_means_that_a_message_was_taken():
+    with Receiver([(303, {"Location": "/thanks"})]) as receiver:
+        result = launch.run(f"{FIVE} ! ldvwebhooksink uri={receiver.start().uri}")
+    assert (result.returncode, result.stderr, len(receiver.attempts)) == (0, "", 5)
+
+
 def test_a_recording_that_cannot_be_delivered_is_an_error(receiver):
     message = launch.error(f"{FIVE} ! ldvwebhooksink uri={receiver.uri} drain-timeout=0.5")
     assert "5 messages were not delivered" in message and "secret-path" not in message

@@ -33,18 +33,19 @@ Response Routes::answer(const server::Request& request, Time now) {
   if (request.method == "POST") transaction.emplace(database_);
   Response response = route(request, now);
   if (transaction && response.code == server::kOk) transaction->commit();
-  response.headers = {{"Content-Security-Policy",
+  auto& headers = response.headers;
+  headers.emplace_back("Content-Security-Policy",
                        "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
-                       "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"},
-                      {"Referrer-Policy", "no-referrer"},
-                      {"X-Content-Type-Options", "nosniff"}};
+                       "form-action 'self'; frame-ancestors 'none'; base-uri 'none'");
+  headers.emplace_back("Referrer-Policy", "no-referrer");
+  headers.emplace_back("X-Content-Type-Options", "nosniff");
   return response;
 }
 
 Response Routes::route(const server::Request& request, Time now) {
   const bool posts = request.method == "POST";
   if (!posts && request.method != "GET" && request.method != "HEAD") {
-    return server::error_response(server::kMethodNotAllowed, "only GET and POST are used here.");
+    return server::wrong_method("GET, HEAD, POST");
   }
   // A proxy may or may not take the site's own path off.
   std::string_view path = request.path;

@@ -31,10 +31,9 @@ void serve(const std::string& path, const Broker& broker, Reporter& reporter,
   Tally tally([&](const std::string& message) { reporter.warn(message); });
   server::HttpServer http(intake::listen_on(endpoint.host, endpoint.port), 0, tally, answer);
   reporter.tell("its pages are at " + routes.settings().site + '/');
-  const intake::Handle<GSource> ticks(g_timeout_source_new(kTickMilliseconds));
-  g_source_set_callback(
-      ticks.get(), [](gpointer) { return gboolean{G_SOURCE_CONTINUE}; }, nullptr, nullptr);
-  g_source_attach(ticks.get(), context.get());
+  const auto ticks = intake::attach_source(
+      g_timeout_source_new(kTickMilliseconds), [](gpointer) { return gboolean{G_SOURCE_CONTINUE}; },
+      nullptr);
   while (!stop.stop_requested()) {
     g_main_context_iteration(context.get(), TRUE);
     http.tick();

@@ -129,6 +129,22 @@ TEST(a_post_is_answered_with_what_became_of_it) {
   EXPECT_EQ(listening.sources(1), Names{"c"});
 }
 
+TEST(nothing_is_taken_of_a_post_that_is_cut_short) {
+  Listening listening;
+  const std::string chunked = "POST / HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n";
+  for (const std::string& request :
+       {chunked + "b\r\n{\"id\":\"a\"}\n\r\n", chunked + "ff\r\n{\"id\":\"a\"}\n",
+        std::string("POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n{\"id\":\"a\"}\n")}) {
+    const Client cut(listening.port());
+    cut.send(request);
+    EXPECT(!cut.finish().starts_with("HTTP/1.1 200"));
+  }
+  const Client whole(listening.port());
+  whole.send(chunked + "b\r\n{\"id\":\"b\"}\n\r\n0\r\n\r\n");
+  EXPECT(whole.finish().starts_with("HTTP/1.1 200"));
+  EXPECT_EQ(listening.sources(1), Names{"b"});
+}
+
 TEST(a_request_may_arrive_in_pieces) {
   Listening listening;
   const Client slow(listening.port());

@@ -58,6 +58,15 @@ TEST(a_document_gives_its_readings_at_every_poll_changed_or_not) {
   EXPECT_EQ(polling.server.requests().at(1).headers.at("if-none-match"), "\"1\"");
 }
 
+TEST(no_content_is_no_readings_and_no_fault) {
+  Polling polling({{200, R"({"id":"a"})"}, {204}, {200, R"({"id":"b"})"}});
+  EXPECT_EQ(polling.next_sources(), "a");
+  polling.next_poll();
+  polling.next_poll();
+  EXPECT_EQ(polling.next_sources(), "b");
+  EXPECT(polling.pipeline.warnings().empty());
+}
+
 TEST(a_feed_item_is_not_repeated) {
   Polling polling({feed("ba"), feed("ba"), feed("cb"), feed("dca")}, "source-field=guid");
   EXPECT_EQ(polling.next_sources(), "ab");

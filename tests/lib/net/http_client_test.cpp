@@ -38,6 +38,60 @@ TEST(validators_make_a_request_conditional) {
   EXPECT_EQ(server.requests()[1].headers["if-modified-since"], "then");
 }
 
+TEST(validators_go_only_to_the_document_that_gave_them) {
+  const HttpServer server([turn = 0](const HttpRequest& request) mutable -> HttpAnswer {
+    if (request.path == "/") {
+      return {.status = 302, .headers = {{"Location", ++turn < 3 ? "/old" : "/new"}}};
+    }
+    if (request.headers.contains("if-none-match")) return {.status = 304};
+    return {.body = request.path, .headers = {{"ETag", "\"1\""}}};
+  });
+  HttpClient client;
+  Request request{.url = server.url("/"), .timeout = kPatient};
+  request.validators = client.fetch(request).validators;
+  EXPECT(client.fetch(request).unchanged());
+  EXPECT_EQ(client.fetch(request).body, "/new");
+}
+
+TEST(a_login_goes_once_to_a_server_that_refuses_without_asking_for_it) {
+  for (const int refusal : {401, 403}) {
+    const HttpServer server([&](HttpRequest request) -> HttpAnswer {
+      return request.headers["authorization"] == "Basic YTpi" ? echo(request) : HttpAnswer{refusal};
+    });
+    HttpClient client;
+    Request request{.url = server.url("/"), .login = {"a", "b"}, .body = "!", .timeout = kPatient};
+    EXPECT_EQ(client.fetch(request).body, "POST!");
+    request.login.password = "wrong";
+    EXPECT_EQ(client.fetch(request).status, refusal);
+    EXPECT_EQ(server.requests().size(), 4U);
+  }
+}
+
+TEST(a_content_encoding_that_is_none_is_ignored) {
+  for (const char* encoding : {"UTF-8", "binary", "gzip"}) {
+    const HttpServer server([&](const HttpRequest&) -> HttpAnswer {
+      return {.body = "plain text", .headers = {{"Content-Encoding", encoding}}};
+    });
+    EXPECT_EQ(HttpClient().fetch({.url = server.url("/"), .timeout = kPatient}).body, "plain text");
+  }
+}
+
+TEST(a_range_is_the_same_whether_or_not_the_server_knows_ranges) {
+  const HttpServer server([](const HttpRequest& request) -> HttpAnswer {
+    if (request.path == "/whole") return {.body = "0123456789"};
+    return {.status = 206, .body = "234", .headers = {{"Content-Range", "bytes 2-4/10"}}};
+  });
+  const auto part = [&](const char* path, const char* range) {
+    return HttpClient().fetch({.url = server.url(path), .range = range, .timeout = kPatient}).body;
+  };
+  EXPECT_EQ(part("/", "2-4"), "234");
+  EXPECT_EQ(part("/whole", "2-4"), "234");
+  EXPECT_EQ(part("/whole", "8-20"), "89");
+  EXPECT_EQ(part("/whole", "15-20"), "");
+  EXPECT_EQ(server.requests()[0].headers["range"], "bytes=2-4");
+  EXPECT(!server.requests()[0].headers.contains("accept-encoding"));
+}
+
 TEST(a_redirect_takes_no_login_or_header_to_another_server) {
   const HttpServer other([](const HttpRequest&) -> HttpAnswer {
     return {.status = 401, .headers = {{"WWW-Authenticate", "Basic realm=\"x\""}}};
@@ -92,6 +146,17 @@ TEST(retry_after_is_reported) {
   const Response response = HttpClient().fetch({.url = server.url("/"), .timeout = kPatient});
   EXPECT_EQ(response.retry_after, 7 * kSecond);
   EXPECT_EQ(response.problem(), "HTTP 429 (too many requests)");
+}
+
+TEST(retry_after_may_be_a_date) {
+  const HttpServer server([](const HttpRequest& request) -> HttpAnswer {
+    const std::string day = request.path == "/past" ? "Sat, 01 Jan 2000" : "Fri, 01 Jan 2100";
+    return {.status = 503, .headers = {{"Retry-After", day + " 00:00:00 GMT"}}};
+  });
+  HttpClient client;
+  EXPECT_EQ(client.fetch({.url = server.url("/past"), .timeout = kPatient}).retry_after, 0);
+  const Time wait = client.fetch({.url = server.url("/"), .timeout = kPatient}).retry_after;
+  EXPECT(wait >= 3600 * kSecond && wait <= 86'400 * kSecond);
 }
 
 TEST(a_hanging_request_holds_up_no_other_and_can_be_cancelled) {

@@ -105,6 +105,12 @@ TEST(what_is_no_picture_is_named) {
   expect_corrupt(bytes_of("Not found"), "9 bytes");
 }
 
+TEST(an_animated_webp_is_not_called_damaged) {
+  using namespace std::string_view_literals;
+  expect_corrupt(bytes_of("RIFF\x16\0\0\0WEBPVP8X\x0a\0\0\0\x02\0\0\0\x0f\0\0\x0f\0\0"sv),
+                 "animated");
+}
+
 TEST(damaged_bytes_give_a_picture_or_a_fault) {
   std::mt19937 random(1);
   const LumaPlane small = test::scaled(road(), 47, 33);
