@@ -38,6 +38,9 @@ if get_option('alert').allowed()
   subdir('lib/alert')
   subdir('elements/alert')
 endif
+if get_option('camera').allowed() and get_option('vision').allowed() and get_option('alert').allowed()
+  subdir('elements/rules')
+endif
 if get_option('mqtt').allowed()
   subdir('lib/mqtt')
 endif

@@ -88,6 +88,7 @@ void Pipeline::reach(GstState state) {
 void Pipeline::run() {
   request(GST_STATE_PLAYING);
   while (!ended_) read_bus(GST_CLOCK_TIME_NONE);
+  ended_ = false;  // A seek may start it again.
 }
 
 const std::vector<std::string>& Pipeline::warnings() {
