@@ -112,6 +112,9 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   try {
     return ldv::tools::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("ldv: out of memory\n", stderr);
+    return ldv::tools::kFailure;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "ldv: %s\n", error.what());
     return ldv::tools::kFailure;

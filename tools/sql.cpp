@@ -9,6 +9,7 @@
 
 #include "channel/service.h"
 #include "channel/session.h"
+#include "format/limits.h"
 #include "format/record_table.h"
 #include "format/text_decoder.h"
 #include "tools/command.h"
@@ -48,6 +49,9 @@ channel::Session::Output make_output() {
 bool gather(std::string& bytes, std::size_t unfinished) {
   constexpr std::size_t kPiece = 1U << 20U;
   std::array<char, 64 << 10> buffer{};
+  // A piece at a time once the limit is near.
+  const std::size_t wanted =
+      std::max(kPiece, std::min(unfinished, format::kMaxDocumentBytes - unfinished));
   pollfd input = {STDIN_FILENO, POLLIN};
   do {
     const ssize_t size = read(STDIN_FILENO, buffer.data(), buffer.size());
@@ -57,8 +61,7 @@ bool gather(std::string& bytes, std::size_t unfinished) {
     }
     if (size == 0) return false;
     bytes.append(buffer.data(), size);
-  } while (bytes.size() < std::max(kPiece, unfinished) &&
-           poll(&input, 1, unfinished > kPiece ? 1000 : 1) > 0);
+  } while (bytes.size() < wanted && poll(&input, 1, unfinished > kPiece ? 1000 : 1) > 0);
   return true;
 }
 
@@ -75,6 +78,11 @@ void read_input(channel::Session& session) {
     } catch (const Error& error) {
       if (!typed) throw;
       std::fprintf(stderr, "ldv: %s\n", error.what());
+    }
+    if (session.unfinished() > format::kMaxDocumentBytes) {
+      throw Error(Error::Kind::kLimit, std::string("a statement ") +
+                                           format::document_too_large().what() +
+                                           ". Close its quotes and brackets, or split it.");
     }
   }
 }

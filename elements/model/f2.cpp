@@ -11,6 +11,8 @@
 namespace ldv::gst {
 namespace {
 
+constexpr std::size_t kRowsBeforeWarning = 20;
+
 struct F2Settings {
   std::string op = "all";
   std::string group_by;
@@ -46,10 +48,29 @@ class F2Element : public ViewFilter<F2, ViewBatch, F2Settings> {
 
  private:
   F2::Spec spec_of(const Settings& settings) override {
+    warned_ = false;
     return {make_f2_operator(settings.op, settings.hysteresis,
                              custom_operators(gst(), settings.op_module)),
             settings.group_by};
   }
+
+  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+    const GstFlowReturn flow = ViewFilter::on_buffer(std::move(buffer));
+    check_group(kRowsBeforeWarning);
+    return flow;
+  }
+
+  void on_end() override { check_group(1); }
+
+  void check_group(std::size_t enough) {
+    if (warned_) return;
+    if (const auto message = stage().missing_group(enough)) {
+      warned_ = true;
+      warn(*message);
+    }
+  }
+
+  std::atomic<bool> warned_ = false;
 };
 
 }  // namespace

@@ -6,15 +6,18 @@
 #include <cstdio>
 #include <memory>
 
+#include "format/limits.h"
 #include "view/error.h"
 
 namespace ldv::camera {
 
 std::string read_file(const std::filesystem::path& path, std::string_view what, std::size_t limit) {
   const auto failure = [&](int cause) {
-    return Error(
-        cause == ENOENT ? Error::Kind::kNotFound : Error::Kind::kRead,
-        "cannot read " + std::string(what) + " \"" + path.string() + "\": " + g_strerror(cause));
+    const std::string why = cause == EFBIG
+                                ? "it is larger than the limit of " + format::in_mebibytes(limit)
+                                : g_strerror(cause);
+    return Error(cause == ENOENT ? Error::Kind::kNotFound : Error::Kind::kRead,
+                 "cannot read " + std::string(what) + " \"" + path.string() + "\": " + why);
   };
   const auto close = [](std::FILE* open) { std::fclose(open); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);

@@ -22,8 +22,6 @@ namespace {
 using format::Field;
 using format::Node;
 
-constexpr std::size_t kMostCells = 20'000'000;
-
 Cell cell_of(const format::Record& record, const Field& field) {
   const Value value = record.value(field);
   Cell cell{.text = std::string(format::trim(field.text)), .number = record.number(field)};
@@ -191,7 +189,7 @@ void Table::add(const format::Record& record, bool borrowed) {
     cell.shared =
         borrowed && std::exchange(last_texts_[*index], field.text.data()) == field.text.data();
   }
-  if (rows() * columns_.size() > kMostCells) throw format::too_many_values();
+  if (rows() * columns_.size() > format::kMaxDocumentValues) throw format::too_many_values();
 }
 
 void Table::add_unnamed(format::Record record, std::string_view Field::*text) {

@@ -17,7 +17,8 @@ bool in_range(Time time) { return time >= -kMaxTime && time <= kMaxTime; }
 bool in_range_or_none(Time time) { return in_range(time) || time == kNoTime; }
 
 std::string_view checked_name(std::string_view name) {
-  FrameReader::require(!name.empty() && name.size() <= kMaxNameBytes);
+  FrameReader::require(!name.empty());
+  if (name.size() > kMaxNameBytes) throw source_too_long();
   return name;
 }
 
@@ -183,7 +184,8 @@ class BinaryDecoder : public Decoder {
 
   ReadingBatch read_readings(FrameReader& reader) {
     const std::uint32_t count = reader.take_size();
-    FrameReader::require(count > 0 && count <= kMaxFrameReadings);
+    FrameReader::require(count > 0);
+    if (count > kMaxFrameReadings) throw more_than(kMaxFrameReadings, "readings in one frame");
     ReadingBatch batch;
     const std::vector<SourceId>& ids = sources_.read(reader);
     batch.names = sources_.names();

@@ -127,7 +127,7 @@ void FrameWriter::finish() {
 }
 
 void FrameReader::require(bool sound) {
-  if (!sound) throw DocumentError(Error::Kind::kInput, "is malformed, or passes a limit");
+  if (!sound) throw DocumentError(Error::Kind::kInput, "is malformed");
 }
 
 std::string_view FrameReader::take_bytes(std::size_t size) {
@@ -182,7 +182,7 @@ Value FrameReader::take_value() {
 
 AttributesView FrameReader::take_attributes() {
   const std::uint32_t count = take_size();
-  require(count <= kMaxAttributes + 1);  // A value that is text is one too.
+  if (count > kMaxAttributes + 1) throw too_many_attributes();  // A value that is text is one too.
   attributes_.clear();
   names_.clear();
   for (std::uint32_t i = 0; i < count; ++i) {
@@ -194,7 +194,7 @@ AttributesView FrameReader::take_attributes() {
     std::ranges::sort(names_);
     require(std::ranges::adjacent_find(names_) == names_.end());
   }
-  require(attributes_.view().packed().size() <= kMaxLineBytes);
+  if (attributes_.view().packed().size() > kMaxLineBytes) throw reading_too_long();
   return attributes_.view();
 }
 

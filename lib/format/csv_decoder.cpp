@@ -7,6 +7,7 @@
 #include "format/json_document.h"
 #include "format/limits.h"
 #include "format/view_records.h"
+#include "view/name_set.h"
 
 namespace ldv::format {
 namespace {
@@ -66,13 +67,13 @@ class CsvDecoder : public Decoder {
     if (json.empty()) return record;
 
     extra_ = read_json(json);
-    const Node* without = extra_.child("without");
+    NameSet absent;
+    if (const Node* without = extra_.child("without")) {
+      for (const Node& name : without->children) absent.insert(name.text);
+    }
     fields_.clear();
     for (const Field& field : record.fields) {
-      if (without == nullptr ||
-          std::ranges::count(without->children, field.name, &Node::text) == 0) {
-        fields_.add(field);
-      }
+      if (!absent.contains(field.name)) fields_.add(field);
     }
     if (const Node* with = extra_.child("with")) fields_.add(*with);
     return {fields_.fields(), record.line, 0, record.decimal_mark};
@@ -85,6 +86,11 @@ class CsvDecoder : public Decoder {
     if (time == kNoTime) return reject(record.line, "is part of a view, but has no time");
     if (step_ && (step_->seq != seq || step_->time != time)) close_step();
     if (!step_) step_ = ViewStep{time, seq};
+    for (const Field& field : record.fields) step_bytes_ += field.text.size() + 1;
+    if (step_bytes_ > kMaxDocumentBytes) {
+      throw Error(Error::Kind::kLimit, "the view's instant at " + at_line(record.line) + " " +
+                                           document_too_large().what() + ".");
+    }
 
     if (cell(kChange) == "set") {
       std::vector<Field> fields = {record.fields[kSource], record.fields[kValue]};
@@ -106,6 +112,7 @@ class CsvDecoder : public Decoder {
   void close_step() {
     if (step_) output_.add(*step_);
     step_.reset();
+    step_bytes_ = 0;
   }
 
   void reject(std::uint64_t line, const std::string& reason) {
@@ -121,6 +128,7 @@ class CsvDecoder : public Decoder {
   Node extra_;
   FlatFields fields_;
   std::optional<ViewStep> step_;
+  std::size_t step_bytes_ = 0;
 };
 
 }  // namespace

@@ -28,9 +28,10 @@ void CsvReader::read(std::string_view text, bool last) {
 }
 
 bool CsvReader::find_header(bool last) {
-  while (next_sample(last)) {
+  for (Sample state = next_sample(last); state != Sample::kNone; state = next_sample(last)) {
     const std::string_view sample(buffer_.data(), sample_size_);
-    const bool complete = sample_size_ >= (options_.live ? kLiveSampleBytes : kSampleBytes) ||
+    const bool complete = state == Sample::kCannotGrow ||
+                          sample_size_ >= (options_.live ? kLiveSampleBytes : kSampleBytes) ||
                           (last && sample_size_ == buffer_.size());
     const auto dialect = find_dialect(sample, options_.is_header);
     if (dialect && (dialect->sure || complete)) {
@@ -48,18 +49,20 @@ bool CsvReader::find_header(bool last) {
 }
 
 // Samples end at places that depend on the text alone, not on how it was cut.
-bool CsvReader::next_sample(bool last) {
+CsvReader::Sample CsvReader::next_sample(bool last) {
   const std::size_t from = std::min(options_.live ? sample_size_ : kSampleBytes, buffer_.size());
   const std::string_view rest = std::string_view(buffer_).substr(from);
   const std::size_t length = line_length(rest);
   if (std::min(length, rest.size()) > kMaxLineBytes) {
+    sample_size_ = std::string_view(buffer_).substr(0, from).find_last_of("\r\n") + 1;
+    if (sample_size_ > 0) return Sample::kCannotGrow;
     throw Error(Error::Kind::kLimit, "the table starts with a line longer than " +
                                          in_mebibytes(kMaxLineBytes) +
                                          ", which is the limit. Is it CSV?");
   }
-  if (length == kNowhere && !last) return false;
+  if (length == kNowhere && !last) return Sample::kNone;
   sample_size_ = from + std::min(length, rest.size());
-  return true;
+  return Sample::kGrown;
 }
 
 void CsvReader::skip_title(std::size_t length) {
@@ -96,10 +99,15 @@ bool CsvReader::read_row(bool last) {
   }
   const std::string_view rest = std::string_view(buffer_).substr(at_);
   const bool cut = rest.size() > kMaxLineBytes;
-  const auto outcome =
-      row_.split(rest.substr(0, kMaxLineBytes), delimiter_.value_or(','), last && !cut);
+  const std::string_view text = rest.substr(0, kMaxLineBytes);
+  const char delimiter = delimiter_.value_or(',');
+  if (within_row_ && !last && !cut && row_.stays_unfinished(text, delimiter)) return false;
+  const auto outcome = cut && line_length(text) == kNowhere
+                           ? CsvRow::Outcome::kUnfinished
+                           : row_.split(text, delimiter, last && !cut);
+  within_row_ = outcome == CsvRow::Outcome::kUnfinished && !cut;
+  if (within_row_) return false;
   if (outcome == CsvRow::Outcome::kUnfinished) {
-    if (!cut) return false;
     options_.on_bad_row(
         line_, "is longer than " + in_mebibytes(kMaxLineBytes) + ", or has an unclosed quote");
     skipped_ = 0;

@@ -36,8 +36,10 @@ class CsvReader {
   void read(std::string_view text, bool last);
 
  private:
+  enum class Sample { kNone, kGrown, kCannotGrow };
+
   bool find_header(bool last);
-  bool next_sample(bool last);
+  Sample next_sample(bool last);
   void skip_title(std::size_t length);
   void advance(std::size_t length);
   bool skip_line();
@@ -53,6 +55,7 @@ class CsvReader {
   std::size_t sample_size_ = 0;
   std::uint64_t line_ = 1;
   bool after_return_ = false;
+  bool within_row_ = false;
   std::optional<std::size_t> skipped_;  // Of a line that is too long.
 
   std::optional<char> delimiter_;

@@ -51,10 +51,20 @@ bool is_other_type(std::string_view text) {
 }  // namespace
 
 CsvRow::Outcome CsvRow::split(std::string_view text, char delimiter, bool last) {
+  cell_start_ = searched_ = 0;
+  return split_rest(text, delimiter, last);
+}
+
+bool CsvRow::stays_unfinished(std::string_view text, char delimiter) {
+  return split_rest(text, delimiter, false) == Outcome::kUnfinished;
+}
+
+CsvRow::Outcome CsvRow::split_rest(std::string_view text, char delimiter, bool last) {
   cells_.clear();
   unquoted_.clear();
   inner_lines_ = 0;
-  for (std::size_t at = 0;; ++at) {
+  for (std::size_t at = cell_start_;; ++at) {
+    cell_start_ = at;
     while (at < text.size() && text[at] == ' ') ++at;
     if (at < text.size() && text[at] == '"') {
       const Outcome outcome = add_quoted(text, at, delimiter, last);
@@ -74,7 +84,8 @@ CsvRow::Outcome CsvRow::split(std::string_view text, char delimiter, bool last) 
 
 CsvRow::Outcome CsvRow::add_quoted(std::string_view text, std::size_t& at, char delimiter,
                                    bool last) {
-  const std::size_t close = closing_quote(text, at + 1);
+  const std::size_t close = closing_quote(text, std::max(at + 1, searched_));
+  searched_ = std::min(close, text.size());
   if (close == kNowhere) return last ? Outcome::kOpenQuote : Outcome::kUnfinished;
   const std::size_t open = std::exchange(at, cell_end(text, close + 1, delimiter));
   if (at == text.size() && !last) return Outcome::kUnfinished;

@@ -23,6 +23,10 @@ class CsvRow {
   // Splits the row that `text` starts with. With `last`, no more text follows.
   Outcome split(std::string_view text, char delimiter, bool last);
 
+  // After kUnfinished, and with `text` grown since: whether `split` would say so again. It goes on
+  // from where it stopped, so a long row that comes in small pieces is not read over and over.
+  bool stays_unfinished(std::string_view text, char delimiter);
+
   // Their names are empty.
   std::vector<Field>& cells() { return cells_; }
   // The number of cells up to the last one that is not empty.
@@ -33,11 +37,14 @@ class CsvRow {
   std::size_t inner_lines() const { return inner_lines_; }
 
  private:
+  Outcome split_rest(std::string_view text, char delimiter, bool last);
   Outcome add_quoted(std::string_view text, std::size_t& at, char delimiter, bool last);
   void add(std::string_view cell);
 
   std::vector<Field> cells_;
   std::deque<std::string> unquoted_;
+  std::size_t cell_start_ = 0;  // Of the last cell that was begun.
+  std::size_t searched_ = 0;    // No quote before this closes that cell.
   std::size_t length_ = 0;
   std::size_t inner_lines_ = 0;
 };

@@ -9,6 +9,7 @@
 
 #include "format/limits.h"
 #include "view/error.h"
+#include "view/name_set.h"
 
 namespace ldv::format {
 namespace {
@@ -147,19 +148,24 @@ class Finder {
     record_.add(node);
     if (in_map && node.child("key") == nullptr) record_.add({"key", node.name, Field::Kind::kText});
     const std::size_t own = record_.fields().size();
-    for (std::size_t i = ancestors_.size(); i-- > 0;) inherit(ancestors_[i]);
+    inherit();
     on_record_({.fields = record_.fields(),
                 .line = node.line,
                 .inherited = record_.fields().size() - own});
   }
 
-  void inherit(Ancestor& ancestor) {
-    for (const Field& field : legacy(ancestor)) {
-      if (record_.fields().size() >= kMaxAttributes) return;
-      if (std::ranges::count(record_.fields(), field.name, &Field::name) == 0) {
-        record_.add(field);
-      } else if (ancestor.repeated) {
-        record_.add_renamed("parent." + std::string(field.name), field);
+  void inherit() {
+    NameSet taken;
+    std::size_t noted = 0;
+    for (std::size_t i = ancestors_.size(); i-- > 0;) {
+      for (const Field& field : legacy(ancestors_[i])) {
+        if (record_.fields().size() >= kMaxAttributes) return;
+        while (noted < record_.fields().size()) taken.insert(record_.fields()[noted++].name);
+        if (!taken.contains(field.name)) {
+          record_.add(field);
+        } else if (ancestors_[i].repeated) {
+          record_.add_renamed("parent." + std::string(field.name), field);
+        }
       }
     }
   }

@@ -21,7 +21,6 @@ class TreeBuilder {
   explicit TreeBuilder(std::string_view text) : counted_(text.data()) {}
 
   void read(ondemand::value value, Node& node, std::size_t depth) {
-    if (++values_ > kMaxDocumentValues) throw too_many_values();
     const std::string_view token = trim(value.raw_json_token());
     line_ += std::count(std::exchange(counted_, token.data()), token.data(), '\n');
     node.line = line_;
@@ -64,22 +63,29 @@ class TreeBuilder {
 
   const char* counted_;
   std::uint32_t line_ = 1;
-  std::size_t values_ = 0;
 };
 
-// The on-demand parser trusts that they do, and would otherwise read past its index.
-bool brackets_balance(std::string_view text) {
-  std::ptrdiff_t depth = 0;
+struct Census {
+  std::size_t values = 1;
+  std::ptrdiff_t open_brackets = 0;
+};
+
+Census census_of(std::string_view text) {
+  Census census;
   bool in_string = false;
+  bool just_opened = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (c == '\\') ++i;
     if (c == '"') in_string = !in_string;
-    if (in_string) continue;
-    if (c == '{' || c == '[') ++depth;
-    if (c == '}' || c == ']') --depth;
+    if (in_string || c <= ' ') continue;
+    const bool opens = c == '{' || c == '[';
+    const bool closes = c == '}' || c == ']';
+    if (opens) ++census.open_brackets;
+    if (closes) --census.open_brackets;
+    if (std::exchange(just_opened, opens) ? !closes : c == ',') ++census.values;
   }
-  return depth <= 0;
+  return census;
 }
 
 std::string describe(simdjson::error_code code) {
@@ -103,6 +109,8 @@ std::string describe(simdjson::error_code code) {
 
 Node read_json(std::string_view text) {
   if (text.size() > kMaxDocumentBytes) throw document_too_large();
+  const Census census = census_of(text);
+  if (census.values > kMaxDocumentValues) throw too_many_values();
   thread_local ondemand::parser small_parser;
   ondemand::parser large_parser;
   ondemand::parser& parser = text.size() <= kSmallInput ? small_parser : large_parser;
@@ -117,7 +125,8 @@ Node read_json(std::string_view text) {
     if (!whole.starts_with('{') && !whole.starts_with('[')) {
       throw simdjson::simdjson_error(simdjson::EMPTY);
     }
-    if (!brackets_balance(text)) {
+    // The on-demand parser trusts that there are none, and would read past its index.
+    if (census.open_brackets > 0) {
       throw simdjson::simdjson_error(simdjson::INCOMPLETE_ARRAY_OR_OBJECT);
     }
     Node root;

@@ -99,7 +99,7 @@ bool JsonStream::read_value(bool last) {
   }
   if (too_long && !by_lines_) throw over_limit();
   if (too_long) {
-    reject("over-limit", "is longer than the limit of " + in_mebibytes(limit));
+    reject("over-limit", reading_too_long().what());
   } else if (outcome == JsonExtent::Outcome::kTooDeep) {
     reject("over-limit", nested_too_deeply().what());
   } else {

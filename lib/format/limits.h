@@ -20,6 +20,8 @@ inline constexpr std::size_t kMaxDocumentValues = 10'000'000;
 inline constexpr std::size_t kMaxHeldBytes = 2048 * kMebibyte;
 inline constexpr std::size_t kMaxNesting = 64;
 inline constexpr std::size_t kMaxAttributes = 1024;
+// Of one element, with those that are no attribute of a reading.
+inline constexpr std::size_t kMaxXmlAttributes = 4096;
 // A source, or the dotted name of a field.
 inline constexpr std::size_t kMaxNameBytes = 1024;
 
@@ -37,9 +39,18 @@ class DocumentError : public Error {
 inline DocumentError document_too_large() {
   return {Error::Kind::kLimit, "is larger than the limit of " + in_mebibytes(kMaxDocumentBytes)};
 }
-inline DocumentError too_many_values() {
+inline DocumentError more_than(std::size_t limit, const std::string& things) {
   return {Error::Kind::kLimit,
-          "has more than the limit of " + std::to_string(kMaxDocumentValues) + " values"};
+          "has more than the limit of " + std::to_string(limit) + " " + things};
+}
+inline DocumentError too_many_values() { return more_than(kMaxDocumentValues, "values"); }
+inline DocumentError too_many_attributes() { return more_than(kMaxAttributes, "attributes"); }
+inline DocumentError reading_too_long() {
+  return {Error::Kind::kLimit, "is longer than the limit of " + in_mebibytes(kMaxLineBytes)};
+}
+inline DocumentError source_too_long() {
+  return {Error::Kind::kLimit,
+          "has a source longer than the limit of " + std::to_string(kMaxNameBytes) + " bytes"};
 }
 inline DocumentError nested_too_deeply() {
   return {Error::Kind::kLimit,

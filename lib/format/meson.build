@@ -44,6 +44,7 @@ format_lib = static_library(
   'view_csv.cpp',
   'view_records.cpp',
   'view_steps.cpp',
+  'xml_census.cpp',
   'xml_decoder.cpp',
   'xml_document.cpp',
   dependencies: [view_dep, format_libraries],

@@ -84,6 +84,33 @@ bool is_total(const Record& record, const RecordPlan& plan) {
          (plan.date && names_a_total(record.fields[*plan.date]));
 }
 
+// Many records may inherit one field, so it is measured before each is given a copy.
+bool inherits_too_much(const Record& record) {
+  std::size_t bytes = 0;
+  for (const Field& field : record.fields.last(record.inherited)) bytes += field.text.size();
+  return bytes > kMaxLineBytes;
+}
+
+// A sheet that has a row for each source, and a column for each time.
+constexpr const char* kTimesAsColumns =
+    "has times as the names of its columns. Turn it, so that each time is a row, and set "
+    "layout=wide.";
+
+bool has_times_as_columns(const Record& record) {
+  const auto times = static_cast<std::size_t>(std::ranges::count_if(
+      record.fields, [](const Field& field) { return !!parse_calendar_time(field.name); }));
+  return record.from_table && times > 1 && 2 * times >= record.fields.size();
+}
+
+// {"value": {"0": 1, "1": 2}} or {"value": [1, 2]}: rows, not columns, give the fields their names.
+bool is_by_columns(const Record& record) {
+  return !record.from_table && record.fields.size() > 1 &&
+         std::ranges::all_of(record.fields, [](const Field& field) {
+           const std::string_view leaf = leaf_name(field.name);
+           return field.name == "key" || (!leaf.empty() && is_digit(leaf[0]));
+         });
+}
+
 bool holds_list_of_objects(const Node& node) {
   return std::ranges::any_of(node.children, [](const Node& child) {
     return (child.listed && !child.children.empty()) || holds_list_of_objects(child);
@@ -129,6 +156,8 @@ void ReadingMapper::add(const Record& record) {
     reject("bad-line", record, "is a row of totals.");
     return;
   }
+  if (plan.attributes.size() > kMaxAttributes) return refuse(record, too_many_attributes());
+  if (inherits_too_much(record)) return refuse(record, reading_too_long());
   Reading reading;
   WrittenTime time;
   if (!read_time(record, plan, time) || !read_seq(record, plan, reading.seq)) return;
@@ -167,14 +196,9 @@ void ReadingMapper::add_reading(const Record& record, const RecordPlan& plan, Re
            record.from_table ? "has an empty source; every row must name its own."
                              : "has an empty source.");
   } else if (reading.source.size() > kMaxNameBytes) {
-    reject("over-limit", record,
-           "has a source longer than the limit of " + std::to_string(kMaxNameBytes) + " bytes.");
-  } else if (plan.attributes.size() > kMaxAttributes) {
-    reject("over-limit", record,
-           "has more than the limit of " + std::to_string(kMaxAttributes) + " attributes.");
+    refuse(record, source_too_long());
   } else if (reading.attributes.packed().size() > kMaxLineBytes) {
-    reject("over-limit", record,
-           "is longer than the limit of " + in_mebibytes(kMaxLineBytes) + ".");
+    refuse(record, reading_too_long());
   } else if (!output_.add(reading, time)) {
     reject("bad-time", record,
            "has its day and month in the other order than date-order or the dates before it.");
@@ -319,15 +343,24 @@ void ReadingMapper::check_header(const Record& header) const {
              " is taken for one source. If it names the sources, leave layout unset.";
     });
   }
+  const std::string table = "the table, whose header is " + at_line(header.line) + ", ";
   for (const Role role : {kSourceRole, kValueRole, kTimeRole, kSeqRole}) {
     const bool wanted =
         role == kSourceRole ? layout_ == Layout::kLong : !roles_.given(role).empty();
     if (wanted && !roles_.find(role, header, true)) {
       // A single column is more likely some other text than a table.
       if (role == kSourceRole && header.fields.size() > 1) output_.tally().count("no-source");
-      throw Error(Error::Kind::kInput,
-                  "the table, whose header is " + at_line(header.line) + ", " + lack(role, header));
+      throw Error(Error::Kind::kInput, table + lack(role, header));
     }
+  }
+  const RecordPlan plan(header, roles_, layout_);
+  if (!plan.roles[kTimeRole] && !plan.roles[kValueRole] && has_times_as_columns(header)) {
+    output_.tally().drop("field-not-found", [&] { return table + kTimesAsColumns; });
+  }
+  // No row could be read. One column more may be ldvenc's last, which is no attribute.
+  if (plan.attributes.size() > kMaxAttributes + 1) {
+    throw Error(Error::Kind::kLimit, table + too_many_attributes().what() +
+                                         ". Set layout=wide if each column is a source.");
   }
 }
 
@@ -345,13 +378,23 @@ bool ReadingMapper::reject(std::string_view cause, const Record& record,
   return false;
 }
 
+void ReadingMapper::refuse(const Record& record, const Error& limit) {
+  reject("over-limit", record, std::string(limit.what()) + ".");
+}
+
 std::string ReadingMapper::lack(Role role, const Record& record) const {
   const std::string& given = roles_.given(role);
+  if (given.empty() && has_times_as_columns(record)) return kTimesAsColumns;
   const std::string role_name(kRoleNames.at(role));
   std::string text = "has no " + (given.empty() ? role_name : "field " + excerpt(given)) +
                      "; its fields are " + list_names(record.fields) + ". Set " + role_name +
                      "-field to one of them";
   if (given.empty() && record.from_table) text += ", or layout=wide if each column is a source";
+  if (is_by_columns(record)) {
+    text +=
+        ". If it is a table that is stored by columns, write an object for each row, as pandas "
+        "does with orient=\"records\"";
+  }
   return text + ".";
 }
 

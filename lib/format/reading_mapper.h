@@ -8,6 +8,7 @@
 #include "format/document.h"
 #include "format/output.h"
 #include "format/record_plan.h"
+#include "view/error.h"
 
 namespace ldv::format {
 
@@ -41,6 +42,7 @@ class ReadingMapper {
   void add_reading(const Record& record, const RecordPlan& plan, Reading reading,
                    const Field* value, WrittenTime time);
   void add_text_value(const Record& record, const Field& field);
+  void refuse(const Record& record, const Error& limit);
   bool reject(std::string_view cause, const Record& record, const std::string& reason);
   std::string lack(Role role, const Record& record) const;
 

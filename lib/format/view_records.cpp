@@ -5,6 +5,7 @@
 #include "format/limits.h"
 #include "format/times.h"
 #include "view/error.h"
+#include "view/name_set.h"
 
 namespace ldv::format {
 namespace {
@@ -28,22 +29,22 @@ std::string_view text_in(const Node& line, std::string_view name) {
 }  // namespace
 
 Row read_row(const Record& record, Time stamp) {
-  if (record.fields.size() > kMaxAttributes + 2) {
-    refuse("a row with more than the limit of " + std::to_string(kMaxAttributes) + " attributes");
-  }
+  if (record.fields.size() > kMaxAttributes + 2) throw too_many_attributes();
   std::string_view source;
   std::optional<double> value;
   AttributesBuilder attributes;
+  NameSet names;
   for (const Field& field : record.fields) {
     if (field.name == "source") {
       source = field.text;
     } else if (field.name == "value") {
       value = record.number(field);
-    } else if (!attributes.view().find(field.name)) {
+    } else if (names.insert(field.name)) {
       attributes.add(field.name, record.value(field));
     }
   }
   if (source.empty() || !value) refuse("a row without a source or a numeric value");
+  if (source.size() > kMaxNameBytes) throw source_too_long();
   return {SharedText(source), *value, stamp, attributes.build()};
 }
 

@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "format/limits.h"
+#include "format/xml_census.h"
 #include "view/error.h"
 
 namespace ldv::format {
@@ -54,7 +55,7 @@ class FirstError {
 // Watches the parser, and stops it before a refused document has cost any memory.
 struct Watch {
   std::optional<DocumentError> refusal;
-  std::size_t elements = 0;
+  std::size_t namespace_bytes = 0;  // A DOCTYPE may give every element a copy.
 
   static Watch& of(void* parser) {
     return *static_cast<Watch*>(static_cast<xmlParserCtxt*>(parser)->_private);
@@ -70,12 +71,17 @@ struct Watch {
       refuse(context, {Error::Kind::kInput,
                        "declares entities, which are never expanded. Remove its DOCTYPE"});
     };
-    parser.sax->startElementNs = [](void* context, auto... element) {
+    parser.sax->startElementNs = [](void* context, auto name, auto prefix, auto uri,
+                                    int namespace_count, auto namespaces, auto... attributes) {
       if (static_cast<xmlParserCtxt*>(context)->nodeNr >= static_cast<int>(kMaxNesting)) {
         return refuse(context, nested_too_deeply());
       }
-      if (++of(context).elements > kMaxDocumentValues) return refuse(context, too_many_values());
-      xmlSAX2StartElementNs(context, element...);
+      for (int i = 0; i < 2 * namespace_count; ++i) {
+        of(context).namespace_bytes += text_of(namespaces[i]).size();
+      }
+      if (of(context).namespace_bytes > kMaxDocumentBytes)
+        return refuse(context, document_too_large());
+      xmlSAX2StartElementNs(context, name, prefix, uri, namespace_count, namespaces, attributes...);
     };
   }
 };
@@ -83,14 +89,17 @@ struct Watch {
 Document parse(std::string_view text) {
   if (text.size() > kMaxDocumentBytes) throw document_too_large();
   if (const std::string_view body = trim(text); body.starts_with("<?xml")) text = body;
+  check_xml_counts(text);
   xmlInitParser();
   const FirstError error;
   const Handle<xmlParserCtxt, xmlFreeParserCtxt> parser(xmlNewParserCtxt());
   Watch watch;
   watch.attach(*parser);
-  Document document(xmlCtxtReadMemory(
-      parser.get(), text.empty() ? "" : text.data(), static_cast<int>(text.size()), nullptr,
-      "UTF-8", XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC | XML_PARSE_BIG_LINES));
+  // HUGE lifts libxml2's own limits, which it reports as bad syntax, in favour of ours.
+  constexpr int kOptions = XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_IGNORE_ENC |
+                           XML_PARSE_BIG_LINES | XML_PARSE_HUGE;
+  Document document(xmlCtxtReadMemory(parser.get(), text.empty() ? "" : text.data(),
+                                      static_cast<int>(text.size()), nullptr, "UTF-8", kOptions));
   if (watch.refusal) throw DocumentError(*watch.refusal);
   if (!document || xmlDocGetRootElement(document.get()) == nullptr) {
     throw DocumentError(Error::Kind::kInput, "is not well-formed XML" + error.text());

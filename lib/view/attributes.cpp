@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "view/name_set.h"
+
 // An attribute is packed as its name, a tag, and the payload that the tag calls for. Text is a
 // length, seven bits to a byte, and then the bytes.
 namespace ldv {
@@ -92,9 +94,11 @@ AttributesBuilder& AttributesBuilder::add(std::string_view name, const Value& va
 }
 
 AttributesBuilder& AttributesBuilder::add_missing(AttributesView others) {
-  const std::size_t own = packed_.size();
+  packed_.reserve(packed_.size() + others.packed().size());  // So that the names stay in place.
+  NameSet own;
+  for (const auto& attribute : view()) own.insert(attribute.name);
   for (const auto& [name, value] : others) {
-    if (!AttributesView({packed_.data(), own}).find(name)) add(name, value);
+    if (!own.contains(name)) add(name, value);
   }
   return *this;
 }

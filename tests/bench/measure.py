@@ -1,6 +1,7 @@
 """Running a command for its cost, and printing figures as a table."""
 
 import os
+import resource
 import shlex
 import subprocess
 import tempfile
@@ -63,13 +64,12 @@ def _measure_once(command: Sequence[str]) -> Cost:
     # GNU time, since a child of this process would start out with its peak memory.
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.monotonic()
-        before = os.times()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
         output = subprocess.check_output(["time", "-f", "%M", "-o", usage.name, *command],
                                          env=ENVIRONMENT)
         seconds = time.monotonic() - start
-        after = os.times()
-        cpu = (after.children_user + after.children_system
-               - before.children_user - before.children_system)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return Cost(seconds, cpu, int(usage.read()) * 1024, output)
 
 

@@ -53,11 +53,24 @@ def test_a_selector_that_matches_nothing_is_pointed_out(readings):
     assert "no reading matched" in result.stderr
 
 
+@pytest.mark.parametrize("name, warned", [("City", True), ("city", False), ("source", False)])
+def test_a_group_that_no_row_has_is_pointed_out(readings, name, warned):
+    result = launch.run(f"filesrc location={readings} ! ldvparse ! ldvwindow ! ldvf1"
+                        f" ! ldvf2 op=max group-by={name} ! ldvnotifysink")
+    assert result.returncode == 0
+    assert (f'"{name}", so all are in the group (none); they have source, city.' in result.stderr
+            if warned else result.stderr == "")
+
+
 @pytest.mark.parametrize("text, chain, cause", [
     (READINGS, "ldvwindow ! ldvf1 op=mean", 'unknown operator "mean"'),
     (READINGS, "ldvwindow ! ldvf1 ! ldvf2 op=top:0", "top takes"),
     ("time,value\n0,1\n", "ldvwindow ! ldvf1", "source"),
     ("source,value\na,1\n", "ldvwindow ! ldvf1", "interval"),
+    ("Road,08:00,09:00\na,1,2\n", "ldvwindow", "has times as the names of its columns"),
+    ("sensor,2026-01-01,2026-01-02\na,1,2\n", "ldvwindow", "has times as the names of its columns"),
+    ('{"source":{"0":"a","1":"b"},"value":{"0":1,"1":2}}', "ldvwindow", "stored by columns"),
+    ('{"source":["a","b"],"value":[1,2]}', "ldvwindow", "stored by columns"),
     ("source,time,speed,flow\na,0,1,2\n", "ldvwindow ! ldvf1", "flow, speed"),
     ("source,time,value\n" + "".join(f"{s},{t * 60},1\n" for s in "ab" for t in range(20)),
      "ldvwindow ! ldvf1", "sort=true"),

@@ -8,6 +8,8 @@ void F2::change(Spec spec) {
   const std::vector<F2Table::Member> members = std::move(table_.members);
   forget();
   spec_ = std::move(spec);
+  found_group_ = false;
+  looked_at_ = 0;
   for (Slot slot = 0; slot < members.size(); ++slot) {
     if (members[slot].present) set(slot, members[slot].row);
   }
@@ -29,6 +31,7 @@ void F2::forget() {
 }
 
 void F2::set(Slot slot, const Row& row) {
+  if (!found_group_) look_for_group(row);
   F2Table::Member& member = at_slot(table_.members, slot);
   if (member.present && !(member.row.attributes == row.attributes)) {
     if (!spec_.group_by.empty() && group_value(member.row) != group_value(row)) erase(slot);
@@ -42,6 +45,25 @@ void F2::set(Slot slot, const Row& row) {
   member.row.stamp = row.stamp;
   if (member.selected) table_.touch(slot);
   touch_group(member.group).op->update(slot, std::exchange(member.row.value, row.value));
+}
+
+[[gnu::noinline]] void F2::look_for_group(const Row& row) {
+  found_group_ = spec_.group_by.empty() || spec_.group_by == "source" ||
+                 row.attributes.view().find(spec_.group_by);
+  last_looked_at_ = row.attributes;
+  ++looked_at_;
+}
+
+std::optional<std::string> F2::missing_group(std::size_t enough) const {
+  constexpr std::size_t kLongestList = 300;
+  if (found_group_ || looked_at_ < enough) return std::nullopt;
+  std::string names = "source";
+  for (const auto& attribute : last_looked_at_.view()) {
+    if (names.size() < kLongestList) names.append(", ").append(attribute.name);
+  }
+  return "no row has had the attribute \"" + spec_.group_by +
+         "\", so all are in the group (none); they have " + names +
+         ". Set group-by to one of them.";
 }
 
 [[gnu::noinline]] void F2::insert(Slot slot) {

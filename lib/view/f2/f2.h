@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "view/f2/group_operator.h"
@@ -23,6 +24,9 @@ class F2 final : public ViewStage<ViewBatch> {
   // The new operator sees all the rows that there are.
   void change(Spec spec);
 
+  // A warning, if at least `enough` rows have come and none had the attribute to group by.
+  std::optional<std::string> missing_group(std::size_t enough) const;
+
  private:
   struct Group {
     std::string name;
@@ -37,6 +41,7 @@ class F2 final : public ViewStage<ViewBatch> {
   void write_all(std::vector<RowChange>& out) override;
 
   void set(Slot slot, const Row& row);
+  void look_for_group(const Row& row);
   void insert(Slot slot);
   void erase(Slot slot);
   Value group_value(const Row& row) const;
@@ -45,6 +50,9 @@ class F2 final : public ViewStage<ViewBatch> {
   void settle_groups();
 
   Spec spec_;
+  bool found_group_ = false;
+  std::size_t looked_at_ = 0;
+  Attributes last_looked_at_;
   F2Table table_;
   std::vector<Group> groups_;
   SlotPool group_pool_;

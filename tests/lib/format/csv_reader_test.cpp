@@ -1,6 +1,7 @@
 #include "format/csv_reader.h"
 
 #include <algorithm>
+#include <random>
 
 #include "format/json_text.h"
 #include "format/limits.h"
@@ -84,6 +85,16 @@ TEST(other_numbers_settle_what_a_separator_means) {
   EXPECT_EQ(read("id,a,b\nx,\"1,234\",\"0,5\"\n"), "id=\"x\" a=1.234 b=0.5\n");
   EXPECT_EQ(read("id;a;b\nx;1.234;-1 234,5\n"), "id=\"x\" a=1234 b=-1234.5\n");
   EXPECT_EQ(read("id;a;b\nx;1.234;1,234\n"), "id=\"x\" a=1.234 b=1.234\n");
+}
+
+TEST(quoted_lines_read_the_same_however_they_are_cut) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 500; ++i) {
+    std::string text = "id,b\n";
+    for (int length = 0; length < 40; ++length) text += "a,\"\"\n "[random() % 6];
+    const std::string whole = read_in_pieces(text, text.size(), true);
+    for (const std::size_t piece : {1, 3}) EXPECT_EQ(read_in_pieces(text, piece, true), whole);
+  }
 }
 
 TEST(a_row_that_is_too_long_is_skipped) {

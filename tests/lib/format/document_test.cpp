@@ -76,6 +76,15 @@ TEST(deep_nesting_is_refused) {
   EXPECT_ERROR(read_xml(xml), "64 levels");
 }
 
+TEST(only_real_attributes_count_towards_the_limit) {
+  std::string pairs;
+  for (int i = 0; i < 5000; ++i) pairs += " a" + std::to_string(i) + "='>'";
+  EXPECT_ERROR(read_xml("<a" + pairs + "/>"), "4096 attributes");
+  const std::string tag = "<b" + pairs + "/>";
+  EXPECT_EQ(read_xml("<a><!--" + tag + "--><![CDATA[" + tag + "]]></a>").text, tag);
+  EXPECT_EQ(read_xml("<a b=\"" + pairs + "\">" + pairs + "</a>").children.size(), 1U);
+}
+
 TEST(entities_are_never_expanded) {
   const auto file = test::scratch_folder() / "private.txt";
   std::ofstream(file) << "private";

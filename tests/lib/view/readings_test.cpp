@@ -28,6 +28,18 @@ TEST(add_missing_leaves_existing_attributes) {
   EXPECT(first.view() == AttributesBuilder().add("a", 1.0).add("b", "text").view());
 }
 
+TEST(add_missing_does_so_for_many_attributes) {
+  AttributesBuilder first;
+  AttributesBuilder second;
+  AttributesBuilder wanted;
+  for (int i = 0; i < 200; ++i) {
+    if (i < 100) first.add(std::to_string(i), 1.0);
+    second.add(std::to_string(i), 2.0);
+    wanted.add(std::to_string(i), i < 100 ? 1.0 : 2.0);
+  }
+  EXPECT(first.add_missing(second.view()).view() == wanted.view());
+}
+
 TEST(a_batch_gives_back_what_was_added) {
   AttributesBuilder city;
   city.add("city", "Seattle");
