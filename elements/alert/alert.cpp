@@ -120,7 +120,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
       const std::scoped_lock lock(mutex_);
       tracker_->advance(LiveClock(gst()).now());
     }
-    push(running_time());  // If downstream fails, the next buffer will hear of it.
+    push(outlet().pts_now());  // If downstream fails, the next buffer will hear of it.
   }
 
   // The state is saved first, so that no alert is given twice.

@@ -20,6 +20,10 @@ Confluence::Confluence(GstElement* element, const char* output_type)
         auto& self = of<Confluence>(parent);
         return self.guard(false, [&] { return self.on_upstream_event(own(event)); });
       });
+  gst_pad_set_query_function(
+      outlet_.pad(), [](GstPad* pad, GstObject* parent, GstQuery* query) -> gboolean {
+        return deny_seeking(query) || gst_pad_query_default(pad, parent, query);
+      });
   gst_element_add_pad(element, outlet_.pad());
 }
 
@@ -63,13 +67,18 @@ void Confluence::release_pad(GstPad* pad) {
   gst_element_remove_pad(gst(), pad);
 }
 
+void Confluence::open_inputs() {
+  reset();
+  for (const auto& [pad, input] : inputs_) {
+    open_input(input.number);
+    if (input.ended) end_input(input.number);
+  }
+}
+
 void Confluence::start() {
   const std::scoped_lock lock(mutex_);
-  reset();
-  for (auto& [pad, input] : inputs_) {
-    input = {input.number};
-    open_input(input.number);
-  }
+  for (auto& [pad, input] : inputs_) input = {input.number};
+  open_inputs();
   running_ = true;
   sent_end_ = false;
   key_requests_.clear();
@@ -95,12 +104,18 @@ GstFlowReturn Confluence::chain(GstPad* pad, Owned<GstBuffer> buffer) {
   const auto is_cut_off = [&] {
     return !running_ || !inputs_.contains(pad) || inputs_[pad].flushing;
   };
-  progress_.wait(lock, [&] { return is_cut_off() || waiting(inputs_[pad].number) < kMaxWaiting; });
+  progress_.wait(lock, [&] {
+    return is_cut_off() || (!is_flushing() && waiting(inputs_[pad].number) < kMaxWaiting);
+  });
   if (is_cut_off()) return GST_FLOW_FLUSHING;
   const bool in_step = add(inputs_[pad].number, buffer.get());
   lock.unlock();
   if (!in_step) request_key_frame(pad);
-  return push_ready();
+  const GstFlowReturn flow = push_ready();
+  if (flow != GST_FLOW_FLUSHING) return flow;
+  // Another input's flush must not stop this one, which nobody would start again.
+  lock.lock();
+  return is_flushing() && !is_cut_off() ? GST_FLOW_OK : flow;
 }
 
 void Confluence::update(GstPad* pad, const std::function<void(Input&)>& change) {
@@ -118,25 +133,52 @@ bool Confluence::on_event(GstPad* pad, Owned<GstEvent> event) {
       push_ready();
       return true;
     }
+    case GST_EVENT_SEGMENT:
+      push_ready();  // After a flush, the sinks wait to preroll.
+      return true;
     case GST_EVENT_EOS:
       update(pad, [&](Input& input) {
+        end_seqnum_ = gst_event_get_seqnum(event.get());
         input.ended = true;
         end_input(input.number);
       });
       push_ready();
       return true;
     case GST_EVENT_FLUSH_START:
-      update(pad, [](Input& input) { input.flushing = true; });
-      return gst_pad_push_event(outlet_.pad(), event.release());
-    case GST_EVENT_FLUSH_STOP: {
-      update(pad, [](Input& input) { input.flushing = false; });
-      const StreamLock lock(outlet_.pad());
-      outlet_.flush();
-      return gst_pad_push_event(outlet_.pad(), event.release());
-    }
+      return start_flush(pad, std::move(event));
+    case GST_EVENT_FLUSH_STOP:
+      return stop_flush(pad, std::move(event));
     default:
       return true;  // The output is a stream of its own.
   }
+}
+
+bool Confluence::is_flushing() const {
+  return std::ranges::any_of(inputs_, [](const auto& input) { return input.second.flushing; });
+}
+
+// Of flushes that overlap, downstream gets the first start and the last stop.
+bool Confluence::start_flush(GstPad* pad, Owned<GstEvent> event) {
+  bool first = false;
+  update(pad, [&](Input& input) {
+    first = !is_flushing();
+    input.flushing = true;
+  });
+  return !first || gst_pad_push_event(outlet_.pad(), event.release());
+}
+
+bool Confluence::stop_flush(GstPad* pad, Owned<GstEvent> event) {
+  const StreamLock lock(outlet_.pad());
+  bool last = false;
+  update(pad, [&](Input& input) {
+    input.flushing = input.ended = false;
+    last = !is_flushing();
+    if (last) open_inputs();
+  });
+  if (!last) return true;
+  sent_end_ = false;
+  outlet_.flush(event.get());
+  return gst_pad_push_event(outlet_.pad(), event.release());
 }
 
 bool Confluence::on_upstream_event(Owned<GstEvent> event) {
@@ -166,23 +208,22 @@ GstFlowReturn Confluence::push_ready() {
 
   std::unique_lock lock(mutex_);
   const std::optional<Timing> output_timing = timing();
-  if (!output_timing || !running_) return GST_FLOW_OK;
+  if (!output_timing || !running_ || is_flushing()) return GST_FLOW_OK;
   auto buffers = take(output_timing != Timing::kRecorded, key_requests_.take());
   sent_end_ = std::ranges::all_of(inputs_, [](const auto& input) { return input.second.ended; });
+  const guint32 end_seqnum = end_seqnum_;
   progress_.notify_all();
   lock.unlock();
   if (key_requests_.wanted()) alarm_.set(Alarm::kAtOnce);
 
-  GstSegment segment;
-  gst_segment_init(&segment, GST_FORMAT_TIME);
   outlet_.set_caps(make_caps(output_type_, *output_timing));
-  outlet_.set_segment(segment);
+  outlet_.ensure_segment();
   GstFlowReturn flow = GST_FLOW_OK;
   for (auto& buffer : buffers) {
     if (output_timing != Timing::kRecorded) GST_BUFFER_PTS(buffer.get()) = running_time();
     if (flow == GST_FLOW_OK) flow = outlet_.push(std::move(buffer));
   }
-  if (sent_end_) gst_pad_push_event(outlet_.pad(), gst_event_new_eos());
+  if (sent_end_) outlet_.end(end_seqnum);
   return flow;
 }
 

@@ -1,7 +1,8 @@
 // The base of elements with several sink pads and the pad `src`.
 //
 // Unlike GstAggregator it never waits for a live input, and lets the subclass decide by the data's
-// own time when recorded ones must wait. It is live if any input is. It does not seek.
+// own time when recorded ones must wait. It is live if any input is. It does not seek,
+// but starts afresh when an input has been flushed.
 //
 // Lock order: a sink pad's stream lock, the source pad's stream lock, `mutex_`.
 #pragma once
@@ -54,6 +55,10 @@ class Confluence : public Element {
 
   GstFlowReturn chain(GstPad* pad, Owned<GstBuffer> buffer);
   bool on_event(GstPad* pad, Owned<GstEvent> event);
+  bool start_flush(GstPad* pad, Owned<GstEvent> event);
+  bool stop_flush(GstPad* pad, Owned<GstEvent> event);
+  bool is_flushing() const;
+  void open_inputs();
   bool on_upstream_event(Owned<GstEvent> event);
   void update(GstPad* pad, const std::function<void(Input&)>& change);
   std::optional<Timing> timing() const;
@@ -68,6 +73,7 @@ class Confluence : public Element {
   std::condition_variable progress_;
   std::map<GstPad*, Input> inputs_;
   std::size_t next_number_ = 0;
+  guint32 end_seqnum_ = GST_SEQNUM_INVALID;  // Of the input that ended last.
   bool running_ = false;
 
   Alarm alarm_;  // Pushes when no input does: for a key frame, or when a pad is released.

@@ -38,18 +38,15 @@ bool Filter::on_event(Owned<GstEvent> event) {
       on_caps(caps);
       return true;
     }
-    case GST_EVENT_SEGMENT: {
-      const GstSegment* segment = nullptr;
-      gst_event_parse_segment(event.get(), &segment);
-      outlet_.set_segment(*segment);
+    case GST_EVENT_SEGMENT:
+      outlet_.set_segment(event.get());
       return true;
-    }
     case GST_EVENT_EOS:
       outlet_.ensure_segment();  // A source that never had data has sent none.
       if (!failed()) on_end();
       break;
     case GST_EVENT_FLUSH_STOP:
-      outlet_.flush();
+      outlet_.flush(event.get());
       on_flush();
       break;
     case GST_EVENT_GAP:

@@ -19,6 +19,14 @@ void warn_of_byte_sink(GstPad* pad, const GstCaps* caps) {
             " will write nothing, since readings and views are not bytes. Put ldvenc before it.");
 }
 
+bool deny_seeking(GstQuery* query) {
+  if (GST_QUERY_TYPE(query) != GST_QUERY_SEEKING) return false;
+  GstFormat format = GST_FORMAT_UNDEFINED;
+  gst_query_parse_seeking(query, &format, nullptr, nullptr, nullptr);
+  gst_query_set_seeking(query, format, FALSE, -1, -1);
+  return true;
+}
+
 void Outlet::set_caps(Owned<GstCaps> caps) {
   const auto current = own(gst_pad_get_current_caps(pad_));
   if (has_caps_ && current && gst_caps_is_equal(current.get(), caps.get())) return;
@@ -32,13 +40,21 @@ void Outlet::set_caps(Owned<GstCaps> caps) {
   if (!own(gst_pad_get_sticky_event(pad_, GST_EVENT_STREAM_START, 0))) {
     const auto id = own(g_uuid_string_random());
     GstEvent* start = gst_event_new_stream_start(id.get());
-    gst_event_set_group_id(start, gst_util_group_id_next());
+    gst_event_set_group_id(start,
+                           group_ != GST_GROUP_ID_INVALID ? group_ : gst_util_group_id_next());
     gst_pad_push_event(pad_, start);
   }
   warn_of_byte_sink(pad_, caps.get());
   gst_pad_push_event(pad_, gst_event_new_caps(caps.get()));
   has_caps_ = true;
   if (!open_) open();
+}
+
+void Outlet::set_segment(GstEvent* event) {
+  const GstSegment* segment = nullptr;
+  gst_event_parse_segment(event, &segment);
+  seqnum_ = gst_event_get_seqnum(event);
+  set_segment(*segment);
 }
 
 void Outlet::set_segment(const GstSegment& segment) {
@@ -58,20 +74,62 @@ void Outlet::ensure_segment() {
 
 void Outlet::open() {
   if (!has_caps_ || !segment_) return;
-  gst_pad_push_event(pad_, gst_event_new_segment(&*segment_));
+  GstEvent* event = gst_event_new_segment(&*segment_);
+  if (seqnum_ != GST_SEQNUM_INVALID) gst_event_set_seqnum(event, seqnum_);
+  gst_pad_push_event(pad_, event);
+  discont_ = true;
   if (!std::exchange(open_, true)) {
     gst_pad_push_event(pad_, gst_event_new_gap(segment_->start, GST_CLOCK_TIME_NONE));
   }
 }
 
-void Outlet::flush() {
+void Outlet::flush(GstEvent* flush_stop) {
+  seqnum_ = gst_event_get_seqnum(flush_stop);
   segment_.reset();
-  open_ = false;
+  broken_ = open_ = false;
 }
 
 void Outlet::reset() {
-  flush();
-  has_caps_ = false;
+  group_ = GST_GROUP_ID_INVALID;
+  seqnum_ = GST_SEQNUM_INVALID;
+  segment_.reset();
+  broken_ = open_ = has_caps_ = false;
+}
+
+void Outlet::end(guint32 seqnum) {
+  GstEvent* event = gst_event_new_eos();
+  if (seqnum != GST_SEQNUM_INVALID) gst_event_set_seqnum(event, seqnum);
+  gst_pad_push_event(pad_, event);
+}
+
+std::optional<GstSegment> Outlet::sent_segment() const {
+  const auto event = own(gst_pad_get_sticky_event(pad_, GST_EVENT_SEGMENT, 0));
+  if (!event) return std::nullopt;
+  GstSegment segment;
+  gst_event_copy_segment(event.get(), &segment);
+  return segment.format == GST_FORMAT_TIME ? std::optional(segment) : std::nullopt;
+}
+
+GstClockTime Outlet::pts_now() const {
+  const auto segment = sent_segment();
+  const GstClockTime running = Element::of(GST_PAD_PARENT(pad_)).running_time();
+  return segment ? gst_segment_position_from_running_time(&*segment, GST_FORMAT_TIME, running)
+                 : GST_CLOCK_TIME_NONE;
+}
+
+GstFlowReturn Outlet::push(Owned<GstBuffer> buffer) {
+  if (broken_) return GST_FLOW_ERROR;
+  const GstClockTime pts = GST_BUFFER_PTS(buffer.get());
+  const auto segment = GST_CLOCK_TIME_IS_VALID(pts) ? sent_segment() : std::nullopt;
+  // A sink would drop it, and a view cannot miss a change.
+  const bool outside = segment && (pts < segment->start || pts >= segment->stop);
+  const bool discont = discont_.exchange(false);
+  if (outside || discont) buffer.reset(gst_buffer_make_writable(buffer.release()));
+  if (outside) GST_BUFFER_PTS(buffer.get()) = GST_CLOCK_TIME_NONE;
+  if (discont) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
+  const GstFlowReturn flow = gst_pad_push(pad_, buffer.release());
+  if (flow == GST_FLOW_ERROR) broken_ = true;
+  return flow;
 }
 
 }  // namespace ldv::gst

@@ -169,6 +169,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
 
   bool on_event(Owned<GstEvent> event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS && !failed()) {
+      end_seqnum_ = gst_event_get_seqnum(event.get());
       start_task();
       run_.load()->scaler.end();
       return true;
@@ -201,7 +202,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
     if (!output) return GST_FLOW_FLUSHING;
     for (const auto& batch : output->batches) {
       auto buffer = wrap_batch(batch, typeid(ReadingBatch));
-      if (live_) GST_BUFFER_PTS(buffer.get()) = running_time();
+      if (live_) GST_BUFFER_PTS(buffer.get()) = outlet().pts_now();
       const GstFlowReturn flow = outlet().push(std::move(buffer));
       // Upstream may have ended already, and then nobody else would say so.
       if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
@@ -209,7 +210,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
       if (flow != GST_FLOW_OK) return flow;
     }
     if (!output->last) return GST_FLOW_OK;
-    gst_pad_push_event(outlet().pad(), gst_event_new_eos());
+    outlet().end(end_seqnum_);
     return GST_FLOW_EOS;
   }
 
@@ -250,6 +251,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
 
   std::atomic<std::shared_ptr<Run>> run_;
   std::atomic<GstFlowReturn> flow_ = GST_FLOW_OK;
+  std::atomic<guint32> end_seqnum_ = GST_SEQNUM_INVALID;
   std::atomic<bool> live_ = false;
   std::atomic<bool> playing_ = false;
   cluster::Autoscaler::Status reported_;  // For the alarm's thread.

@@ -126,7 +126,7 @@ class Enc : public Configured<Filter, EncSettings> {
     set_alarm();
     if (const auto step = steps_.repeat()) encoder_->write(*step, bytes_);
     encoder_->flush(bytes_);
-    push(running_time());
+    push(outlet().pts_now());
   }
 
   GstFlowReturn push(GstClockTime pts) {

@@ -82,11 +82,17 @@ class Parse : public Configured<Filter, format::ParseOptions> {
   }
 
   bool on_upstream_event(Owned<GstEvent> event) override {
+    // A source that is pulled from would start to push as well.
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEEK && puller_.pulling()) return false;
     if (!asks_for_key_frame(event.get())) return Filter::on_upstream_event(std::move(event));
     if (!started()) return true;
     keys_.add();
     if (!puller_.pulling()) alarm_.set(Alarm::kAtOnce);
     return true;
+  }
+
+  bool on_src_query(GstQuery* query) override {
+    return (puller_.pulling() && deny_seeking(query)) || Filter::on_src_query(query);
   }
 
   format::Parser& parser() {
@@ -108,7 +114,8 @@ class Parse : public Configured<Filter, format::ParseOptions> {
   void push(const char* type, Batch batch) {
     if (flow_ != GST_FLOW_OK) return;
     if (type_ != type) announce(type);
-    const GstClockTime pts = timing_ == Timing::kRecorded ? GST_CLOCK_TIME_NONE : running_time();
+    const GstClockTime pts =
+        timing_ == Timing::kRecorded ? GST_CLOCK_TIME_NONE : outlet().pts_now();
     flow_ = outlet().push_batch(std::move(batch), pts);
   }
 

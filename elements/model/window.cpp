@@ -189,7 +189,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     if (!stream_ || stream_->ended || failed() || !outlet().is_open()) return;
     take_change();
     if (stream_->caught_up) stream_->window.advance(LiveClock(gst()).now());
-    push(running_time());  // If downstream fails, the next buffer will hear of it.
+    push(outlet().pts_now());  // If downstream fails, the next buffer will hear of it.
   }
 
   void take_change() {

@@ -2,8 +2,6 @@
 
 #include <gst/video/video.h>
 
-#include <memory>
-
 namespace ldv::gst {
 namespace {
 
@@ -12,6 +10,8 @@ constexpr const char* kReadingsPad = "readings";
 bool takes(GstPad* src_pad, GstCaps* caps) {
   return !gst_caps_is_empty(own(gst_pad_peer_query_caps(src_pad, caps)).get());
 }
+
+std::shared_ptr<GstEvent> share(GstEvent* event) { return {gst_event_ref(event), Unref()}; }
 
 Owned<GstCaps> any_readings() { return own(gst_caps_new_empty_simple(kReadingsCaps)); }
 
@@ -87,7 +87,8 @@ void CongestionPads::negotiate(GstCaps* input, Timing timing) {
     gst_pad_push_event(outlet().pad(), gst_event_new_caps(input));
   } else {
     outlet().set_caps(make_caps(kReadingsCaps, timing));
-    if (segment_) outlet().set_segment(*segment_);  // It may have been passing through until now.
+    if (segment_)
+      outlet().set_segment(segment_.get());  // It may have been passing through until now.
   }
 }
 
@@ -95,10 +96,12 @@ void CongestionPads::negotiate(GstCaps* input, Timing timing) {
 GstFlowReturn CongestionPads::post(QueuedOutlet::Step step) {
   const auto pad = readings_pad();
   if (!pad) return GST_FLOW_NOT_LINKED;
-  const GstFlowReturn flow = QueuedOutlet::of(pad.get()).post(
-      [timing = timing_, segment = segment_, step = std::move(step)](Outlet& readings) {
+  const GstFlowReturn flow =
+      QueuedOutlet::of(pad.get()).post([group = group_, timing = timing_, segment = segment_,
+                                        step = std::move(step)](Outlet& readings) {
+        readings.set_group(group);
         if (timing) readings.set_caps(make_caps(kReadingsCaps, *timing));
-        if (segment) readings.set_segment(*segment);
+        if (segment) readings.set_segment(segment.get());
         return step(readings);
       });
   return flow == GST_FLOW_FLUSHING ? GST_FLOW_NOT_LINKED : flow;  // It is being released.
@@ -110,25 +113,33 @@ GstFlowReturn CongestionPads::push(Owned<GstBuffer> input, Owned<GstBuffer> read
     const std::shared_ptr<GstBuffer> shared(gst_buffer_ref(readings.get()), Unref());
     second = post([shared](Outlet& pad) { return pad.push(own(gst_buffer_ref(shared.get()))); });
   }
-  Owned<GstBuffer>& output = passes_through_ ? input : readings;
-  const GstFlowReturn first = output ? outlet().push(std::move(output)) : GST_FLOW_OK;
+  GstFlowReturn first = GST_FLOW_OK;
+  if (passes_through_ && input) first = gst_pad_push(outlet().pad(), input.release());
+  if (!passes_through_ && readings) first = outlet().push(std::move(readings));
   if (first == GST_FLOW_NOT_LINKED || second <= GST_FLOW_NOT_NEGOTIATED) return second;
   return first;
 }
 
 bool CongestionPads::on_event(Owned<GstEvent> event) {
   switch (GST_EVENT_TYPE(event.get())) {
+    case GST_EVENT_STREAM_START:
+      gst_event_parse_group_id(event.get(), &group_);
+      break;
     case GST_EVENT_SEGMENT:
-      gst_event_copy_segment(event.get(), &segment_.emplace());
+      segment_ = share(event.get());
       post([](Outlet&) { return GST_FLOW_OK; });
+      break;
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_CUSTOM_DOWNSTREAM:
+      post([shared = share(event.get())](Outlet& readings) {
+        if (readings.is_open()) gst_pad_push_event(readings.pad(), gst_event_ref(shared.get()));
+        return GST_PAD_LAST_FLOW_RETURN(readings.pad());
+      });
       break;
     case GST_EVENT_EOS: {
       on_end();
-      const guint32 number = gst_event_get_seqnum(event.get());
-      post([number](Outlet& readings) {
-        GstEvent* end = gst_event_new_eos();
-        gst_event_set_seqnum(end, number);
-        gst_pad_push_event(readings.pad(), end);
+      post([seqnum = gst_event_get_seqnum(event.get())](Outlet& readings) {
+        readings.end(seqnum);
         return GST_FLOW_OK;
       });
       return gst_pad_push_event(outlet().pad(), event.release()) || readings_pad();

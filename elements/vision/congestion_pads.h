@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
 
 #include "elements/base/filter.h"
@@ -38,7 +39,8 @@ class CongestionPads : public Filter {
 
   std::atomic<bool> passes_through_ = false;
   std::optional<Timing> timing_;
-  std::optional<GstSegment> segment_;
+  guint group_ = GST_GROUP_ID_INVALID;
+  std::shared_ptr<GstEvent> segment_;
 };
 
 }  // namespace ldv::gst

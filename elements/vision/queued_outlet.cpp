@@ -40,11 +40,11 @@ GstFlowReturn QueuedOutlet::post(Step step) {
 void QueuedOutlet::flush(Owned<GstEvent> event) {
   GstPad* pad = outlet_.pad();
   const bool begins = GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_START;
-  gst_pad_push_event(pad, event.release());
+  gst_pad_push_event(pad, gst_event_ref(event.get()));
   set_flushing(true);
   gst_pad_pause_task(pad);
   if (begins || !gst_pad_is_active(pad)) return;
-  outlet_.flush();
+  outlet_.flush(event.get());
   start();
 }
 

@@ -169,8 +169,9 @@ class Watch {
     if (sent.segment && GST_CLOCK_TIME_IS_VALID(pts)) {
       const GstClockTime length =
           GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0;
-      require(gst_segment_clip(&*sent.segment, GST_FORMAT_TIME, pts, pts + length, nullptr, nullptr),
-              pad, "a timestamp outside the segment");
+      require(
+          gst_segment_clip(&*sent.segment, GST_FORMAT_TIME, pts, pts + length, nullptr, nullptr),
+          pad, "a timestamp outside the segment");
     }
     if (sent.owed.empty()) return;
     const Owed& first = sent.owed.front();

@@ -17,8 +17,8 @@ const std::string kJoined =
 
 std::string stills() {
   const std::string folder = scratch_folder();
-  Pipeline("ldvroadsrc num-buffers=12" + kRoad + "1/30 ! jpegenc ! multifilesink location=" +
-           folder + "/%d.jpg")
+  Pipeline("ldvroadsrc num-buffers=12" + kRoad +
+           "1/30 ! jpegenc ! multifilesink location=" + folder + "/%d.jpg")
       .run();
   return "ldvcamsrc uri=" + folder;
 }
@@ -26,8 +26,8 @@ std::string stills() {
 // Twenty seconds.
 std::string video() {
   const std::string file = scratch_folder() / "road.avi";
-  Pipeline("ldvroadsrc num-buffers=100" + kRoad + "5/1 ! jpegenc ! avimux ! filesink location=" +
-           file)
+  Pipeline("ldvroadsrc num-buffers=100" + kRoad +
+           "5/1 ! jpegenc ! avimux ! filesink location=" + file)
       .run();
   return "filesrc location=" + file + " ! avidemux ! jpegdec";
 }
@@ -90,11 +90,11 @@ TEST(a_recording_that_is_pulled_or_pushed) {
 }
 
 TEST(video_with_an_overlay_and_seeks) {
-  EXPECT_EQ(monitor(video() +
-                        " ! ldvcongestion name=c interval=1 ! ldvoverlay ! fakesink name=screen"
+  EXPECT_EQ(
+      monitor(video() + " ! ldvcongestion name=c interval=1 ! ldvoverlay ! fakesink name=screen"
                         " c.readings ! ldvwindow ! ldvf1 ! ldvenc ! fakesink",
-                    seek_twice),
-            Breaches());
+              seek_twice),
+      Breaches());
 }
 
 TEST(video_that_gives_alerts_and_seeks) {
@@ -113,7 +113,8 @@ TEST(video_whose_frames_go_nowhere) {
 TEST(a_timer_s_output_is_inside_the_segment) {
   const auto scenario = [](Pipeline& pipeline) {
     pipeline.reach(GST_STATE_PAUSED);
-    seek(pipeline, "screen", 8 * GST_SECOND, 19 * GST_SECOND, static_cast<GstSeekFlags>(GST_SEEK_FLAG_SEGMENT | GST_SEEK_FLAG_FLUSH));
+    seek(pipeline, "screen", 8 * GST_SECOND, 19 * GST_SECOND,
+         static_cast<GstSeekFlags>(GST_SEEK_FLAG_SEGMENT | GST_SEEK_FLAG_FLUSH));
     pipeline.request(GST_STATE_PLAYING);
     for (std::string line; line.find(R"("set":[])") == std::string::npos;) {
       line = gst::MappedBuffer(pipeline.pull("out").get()).bytes();
@@ -167,9 +168,9 @@ TEST(live_video) {
 
 TEST(replicas) {
   if (!own(gst_element_factory_find("ldvautoscale"))) return;
-  EXPECT_EQ(monitor("ldvtestsrc duration=60 ! ldvautoscale pipeline=ldvbaseline ! fakesink",
-                    play_twice),
-            Breaches());
+  EXPECT_EQ(
+      monitor("ldvtestsrc duration=60 ! ldvautoscale pipeline=ldvbaseline ! fakesink", play_twice),
+      Breaches());
 }
 
 TEST(a_failure_downstream_stops_the_source) {
