@@ -104,18 +104,23 @@ GstFlowReturn Confluence::chain(GstPad* pad, Owned<GstBuffer> buffer) {
   const auto is_cut_off = [&] {
     return !running_ || !inputs_.contains(pad) || inputs_[pad].flushing;
   };
+  const auto has_room = [&] { return waiting(inputs_[pad].number) < kMaxWaiting; };
   progress_.wait(lock, [&] {
-    return is_cut_off() || (!is_flushing() && waiting(inputs_[pad].number) < kMaxWaiting);
+    return is_cut_off() || (!is_flushing() && (has_room() || refusal() != GST_FLOW_OK));
   });
   if (is_cut_off()) return GST_FLOW_FLUSHING;
+  // The input that this one waits for has been told the same, and may have stopped.
+  if (!has_room()) return refusal();
   const bool in_step = add(inputs_[pad].number, buffer.get());
   lock.unlock();
   if (!in_step) request_key_frame(pad);
-  const GstFlowReturn flow = push_ready();
-  if (flow != GST_FLOW_FLUSHING) return flow;
-  // Another input's flush must not stop this one, which nobody would start again.
-  lock.lock();
-  return is_flushing() && !is_cut_off() ? GST_FLOW_OK : flow;
+  GstFlowReturn flow = push_ready();
+  update(pad, [&](Input& input) {
+    // Another input's flush must not stop this one, which nobody would start again.
+    if (flow == GST_FLOW_FLUSHING && is_flushing() && !is_cut_off()) flow = GST_FLOW_OK;
+    input.flow = flow;
+  });
+  return flow;
 }
 
 void Confluence::update(GstPad* pad, const std::function<void(Input&)>& change) {
@@ -157,6 +162,13 @@ bool Confluence::is_flushing() const {
   return std::ranges::any_of(inputs_, [](const auto& input) { return input.second.flushing; });
 }
 
+GstFlowReturn Confluence::refusal() const {
+  for (const auto& [pad, input] : inputs_) {
+    if (input.flow != GST_FLOW_OK) return input.flow;
+  }
+  return GST_FLOW_OK;
+}
+
 // Of flushes that overlap, downstream gets the first start and the last stop.
 bool Confluence::start_flush(GstPad* pad, Owned<GstEvent> event) {
   bool first = false;
@@ -171,7 +183,7 @@ bool Confluence::stop_flush(GstPad* pad, Owned<GstEvent> event) {
   const StreamLock lock(outlet_.pad());
   bool last = false;
   update(pad, [&](Input& input) {
-    input.flushing = input.ended = false;
+    input = {input.number, input.timing};
     last = !is_flushing();
     if (last) open_inputs();
   });

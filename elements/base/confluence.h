@@ -51,6 +51,7 @@ class Confluence : public Element {
     std::optional<Timing> timing;
     bool ended = false;
     bool flushing = false;
+    GstFlowReturn flow = GST_FLOW_OK;  // What its last buffer was answered with.
   };
 
   GstFlowReturn chain(GstPad* pad, Owned<GstBuffer> buffer);
@@ -58,6 +59,7 @@ class Confluence : public Element {
   bool start_flush(GstPad* pad, Owned<GstEvent> event);
   bool stop_flush(GstPad* pad, Owned<GstEvent> event);
   bool is_flushing() const;
+  GstFlowReturn refusal() const;
   void open_inputs();
   bool on_upstream_event(Owned<GstEvent> event);
   void update(GstPad* pad, const std::function<void(Input&)>& change);

@@ -104,7 +104,8 @@ GstFlowReturn CongestionPads::post(QueuedOutlet::Step step) {
         if (segment) readings.set_segment(segment.get());
         return step(readings);
       });
-  return flow == GST_FLOW_FLUSHING ? GST_FLOW_NOT_LINKED : flow;  // It is being released.
+  const bool is_released = flow == GST_FLOW_FLUSHING && !gst_pad_is_active(pad.get());
+  return is_released ? GST_FLOW_NOT_LINKED : flow;
 }
 
 GstFlowReturn CongestionPads::push(Owned<GstBuffer> input, Owned<GstBuffer> readings) {
@@ -133,7 +134,7 @@ bool CongestionPads::on_event(Owned<GstEvent> event) {
     case GST_EVENT_CUSTOM_DOWNSTREAM:
       post([shared = share(event.get())](Outlet& readings) {
         if (readings.is_open()) gst_pad_push_event(readings.pad(), gst_event_ref(shared.get()));
-        return GST_PAD_LAST_FLOW_RETURN(readings.pad());
+        return GST_FLOW_OK;
       });
       break;
     case GST_EVENT_EOS: {

@@ -117,6 +117,7 @@ class Branch {
   ~Branch() {
     const auto pad = gst::own(gst_element_get_static_pad(bin_, "sink"));
     gst_element_release_request_pad(pipeline_["t"], gst::own(gst_pad_get_peer(pad.get())).get());
+    gst_element_set_locked_state(bin_, TRUE);  // The pipeline may still be changing its own.
     gst_element_set_state(bin_, GST_STATE_NULL);
     gst_bin_remove(GST_BIN(pipeline_.gst()), bin_);
   }

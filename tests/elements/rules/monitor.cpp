@@ -95,8 +95,10 @@ class Watch {
   }
 
  private:
-  // An element with several inputs makes a stream of its own.
-  bool passes_stream_on() const { return chains_.size() == 1; }
+  // An element that can have several inputs makes a stream of its own.
+  bool passes_stream_on() const {
+    return chains_.size() == 1 && g_str_equal(GST_PAD_NAME(chains_.begin()->first), "sink");
+  }
 
   void require(bool holds, GstPad* pad, const char* breach) {
     if (holds) return;
@@ -313,6 +315,7 @@ Breaches monitor(const std::string& description, const std::function<void(Pipeli
     scenario(pipeline);
   }
   EXPECT(record.buffers > 0);
+  gst_task_cleanup_all();  // A task that has been joined is freed a moment later.
   add_leaks(tracer, record.breaches);
   return record.breaches;
 }

@@ -105,7 +105,7 @@ TEST(video_that_gives_alerts_and_seeks) {
 }
 
 TEST(video_whose_frames_go_nowhere) {
-  EXPECT_EQ(monitor(video() + " ! ldvcongestion name=c c.readings ! fakesink", play_twice),
+  EXPECT_EQ(monitor(video() + " ! ldvcongestion name=c c.readings ! fakesink", &Pipeline::run),
             Breaches());
 }
 
