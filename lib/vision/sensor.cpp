@@ -103,7 +103,7 @@ void Sensor::end_clip(Findings& found) {
 }
 
 void Sensor::drop_clip() {
-  if (clip_) show({Status::kLearning, "this part of the video has not been measured yet"}, 0);
+  if (video_) show({Status::kLearning, "this part of the video has not been measured yet"}, 0);
   close_clip();
 }
 

@@ -151,7 +151,8 @@ TEST(bytes_without_caps_are_refused) {
 }
 
 TEST(the_road_and_the_zones_may_change_while_playing) {
-  Pipeline pipeline(film(-1) + "ldvcongestion name=c" + kReadingsSink + "max-buffers=1");
+  Pipeline pipeline(film(-1, "name=road") + "ldvcongestion name=c" + kReadingsSink +
+                    "max-buffers=1");
   pipeline.request(GST_STATE_PLAYING);
   const auto next = [&] { return batch_of<ReadingBatch>(pipeline.pull("out").get()); };
   EXPECT((*next())[0].value < 0.35);

@@ -5,8 +5,8 @@
 namespace ldv::test {
 
 std::string film(int frames, const std::string& properties, const std::string& caps) {
-  return "ldvroadsrc name=road num-buffers=" + std::to_string(frames) + " " + properties +
-         " ! video/x-raw," + caps + " ! ";
+  return "ldvroadsrc num-buffers=" + std::to_string(frames) + " " + properties + " ! video/x-raw," +
+         caps + " ! ";
 }
 
 std::vector<Heard> readings_of(Pipeline& pipeline) {

@@ -143,8 +143,8 @@ TEST(no_frame_carries_the_level_from_before_a_seek) {
 TEST(the_next_video_of_a_playlist_is_measured_as_if_alone) {
   const std::string free_flow = film(40, "seed=2");
   const auto alone = test::readings_of(free_flow + "ldvcongestion" + kReadingsSink);
-  const auto second = test::readings_of("concat name=c ! ldvcongestion" + kReadingsSink +
-                                        film(40, kJam) + "c.sink_0 " + free_flow + "c.sink_1");
+  const auto second = test::readings_of(film(40, kJam) + "concat name=c ! ldvcongestion" +
+                                        kReadingsSink + free_flow + "c.");
   EXPECT_EQ(second.size(), 2 * alone.size());
   for (std::size_t i = 0; i < alone.size(); ++i) {
     EXPECT_EQ(second[i].level, "high");
