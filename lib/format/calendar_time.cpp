@@ -34,8 +34,8 @@ constexpr std::array<NamedZone, 21> kZones = {{
 }};
 
 bool begins(std::string_view name, std::string_view word) {
-  return word.size() <= name.size() &&
-         g_ascii_strncasecmp(name.data(), word.data(), word.size()) == 0;
+  return std::ranges::equal(name.substr(0, word.size()), word, {}, g_ascii_tolower,
+                            g_ascii_tolower);
 }
 
 bool equals(std::string_view name, std::string_view word) {
