@@ -10,7 +10,7 @@ test_executable_defaults = {'override_options': ['optimization=1'], 'build_by_de
 
 subdir('support')
 if get_option('b_sanitize') == 'thread'
-  test_env.set('TSAN_OPTIONS', 'ignore_noninstrumented_modules=1')
+  test_env.set('TSAN_OPTIONS', 'halt_on_error=1:ignore_noninstrumented_modules=1')
   test_env.set('LD_PRELOAD', 'libtsan.so.2', glib_locks.full_path())
 endif
 lib_test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 1200, 'suite': 'lib'}

@@ -30,7 +30,7 @@ def environment():
                      for name in (RUNTIME, "libstdc++.so")]
         libraries += map(str, BUILD.glob("tests/support/libglib-locks.so"))
         variables |= {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0",
-                      "TSAN_OPTIONS": "ignore_noninstrumented_modules=1",
+                      "TSAN_OPTIONS": "halt_on_error=1:ignore_noninstrumented_modules=1",
                       "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
     return variables
 
