@@ -11,7 +11,12 @@ from pathlib import Path
 
 BUILD = Path("build")
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gst-ldv" / "tidy"
-TIDY = ["clang-tidy", "--quiet", "-p", str(BUILD), "--extra-arg=-Wno-unknown-warning-option"]
+# The older one also searches the system's headers, and takes three times as long. The newer one
+# cannot compile Debian's Boost.
+TIDY, TIDY_FOR_BOOST = "clang-tidy-22", "clang-tidy-14"
+# Clang finds deprecated calls in libstdc++ itself. GCC looks for ours.
+OPTIONS = ["--quiet", "-p", str(BUILD), "--extra-arg=-Wno-unknown-warning-option",
+           "--extra-arg=-Wno-deprecated-declarations"]
 
 
 def fingerprint(command: str, rules: bytes) -> str:
@@ -30,7 +35,8 @@ def passes(file: str, command: str | None, rules: bytes) -> bool:
     mark = PASSED / fingerprint(command, rules)
     if mark.exists():
         return True
-    result = subprocess.run([*TIDY, file], capture_output=True, text=True)
+    program = TIDY_FOR_BOOST if "#include <boost/" in Path(file).read_text() else TIDY
+    result = subprocess.run([program, *OPTIONS, file], capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return False
@@ -42,7 +48,7 @@ def main() -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     commands = {(BUILD / entry["file"]).resolve(): entry["command"] for entry in entries}
-    rules = Path(".clang-tidy").read_bytes() + subprocess.check_output([TIDY[0], "--version"])
+    rules = Path(".clang-tidy").read_bytes() + subprocess.check_output([TIDY, "--version"])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(
             lambda file: passes(file, commands.get(Path(file).resolve()), rules), sys.argv[1:]))

@@ -32,7 +32,7 @@ class KeyRequests {
   static constexpr std::chrono::milliseconds kSpacing{50};
 
   std::atomic<bool> wanted_ = false;
-  std::atomic<Clock::time_point> allowed_{};
+  std::atomic<Clock::time_point> allowed_;
 };
 
 }  // namespace ldv::gst

@@ -100,6 +100,7 @@ void add_broker(store::Database& database, const Broker& broker) {
 void add_channel(store::Database& database, const Channel& channel,
                  const std::vector<store::Dataset>& datasets) {
   std::vector<std::pair<std::string_view, std::string_view>> parameters;
+  parameters.reserve(channel.parameters.size());
   for (const Parameter& parameter : channel.parameters) {
     parameters.emplace_back(parameter.name, kUses.at(static_cast<std::size_t>(parameter.use)));
   }

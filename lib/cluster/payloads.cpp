@@ -28,8 +28,9 @@ Unpacker::Unpacker(Tally& tally)
       documents_({}, true, tally, receiver()) {}
 
 format::Receiver Unpacker::receiver() {
-  return {.on_readings = [this](ReadingBatch batch) { batches_.push_back(std::move(batch)); },
-          .on_view = [](auto) { throw Error(Error::Kind::kInput, "it holds a view."); }};
+  return {
+      .on_readings = [this](ReadingBatch batch) { batches_.push_back(std::move(batch)); },
+      .on_view = [](const ViewBatch&) { throw Error(Error::Kind::kInput, "it holds a view."); }};
 }
 
 std::vector<ReadingBatch> Unpacker::unpack(std::string_view payload) {

@@ -25,7 +25,7 @@ class Client : public Recipient::Stream {
   format::Parser parser_;
 };
 
-const format::ParseOptions& checked(const format::ParseOptions& options) {
+format::ParseOptions checked(format::ParseOptions options) {
   format::check_options(options);
   return options;
 }

@@ -15,7 +15,7 @@ constexpr Time kLastPatience = 10 * kSecond;
 constexpr Time kLongestPrunePeriod = 3600 * kSecond;
 constexpr Time kPrunesPerRetention = 20;
 
-const std::string& checked_path(const std::string& path) {
+std::string checked_path(const std::string& path) {
   if (path.empty()) throw Error(Error::Kind::kSetting, "no database is set. Set database=FILE.");
   return path;
 }

@@ -201,8 +201,8 @@ CASES = {
 
     "window sources": Case(f"{WINDOW} max-sources=100000 ! fakesink",
                            numbered(CSV, b"s%d,1\n", 200_000), "limit of 100000 sources"),
-    "window bytes": Case(f"{WINDOW} max-bytes=50000000 ! fakesink", text(CSV, (b"a,1\n", 2_000_000)),
-                         "limit of 50000000 bytes"),
+    "window bytes": Case(f"{WINDOW} max-bytes=50000000 ! fakesink",
+                         text(CSV, (b"a,1\n", 2_000_000)), "limit of 50000000 bytes"),
     "live window": Case("ldvtestsrc is-live=true sources=10000 rate=100 ! ldvwindow"
                         " max-bytes=5000000 ! fakesink", text(), "of 5000000 bytes", GOES_ON),
     "where nesting": Case(f"{WINDOW} where={'(' * 50_000} ! fakesink", text(CSV), "than 100 deep"),

@@ -167,7 +167,8 @@ def test_a_login_with_a_creds_file(tmp_path, line_end):
         launch.output(f"{RECORDING} ! ldvnatssink stream=s uri={good}")
         assert len(launch.json_lines(f"{replay(good, 's')} ! {PRINT}")) == 10_000
         for option, cause in [("", "Authorization"), ("credentials-file=forged", "Authorization"),
-                              ("credentials-file=empty", "JWT"), ("credentials-file=none", "cannot read")]:
+                              ("credentials-file=empty", "JWT"),
+                              ("credentials-file=none", "cannot read")]:
             message = launch.error(f"{replay(node.uri, 's', option)} ! fakesink", cwd=tmp_path)
             assert cause in message and stranger.seed not in message
 
