@@ -27,9 +27,12 @@ void take(std::string_view input) {
   });
   attempt([&] { cluster::read_agreement(input); });
   attempt([&] {
-    server::Query query(input);
-    server::ViewSpec::take_from(query, 3600 * kSecond);
-    query.finish();
+    try {
+      server::Query query(input);
+      server::ViewSpec::take_from(query, 3600 * kSecond);
+      query.finish();
+    } catch (const server::Refusal&) {
+    }
   });
 }
 

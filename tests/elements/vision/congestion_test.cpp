@@ -25,6 +25,7 @@ std::vector<std::string> raw_formats() {
   GstPadTemplate* sink = gst_element_get_pad_template(pipeline["c"], "sink");
   const GValue* list = gst_structure_get_value(gst_caps_get_structure(sink->caps, 1), "format");
   std::vector<std::string> formats;
+  formats.reserve(gst_value_list_get_size(list));
   for (guint i = 0; i < gst_value_list_get_size(list); ++i) {
     formats.emplace_back(g_value_get_string(gst_value_list_get_value(list, i)));
   }
