@@ -57,6 +57,9 @@ GstPad* Confluence::request_pad(GstPadTemplate* pad_template, const char* name) 
 }
 
 void Confluence::release_pad(GstPad* pad) {
+  bool left_flushing = false;
+  update(pad, [&](const Input& input) { left_flushing = running_ && input.flushing; });
+  if (left_flushing) stop_flush(pad, own(gst_event_new_flush_stop(FALSE)));
   {
     const std::scoped_lock lock(mutex_);
     if (running_) end_input(inputs_.at(pad).number);
@@ -67,18 +70,13 @@ void Confluence::release_pad(GstPad* pad) {
   gst_element_remove_pad(gst(), pad);
 }
 
-void Confluence::open_inputs() {
-  reset();
-  for (const auto& [pad, input] : inputs_) {
-    open_input(input.number);
-    if (input.ended) end_input(input.number);
-  }
-}
-
 void Confluence::start() {
   const std::scoped_lock lock(mutex_);
-  for (auto& [pad, input] : inputs_) input = {input.number};
-  open_inputs();
+  reset();
+  for (auto& [pad, input] : inputs_) {
+    input = {input.number};
+    open_input(input.number);
+  }
   running_ = true;
   sent_end_ = false;
   key_requests_.clear();
@@ -112,12 +110,13 @@ GstFlowReturn Confluence::chain(GstPad* pad, Owned<GstBuffer> buffer) {
   // The input that this one waits for has been told the same, and may have stopped.
   if (!has_room()) return refusal();
   const bool in_step = add(inputs_[pad].number, buffer.get());
+  const std::size_t flushes = flushes_;
   lock.unlock();
   if (!in_step) request_key_frame(pad);
   GstFlowReturn flow = push_ready();
   update(pad, [&](Input& input) {
     // Another input's flush must not stop this one, which nobody would start again.
-    if (flow == GST_FLOW_FLUSHING && is_flushing() && !is_cut_off()) flow = GST_FLOW_OK;
+    if (flow == GST_FLOW_FLUSHING && flushes != flushes_ && !is_cut_off()) flow = GST_FLOW_OK;
     input.flow = flow;
   });
   return flow;
@@ -175,6 +174,7 @@ bool Confluence::start_flush(GstPad* pad, Owned<GstEvent> event) {
   update(pad, [&](Input& input) {
     first = !is_flushing();
     input.flushing = true;
+    ++flushes_;
   });
   return !first || gst_pad_push_event(outlet_.pad(), event.release());
 }
@@ -184,8 +184,8 @@ bool Confluence::stop_flush(GstPad* pad, Owned<GstEvent> event) {
   bool last = false;
   update(pad, [&](Input& input) {
     input = {input.number, input.timing};
+    restart_input(input.number);
     last = !is_flushing();
-    if (last) open_inputs();
   });
   if (!last) return true;
   sent_end_ = false;

@@ -2,7 +2,7 @@
 //
 // Unlike GstAggregator it never waits for a live input, and lets the subclass decide by the data's
 // own time when recorded ones must wait. It is live if any input is. It does not seek,
-// but starts afresh when an input has been flushed.
+// but forgets an input that is flushed, and passes the flush on.
 //
 // Lock order: a sink pad's stream lock, the source pad's stream lock, `mutex_`.
 #pragma once
@@ -39,6 +39,7 @@ class Confluence : public Element {
   virtual void open_input(std::size_t /*input*/) {}
   // False to ask that input for a key frame.
   virtual bool add(std::size_t input, GstBuffer* buffer) = 0;
+  virtual void restart_input(std::size_t input) = 0;
   virtual void end_input(std::size_t input) = 0;
   // How many of that input's buffers wait for another input.
   virtual std::size_t waiting(std::size_t input) const = 0;
@@ -60,7 +61,6 @@ class Confluence : public Element {
   bool stop_flush(GstPad* pad, Owned<GstEvent> event);
   bool is_flushing() const;
   GstFlowReturn refusal() const;
-  void open_inputs();
   bool on_upstream_event(Owned<GstEvent> event);
   void update(GstPad* pad, const std::function<void(Input&)>& change);
   std::optional<Timing> timing() const;
@@ -75,6 +75,7 @@ class Confluence : public Element {
   std::condition_variable progress_;
   std::map<GstPad*, Input> inputs_;
   std::size_t next_number_ = 0;
+  std::size_t flushes_ = 0;                  // That have begun.
   guint32 end_seqnum_ = GST_SEQNUM_INVALID;  // Of the input that ended last.
   bool running_ = false;
 

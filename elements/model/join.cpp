@@ -57,6 +57,7 @@ class JoinElement : public Configured<Confluence, JoinSettings> {
   bool add(std::size_t input, GstBuffer* buffer) override {
     return join_->add(side(input), batch_of<ViewBatch>(buffer));
   }
+  void restart_input(std::size_t input) override { join_->restart(side(input)); }
   void end_input(std::size_t input) override { join_->end(side(input)); }
   std::size_t waiting(std::size_t input) const override { return join_->waiting(side(input)); }
 

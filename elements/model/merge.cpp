@@ -30,6 +30,7 @@ class MergeElement : public Confluence {
     merge_.add(input, batch_of<ReadingBatch>(buffer));
     return true;
   }
+  void restart_input(std::size_t input) override { merge_.restart(input); }
   void end_input(std::size_t input) override { merge_.end(input); }
   std::size_t waiting(std::size_t input) const override { return merge_.waiting(input); }
 

@@ -24,6 +24,22 @@ bool Join::add(Side side, std::shared_ptr<const ViewBatch> batch) {
   return true;
 }
 
+void Join::restart(Side side) {
+  sides_[side] = {};
+  for (auto& [name, pair] : pairs_) pair[side].reset();
+  std::erase_if(pairs_,
+                [](const auto& entry) { return !entry.second[kLeft] && !entry.second[kRight]; });
+  latest_ = kNoTime;
+  writer_ = {};
+  restarted_ = true;
+}
+
+void Join::write_all() {
+  for (const auto& [name, pair] : pairs_) {
+    if (auto row = joined(pair)) writer_.set(std::move(*row));
+  }
+}
+
 Time Join::next_time(Side side) const {
   return sides_[side].queue.empty() ? kNever : sides_[side].queue.front().time();
 }
@@ -33,6 +49,7 @@ ViewBatch Join::take(bool live) {
   while (true) {
     const Time time = std::min(next_time(kLeft), next_time(kRight));
     if (time >= passed) break;
+    if (std::exchange(restarted_, false)) write_all();
     for (const Side side : {kLeft, kRight}) {
       while (next_time(side) == time) apply_next(side);
     }

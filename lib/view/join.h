@@ -24,6 +24,8 @@ class Join {
   bool add(Side side, std::shared_ptr<const ViewBatch> batch);
   // Its rows stay as they are.
   void end(Side side) { sides_[side].until = kNever; }
+  // Forgets that side, whose time may go back. The output starts again, with a key frame.
+  void restart(Side side);
   // How many batches of that side wait for the other side to catch up.
   std::size_t waiting(Side side) const { return sides_[side].queue.size(); }
 
@@ -50,6 +52,7 @@ class Join {
 
   Time next_time(Side side) const;
   void apply_next(Side side);
+  void write_all();
   void put(Side side, const SharedText& source, std::optional<Row> row);
   std::optional<Row> joined(const Pair& pair) const;
 
@@ -59,6 +62,7 @@ class Join {
   std::map<std::string, Pair, std::less<>> pairs_;
   Time latest_ = kNoTime;  // That either side has reached.
   ViewWriter writer_;
+  bool restarted_ = false;  // The writer has yet to hear of `pairs_`.
 };
 
 }  // namespace ldv

@@ -18,6 +18,8 @@ class Merge {
   void open(std::size_t input) { inputs_[input]; }
   void add(std::size_t input, std::shared_ptr<const ReadingBatch> batch);
   void end(std::size_t input) { inputs_[input].ended = true; }
+  // Forgets what the input has given so far, and its end.
+  void restart(std::size_t input) { inputs_[input] = {}; }
   // How many batches of that input wait for the others.
   std::size_t waiting(std::size_t input) const;
 

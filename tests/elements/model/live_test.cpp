@@ -178,6 +178,17 @@ TEST(a_live_merge_does_not_wait_for_a_silent_input) {
   EXPECT_EQ(live.client.next(), "a=1 ");
 }
 
+TEST(a_merge_goes_on_when_an_input_leaves_in_the_middle_of_a_flush) {
+  Live live("ldvmerge name=m ! ldvwindow ! ldvf1" + kSink);
+  send(live.pipeline, {{"a", 1}});
+  EXPECT_EQ(live.client.next(), "a=1 ");
+  const auto pad = gst::own(gst_element_request_pad_simple(live.pipeline["m"], "sink_%u"));
+  gst_pad_send_event(pad.get(), gst_event_new_flush_start());
+  gst_element_release_request_pad(live.pipeline["m"], pad.get());
+  send(live.pipeline, {{"b", 2}});
+  while (live.client.next() != "b=2 ") continue;
+}
+
 TEST(a_log_gives_the_stamps_and_the_clock_takes_over_when_it_has_caught_up) {
   Live live(
       "ldvwindow ttl=100 tau=100 ! ldvf1 op=count" + kSink,

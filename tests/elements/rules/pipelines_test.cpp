@@ -151,6 +151,18 @@ TEST(a_merge_and_a_join_start_again_when_their_inputs_seek) {
   EXPECT(outputs.at(1).find(R"("time":6,)") != std::string::npos);
 }
 
+TEST(a_seek_of_one_input_loses_nothing_of_another) {
+  const std::string file = scratch_folder() / "late.csv";
+  std::ofstream(file) << "source,time,value\nlate,100,1\n";
+  Pipeline pipeline(video() + " ! ldvcongestion name=c interval=1 ! fakesink name=screen" +
+                    " c.readings ! ldvmerge name=m ! ldvenc ! appsink name=out sync=false" +
+                    " filesrc location=" + file + " ! ldvparse ! m.");
+  pipeline.reach(GST_STATE_PAUSED);
+  seek(pipeline, "screen", 8 * GST_SECOND, 19 * GST_SECOND);
+  pipeline.request(GST_STATE_PLAYING);
+  EXPECT(pipeline.pull_bytes("out").find("late") != std::string::npos);
+}
+
 TEST(live_readings_that_are_paused_and_told_to_end) {
   EXPECT_EQ(monitor("ldvtestsrc is-live=true rate=20 ! m. ldvtestsrc is-live=true ! m."
                     " ldvmerge name=m" +

@@ -56,6 +56,21 @@ std::shared_ptr<ViewBatch> view_of(const Row& row) {
   return std::make_shared<ViewBatch>(writer.take());
 }
 
+TEST(a_side_that_starts_again_is_joined_with_the_other_s_rows) {
+  const SharedText source("a");
+  Join join(Join::Op::kDifference, Join::Mode::kInner);
+  join.add(Join::kRight, view_of({source, 1, kSecond}));
+  join.end(Join::kRight);
+  join.add(Join::kLeft, view_of({source, 5, 9 * kSecond}));
+  EXPECT_EQ(join.take(true).changes.at(0).row.value, 4.0);
+
+  join.restart(Join::kLeft);
+  join.add(Join::kLeft, view_of({source, 3, 2 * kSecond}));
+  const ViewBatch again = join.take(true);
+  EXPECT_EQ(again.instants.at(0).time, 2 * kSecond);
+  EXPECT_EQ(again.changes.at(0).row.value, 2.0);
+}
+
 TEST(a_row_shows_how_far_two_replicas_have_diverged) {
   const SharedText source("a");
   Join join(Join::Op::kDifference, Join::Mode::kOuter);
