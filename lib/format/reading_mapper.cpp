@@ -63,25 +63,30 @@ std::string join_date_and_time(std::string_view date, std::string_view time) {
   return std::string(date).append(is_compact_date(date, 8) ? "T" : " ").append(time);
 }
 
-// As in "Average", "Grand Total" and "north Max:".
-bool names_a_total(const Field& cell) {
+// As in "Average", "Total north" and "north Max:". Until a table has shown that its rows have
+// times, most of those could as well be sources.
+bool names_a_total(const Field& cell, bool has_had_time) {
   constexpr std::array<std::string_view, 21> kWords = {
       "total",  "totals", "subtotal", "sum",        "average", "avg",     "mean",
       "median", "count",  "min",      "minimum",    "max",     "maximum", "stdev",
       "summe",  "gesamt", "somme",    "mittelwert", "moyenne", "totale",  "promedio"};
   const std::string_view label = trim(cell.text.substr(0, cell.text.find_first_of(":(")));
+  const auto is_one = [&](std::string_view word) {
+    const std::string folded = fold_name(word);
+    return has_had_time ? std::ranges::count(kWords, folded) > 0 : folded == kWords[0];
+  };
   return cell.kind == Field::Kind::kCell &&
-         std::ranges::count(kWords, fold_name(label.substr(label.rfind(' ') + 1))) > 0;
+         (is_one(label.substr(label.rfind(' ') + 1)) || is_one(label.substr(0, label.find(' '))));
 }
 
 // What a spreadsheet adds below a table or a group: it says so in place of a source or a date, and
 // has no time.
-bool is_total(const Record& record, const RecordPlan& plan) {
+bool is_total(const Record& record, const RecordPlan& plan, bool has_had_time) {
   const auto& source = plan.roles[kSourceRole];
   const auto& time = plan.roles[kTimeRole];
   if (!time || !record.fields[time->index].text.empty()) return false;
-  return (source && names_a_total(record.fields[source->index])) ||
-         (plan.date && names_a_total(record.fields[*plan.date]));
+  return (source && names_a_total(record.fields[source->index], has_had_time)) ||
+         (plan.date && names_a_total(record.fields[*plan.date], has_had_time));
 }
 
 // Many records may inherit one field, so it is measured before each is given a copy.
@@ -142,6 +147,13 @@ ReadingMapper::ReadingMapper(const ParseOptions& options, Output& output)
 void ReadingMapper::add(const Record& record) {
   const RecordPlan& plan = plan_for(record);
   const std::int64_t row = rows_++;
+  if (plan.date) {
+    // A table may give the date only where it changes, even on a row of its own.
+    const Field& date = record.fields[*plan.date];
+    if (!record.from_table || (!date.text.empty() && !names_a_total(date, true))) {
+      last_date_ = date.text;
+    }
+  }
   const auto& source = plan.roles[kSourceRole];
   if (!source && plan.sources.empty()) {
     reject("no-source", record, lack(kSourceRole, record));
@@ -152,7 +164,7 @@ void ReadingMapper::add(const Record& record) {
            "ends before its column " + excerpt(plan.names[plan.needed - 1]) + ".");
     return;
   }
-  if (is_total(record, plan)) {
+  if (is_total(record, plan, has_had_time_)) {
     reject("bad-line", record, "is a row of totals.");
     return;
   }
@@ -161,6 +173,7 @@ void ReadingMapper::add(const Record& record) {
   Reading reading;
   WrittenTime time;
   if (!read_time(record, plan, time) || !read_seq(record, plan, reading.seq)) return;
+  has_had_time_ = has_had_time_ || time.valid();
   if (interval_ > 0 && !time.valid()) {
     time = WrittenTime::certain(std::min(row, kMaxTime / interval_) * interval_);
   }
@@ -235,9 +248,6 @@ bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, Writ
 WrittenTime ReadingMapper::read_cell_time(const Record& record, const RecordPlan& plan,
                                           const Field& field) {
   if (plan.date && field.text.find(':') <= 2) {
-    // A table may give the date only where it changes.
-    const std::string_view date = record.fields[*plan.date].text;
-    if (!date.empty() || !record.from_table) last_date_ = date;
     const WrittenTime joined = times_.read_both_ways(join_date_and_time(last_date_, field.text));
     if (joined.valid()) return joined;
   }

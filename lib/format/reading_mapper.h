@@ -56,6 +56,7 @@ class ReadingMapper {
   std::size_t oldest_plan_ = 0;
   std::int64_t rows_ = 0;
   std::string last_date_;
+  bool has_had_time_ = false;
   std::array<bool, kRoleNames.size()> seen_{};
   std::array<std::string, kRoleNames.size()> first_lack_;
   AttributesBuilder attributes_;

@@ -34,10 +34,12 @@ void RecordPlan::find_roles(const Record& record, const FieldRoles& finder, Layo
   roles[kTimeRole] = finder.find(kTimeRole, record, nested);
   roles[kSeqRole] = finder.find(kSeqRole, record, nested);
 
-  if (layout == Layout::kWide && !roles[kTimeRole] && finder.given(kTimeRole).empty() &&
+  auto& time = roles[kTimeRole];
+  if (layout == Layout::kWide && (!time || time->index == 0) && finder.given(kTimeRole).empty() &&
       !names.empty() && parse_calendar_time(record.fields[0].text)) {
-    const bool then_time_of_day = names.size() > 1 && record.fields[1].text.find(':') <= 2;
-    roles[kTimeRole] = FieldRoles::Match{then_time_of_day ? 1U : 0U};
+    const bool then_time_of_day = record.fields[0].text.find(':') == std::string_view::npos &&
+                                  names.size() > 1 && record.fields[1].text.find(':') <= 2;
+    time = FieldRoles::Match{then_time_of_day ? 1U : 0U};
   }
   for (const auto& match : roles) {
     if (match && !match->tentative) needed = std::max(needed, match->index + 1);

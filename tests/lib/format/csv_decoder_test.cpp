@@ -55,8 +55,24 @@ TEST(a_date_and_a_time_of_day_may_have_a_column_each) {
   EXPECT_EQ(read("source,date\na,46023.5\n"), "a @1767268800 date:46023.5\n");
 }
 
+TEST(a_source_may_be_named_like_a_total) {
+  EXPECT_EQ(read("source,time,value\nI-95 Median,,1\nMax,,2\nTotal,,3\n"),
+            "I-95 Median =1\nMax =2\n");
+  EXPECT_EQ(read("source,time,value\na,1,2\nTotal a,,2\nAverage speed,,2\n"), "a @1 =2\n");
+}
+
+TEST(a_date_may_have_a_row_of_its_own) {
+  EXPECT_EQ(read("date,time,source,value\n1970-01-01,0:01,a,1\n1970-01-02,,,\n,0:01,a,2\n"),
+            "a @60 =1 date:\"1970-01-01\"\na @86460 =2 date:null\n");
+}
+
+TEST(a_duration_beside_a_whole_time_is_no_time_of_day) {
+  EXPECT(read("Stamp,Wait,a\n1970-01-01 08:00,1:30,5\n", {.layout = Layout::kWide})
+             .find("a @28800 =5") != std::string::npos);
+}
+
 TEST(a_date_holds_until_the_next) {
-  for (const std::string header : {"Date;Time;a\n", "Datum;Uhrzeit;a\n"}) {
+  for (const std::string header : {"Date;Time;a\n", "Date;Hour;a\n", "Datum;Uhrzeit;a\n"}) {
     const std::string text =
         read(header + "1970-01-02;0:00;1\n;0:01;2\n1970-01-03;0:00;3\n;0:01;4\n",
              {.layout = Layout::kWide});
