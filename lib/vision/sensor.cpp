@@ -108,8 +108,8 @@ void Sensor::drop_clip() {
 }
 
 void Sensor::change_video(bool same_camera, Findings& found) {
-  if (!clip_) return;
-  if (clip_->unreported) report_video(found);
+  if (clip_ && clip_->unreported) report_video(found);
+  if (!clip_ && !video_) return;
   drop_clip();
   if (!same_camera) forget();
 }

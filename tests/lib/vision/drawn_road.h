@@ -48,7 +48,7 @@ vision::LumaPlane read_picture(const std::filesystem::path& file);
 
 // A scene that is shown a still every 30 s.
 struct WatchedScene {
-  vision::Scene scene = vision::Scene();
+  vision::Scene scene = vision::Scene();  // NOLINT(readability-redundant-member-init): explicit.
   double time = 0;
   unsigned pictures = 0;
 

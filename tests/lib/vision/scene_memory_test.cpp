@@ -157,6 +157,7 @@ TEST(state_stays_under_200_kb_however_the_camera_moves) {
 
 TEST(state_is_flat_over_ten_thousand_pictures) {
   std::vector<LumaPlane> pictures;
+  pictures.reserve(50);
   for (unsigned i = 0; i < 50; ++i) {
     pictures.push_back(test::scaled(DrawnRoad{.traffic = i}.draw(), 160, 120));
   }
