@@ -8,6 +8,16 @@ namespace {
 // How far one recording may run ahead of the others.
 constexpr std::size_t kMaxWaiting = 32;
 
+// Only of time: by bytes, ldvparse further down tells a recording from a live stream.
+bool deny_seeking(GstQuery* query) {
+  if (GST_QUERY_TYPE(query) != GST_QUERY_SEEKING) return false;
+  GstFormat format = GST_FORMAT_UNDEFINED;
+  gst_query_parse_seeking(query, &format, nullptr, nullptr, nullptr);
+  if (format != GST_FORMAT_TIME) return false;
+  gst_query_set_seeking(query, format, FALSE, -1, -1);
+  return true;
+}
+
 }  // namespace
 
 Confluence::Confluence(GstElement* element, const char* output_type)
@@ -232,7 +242,7 @@ GstFlowReturn Confluence::push_ready() {
   outlet_.ensure_segment();
   GstFlowReturn flow = GST_FLOW_OK;
   for (auto& buffer : buffers) {
-    if (output_timing != Timing::kRecorded) GST_BUFFER_PTS(buffer.get()) = running_time();
+    if (output_timing != Timing::kRecorded) GST_BUFFER_PTS(buffer.get()) = outlet_.pts_now();
     if (flow == GST_FLOW_OK) flow = outlet_.push(std::move(buffer));
   }
   if (sent_end_) outlet_.end(end_seqnum);

@@ -19,14 +19,6 @@ void warn_of_byte_sink(GstPad* pad, const GstCaps* caps) {
             " will write nothing, since readings and views are not bytes. Put ldvenc before it.");
 }
 
-bool deny_seeking(GstQuery* query) {
-  if (GST_QUERY_TYPE(query) != GST_QUERY_SEEKING) return false;
-  GstFormat format = GST_FORMAT_UNDEFINED;
-  gst_query_parse_seeking(query, &format, nullptr, nullptr, nullptr);
-  gst_query_set_seeking(query, format, FALSE, -1, -1);
-  return true;
-}
-
 void Outlet::set_caps(Owned<GstCaps> caps) {
   const auto current = own(gst_pad_get_current_caps(pad_));
   if (has_caps_ && current && gst_caps_is_equal(current.get(), caps.get())) return;
@@ -111,8 +103,12 @@ std::optional<GstSegment> Outlet::sent_segment() const {
 }
 
 GstClockTime Outlet::pts_now() const {
-  const auto segment = sent_segment();
-  const GstClockTime running = Element::of(GST_PAD_PARENT(pad_)).running_time();
+  GstElement* element = GST_PAD_PARENT(pad_);
+  // Until then the base time is that of an earlier run, and a sink would wait for as long.
+  GstState state = GST_STATE_NULL;
+  gst_element_get_state(element, &state, nullptr, 0);
+  const auto segment = state == GST_STATE_PLAYING ? sent_segment() : std::nullopt;
+  const GstClockTime running = Element::of(element).running_time();
   return segment ? gst_segment_position_from_running_time(&*segment, GST_FORMAT_TIME, running)
                  : GST_CLOCK_TIME_NONE;
 }

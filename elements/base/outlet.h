@@ -14,9 +14,6 @@ namespace ldv::gst {
 // filesink and its like take any caps, and would write our empty buffers without a word.
 void warn_of_byte_sink(GstPad* pad, const GstCaps* caps);
 
-// If `query` asks whether the stream can seek, says no and returns true.
-bool deny_seeking(GstQuery* query);
-
 // Once it has caps and a segment, in either order, it sends them and then a gap: a view may be
 // empty for minutes, and without the gap a sink would not preroll. For one thread at a time,
 // though another may push.
@@ -41,7 +38,7 @@ class Outlet {
   void reset();
   void end(guint32 seqnum);
 
-  // The timestamp for a buffer that a timer gives, and no input.
+  // The timestamp for a buffer that a timer gives, and no input. None unless playing.
   GstClockTime pts_now() const;
   // An error is returned until the next flush, so that a push whose result has nowhere to go, such
   // as a timer's, does not hide it.

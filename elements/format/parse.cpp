@@ -91,10 +91,6 @@ class Parse : public Configured<Filter, format::ParseOptions> {
     return true;
   }
 
-  bool on_src_query(GstQuery* query) override {
-    return (puller_.pulling() && deny_seeking(query)) || Filter::on_src_query(query);
-  }
-
   format::Parser& parser() {
     if (parser_) return *parser_;
     timing_ = settings().sort || upstream_can_seek() ? Timing::kRecorded : Timing::kReceipt;

@@ -81,6 +81,7 @@ TEST(a_live_view_that_does_not_change_is_repeated_by_the_clock) {
   pipeline.request(GST_STATE_PLAYING);
   pipeline.push_bytes("in", kStep);
   EXPECT_EQ(next_bytes(pipeline), kStep);
+  pipeline.reach(GST_STATE_PLAYING);
   for (const int seq : {2, 3}) {
     gst_test_clock_crank(clock);
     EXPECT_EQ(next_bytes(pipeline),
@@ -89,6 +90,13 @@ TEST(a_live_view_that_does_not_change_is_repeated_by_the_clock) {
                   "\n");
   }
   EXPECT_EQ(gst_clock_get_time(GST_CLOCK(clock)), GstClockTime{20 * GST_SECOND});
+}
+
+TEST(a_file_that_is_encoded_and_parsed_again_is_still_a_recording) {
+  test::Pipeline pipeline(file_of(kStep) + " ! ldvparse ! ldvenc ! ldvparse name=p ! fakesink");
+  pipeline.run();
+  const auto pad = own(gst_element_get_static_pad(pipeline["p"], "src"));
+  EXPECT(timing_of(own(gst_pad_get_current_caps(pad.get())).get()) == Timing::kRecorded);
 }
 
 TEST(every_run_starts_afresh) {
