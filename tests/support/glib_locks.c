@@ -1,19 +1,23 @@
 // Preloaded under TSan, which cannot see GLib's locks: they go straight to the kernel.
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <glib.h>
 
 void __tsan_acquire(void* address);
 void __tsan_release(void* address);
 
-#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+// Not RTLD_NEXT: Python loads GLib later, and where that does not look.
+#define REAL(name) ((__typeof__(&(name)))dlsym(dlopen("libglib-2.0.so.0", RTLD_NOW), #name))
 
 static __typeof__(&g_mutex_lock) real_lock;
 static __typeof__(&g_mutex_unlock) real_unlock;
+static __typeof__(&g_cond_wait) real_wait;
+static __typeof__(&g_cond_wait_until) real_wait_until;
 
 __attribute__((constructor)) static void find_locks(void) {
   real_lock = REAL(g_mutex_lock);
   real_unlock = REAL(g_mutex_unlock);
+  real_wait = REAL(g_cond_wait);
+  real_wait_until = REAL(g_cond_wait_until);
 }
 
 void g_mutex_lock(GMutex* mutex) {
@@ -29,13 +33,13 @@ void g_mutex_unlock(GMutex* mutex) {
 
 void g_cond_wait(GCond* cond, GMutex* mutex) {
   __tsan_release(mutex);
-  REAL(g_cond_wait)(cond, mutex);
+  real_wait(cond, mutex);
   __tsan_acquire(mutex);
 }
 
 gboolean g_cond_wait_until(GCond* cond, GMutex* mutex, gint64 end_time) {
   __tsan_release(mutex);
-  const gboolean signalled = REAL(g_cond_wait_until)(cond, mutex, end_time);
+  const gboolean signalled = real_wait_until(cond, mutex, end_time);
   __tsan_acquire(mutex);
   return signalled;
 }

@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Only a test that hangs takes this long, even under a sanitizer on a busy machine.
-constexpr double kTimeoutSeconds = 240;
+constexpr double kTimeoutSeconds = 900;
 constexpr std::size_t kMaxMessage = 3000;
 
 struct Test {

@@ -42,6 +42,8 @@ TEST(steps_fall_on_multiples_of_unix_time) {
 TEST(the_clock_sends_heartbeats) {
   Live live("ldvwindow ! ldvf1" + kSink + "heartbeat=30");
   send(live.pipeline, {{"a", kNullValue}});
+  // Starting to play renews the sink's wait, and a test clock never ends one that begins too late.
+  live.pipeline.reach(GST_STATE_PLAYING);
   live.crank();
   EXPECT_EQ(live.client.next(), "");
   const Time first = live.client.time();
@@ -55,6 +57,7 @@ TEST(the_clock_sends_what_min_interval_held_back) {
   send(live.pipeline, {{"a", 1}});
   EXPECT_EQ(live.client.next(), "a=1 ");
   const Time start = live.client.time();
+  live.pipeline.reach(GST_STATE_PLAYING);
   send(live.pipeline, {{"a", 2}});
   gst_test_clock_wait_for_multiple_pending_ids(live.clock, 2,
                                                nullptr);  // The window's, and the sink's.

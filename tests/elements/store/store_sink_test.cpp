@@ -18,6 +18,7 @@ class Storing {
     ReadingsBuilder readings;
     readings.add({.source = source, .value = 1});
     pipeline.push("in", to_buffer(readings.take()));
+    pipeline.reach(GST_STATE_PLAYING);
     gst_test_clock_wait_for_next_pending_id(clock_, nullptr);
   }
 
