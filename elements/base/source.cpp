@@ -16,21 +16,36 @@ void Source::install(GstElementClass* klass) {
   };
   base_class->unlock = [](GstBaseSrc* src) -> gboolean {
     auto& self = of<Source>(src);
+    self.unlocked_ = self.was_unlocked_ = true;
     return self.guard([&] { self.set_unlocked(true); });
   };
   base_class->unlock_stop = [](GstBaseSrc* src) -> gboolean {
     auto& self = of<Source>(src);
-    return self.guard([&] { self.set_unlocked(false); });
+    const bool done = self.guard([&] { self.set_unlocked(false); });
+    self.unlocked_ = false;
+    return done;
   };
   GST_PUSH_SRC_CLASS(klass)->create = [](GstPushSrc* src, GstBuffer** out) {
     auto& self = of<Source>(src);
     return self.guard(GST_FLOW_ERROR, [&] {
       Owned<GstBuffer> buffer;
-      const GstFlowReturn flow = self.create(buffer);
+      const GstFlowReturn flow = self.create_while_playing(buffer);
       if (flow == GST_FLOW_OK) *out = buffer.release();
       return flow;
     });
   };
+}
+
+// Newer GStreamer also unlocks a live source to pause it. If that returned FLUSHING and the pause
+// were over by then, it would stay stopped.
+GstFlowReturn Source::create_while_playing(Owned<GstBuffer>& buffer) {
+  while (true) {
+    GstFlowReturn flow = create(buffer);
+    if (flow != GST_FLOW_FLUSHING || !gst_base_src_is_live(base_src())) return flow;
+    if (!was_unlocked_.exchange(unlocked_)) return flow;
+    flow = gst_base_src_wait_playing(base_src());
+    if (flow != GST_FLOW_OK) return flow;
+  }
 }
 
 bool Source::negotiate() {
