@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shlex
+import signal
 import socket
 import subprocess
 import threading
@@ -15,6 +16,9 @@ BUILD = Path(os.environ.get("LDV_BUILD", ROOT / "build"))
 RUNTIME = {"build-sanitize": "libasan.so", "build-threads": "libtsan.so"}.get(BUILD.name)
 SANITIZED = RUNTIME is not None
 TIMEOUT = 240  # Only a hang takes this long.
+
+# A shell's background job ignores Ctrl-C, and would pass that on to what the tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def environment():

@@ -52,8 +52,10 @@ def lay_out(page, url):
 def run_block(block, environment):
     running = []
     for command in commands(block):
+        # With a sanitizer's runtime, curl hangs in setlocale().
+        plain = {"LD_PRELOAD": ""} if command.startswith("curl") else {}
         for attempt in range(ATTEMPTS):
-            process = subprocess.Popen(["bash", "-c", command], env=environment,
+            process = subprocess.Popen(["bash", "-c", command], env=environment | plain,
                                        stdin=subprocess.DEVNULL,
                                        stdout=subprocess.DEVNULL, start_new_session=True)
             with contextlib.suppress(subprocess.TimeoutExpired):
