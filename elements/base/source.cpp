@@ -3,6 +3,20 @@
 #include "elements/base/outlet.h"
 
 namespace ldv::gst {
+namespace {
+
+// Whether this very thread is taking the element from PLAYING to PAUSED.
+bool is_pausing(GstElement* element) {
+  if (!GST_STATE_TRYLOCK(element)) return false;
+  GST_OBJECT_LOCK(element);
+  const bool pausing =
+      GST_STATE(element) == GST_STATE_PLAYING && GST_STATE_NEXT(element) == GST_STATE_PAUSED;
+  GST_OBJECT_UNLOCK(element);
+  GST_STATE_UNLOCK(element);
+  return pausing;
+}
+
+}  // namespace
 
 Source::Source(GstElement* element) : Element(element) {
   gst_base_src_set_format(base_src(), GST_FORMAT_TIME);
@@ -16,36 +30,23 @@ void Source::install(GstElementClass* klass) {
   };
   base_class->unlock = [](GstBaseSrc* src) -> gboolean {
     auto& self = of<Source>(src);
-    self.unlocked_ = self.was_unlocked_ = true;
-    return self.guard([&] { self.set_unlocked(true); });
+    // GStreamer 1.28 also unlocks a live source to pause it, and after a very short pause never
+    // takes that back. Our sources can as well wait through a pause, as in older versions.
+    return is_pausing(self.gst()) || self.guard([&] { self.set_unlocked(true); });
   };
   base_class->unlock_stop = [](GstBaseSrc* src) -> gboolean {
     auto& self = of<Source>(src);
-    const bool done = self.guard([&] { self.set_unlocked(false); });
-    self.unlocked_ = false;
-    return done;
+    return self.guard([&] { self.set_unlocked(false); });
   };
   GST_PUSH_SRC_CLASS(klass)->create = [](GstPushSrc* src, GstBuffer** out) {
     auto& self = of<Source>(src);
     return self.guard(GST_FLOW_ERROR, [&] {
       Owned<GstBuffer> buffer;
-      const GstFlowReturn flow = self.create_while_playing(buffer);
+      const GstFlowReturn flow = self.create(buffer);
       if (flow == GST_FLOW_OK) *out = buffer.release();
       return flow;
     });
   };
-}
-
-// Newer GStreamer also unlocks a live source to pause it. If that returned FLUSHING and the pause
-// were over by then, it would stay stopped.
-GstFlowReturn Source::create_while_playing(Owned<GstBuffer>& buffer) {
-  while (true) {
-    GstFlowReturn flow = create(buffer);
-    if (flow != GST_FLOW_FLUSHING || !gst_base_src_is_live(base_src())) return flow;
-    if (!was_unlocked_.exchange(unlocked_)) return flow;
-    flow = gst_base_src_wait_playing(base_src());
-    if (flow != GST_FLOW_OK) return flow;
-  }
 }
 
 bool Source::negotiate() {

@@ -26,11 +26,7 @@ class Source : public Element {
   GstBaseSrc* base_src() const { return GST_BASE_SRC(gst()); }
 
  private:
-  GstFlowReturn create_while_playing(Owned<GstBuffer>& buffer);
   bool negotiate();
-
-  std::atomic<bool> unlocked_ = false;
-  std::atomic<bool> was_unlocked_ = false;  // Since create() last gave up.
 };
 
 }  // namespace ldv::gst
