@@ -226,15 +226,16 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
                " s, over the agreed " + to_text(bound) + " s.";
       });
     }
-    if (status.breached != reported_.breached || status.replicas != reported_.replicas) {
+    const auto before = std::exchange(reported_, status);
+    // First, so that whoever hears the message finds the file up to date.
+    if (!run->settings.metrics_file.empty()) write_metrics(run->settings);
+    if (status.breached != before.breached || status.replicas != before.replicas) {
       GstStructure* fields = gst_structure_new(
           "ldv-service-level", "breached", G_TYPE_BOOLEAN, static_cast<gboolean>(status.breached),
           "latency", G_TYPE_DOUBLE, to_seconds(status.latency), "max-latency", G_TYPE_DOUBLE, bound,
           "replicas", G_TYPE_UINT, status.replicas, nullptr);
       gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), fields));
     }
-    reported_ = status;
-    if (!run->settings.metrics_file.empty()) write_metrics(run->settings);
   }
 
   void write_metrics(const Settings& chosen) {
