@@ -100,7 +100,10 @@ class Shapes {
     const auto is_plain = [](unsigned char c) { return c < 0x80; };
     is_ascii_ &= std::ranges::all_of(source, is_plain) && std::ranges::all_of(fixed, is_plain);
     append_csv_text(shape.source, source, false);
-    const std::vector<format::Node> varying = format::read_json(names).children;
+    std::unordered_map<std::string, int> places;
+    for (const format::Node& name : format::read_json(names).children) {
+      places.try_emplace(std::string(name.text), static_cast<int>(places.size()));
+    }
     for (const format::Node& node : format::read_json(fixed).children) {
       Cell cell;
       if (node.kind != Field::Kind::kText) {
@@ -108,14 +111,15 @@ class Shapes {
       } else if (!node.text.empty()) {
         append_csv_text(cell.text, node.text, false);
       }
-      const auto place = std::ranges::find(varying, node.name, &format::Node::text);
-      if (place != varying.end()) cell.place = static_cast<int>(place - varying.begin());
+      if (const auto place = places.find(node.name); place != places.end()) {
+        cell.place = place->second;
+      }
       if (node.name == "name" && cell.place < 0) shape.name = cell.text;
       if (node.name == "value") {
         shape.value = cell.text;
         continue;
       }
-      const std::size_t column = std::ranges::find(columns_, node.name) - columns_.begin();
+      const std::size_t column = column_of_.try_emplace(node.name, columns_.size()).first->second;
       if (column == columns_.size()) columns_.push_back(node.name);
       shape.cells.resize(columns_.size());
       shape.cells[column] = std::move(cell);
@@ -124,6 +128,7 @@ class Shapes {
 
   std::unordered_map<std::int64_t, Shape> shapes_;
   std::vector<std::string> columns_;
+  std::unordered_map<std::string, std::size_t> column_of_;
   bool is_ascii_ = true;
 };
 
@@ -148,10 +153,11 @@ class Exporter {
       begin_row(shape.source, rows.integer(kTime));
       if (!rows.is_null(kValue)) append_number(out_, rows.number(kValue));
       out_.append(shape.value).append(",").append(rows.text(kSeq));
-      const std::string_view own = rows.text(kOwn);
+      split_items(rows.text(kOwn));
       for (const Shapes::Cell& cell : shape.cells) {
         out_.append(",").append(cell.place < 0 ? std::string_view(cell.text) : "");
-        if (cell.place >= 0) append_item(own, cell.place);
+        if (cell.place >= 0 && std::cmp_less(cell.place, items_.size()))
+          append_item(items_[cell.place]);
       }
       out_.append(shapes_.columns().size() - shape.cells.size(), ',');
       end_row();
@@ -192,9 +198,16 @@ class Exporter {
   };
 
   // `list` is a JSON array of numbers, and of text with no comma, bracket or escape.
-  void append_item(std::string_view list, int place) {
-    for (; place >= 0; --place) list.remove_prefix(list.find_first_of("[,") + 1);
-    const std::string_view item = list.substr(0, list.find_first_of(",]"));
+  void split_items(std::string_view list) {
+    items_.clear();
+    while (list.size() > 1) {
+      list.remove_prefix(1);
+      items_.push_back(list.substr(0, list.find_first_of(",]")));
+      list.remove_prefix(items_.back().size());
+    }
+  }
+
+  void append_item(std::string_view item) {
     if (!item.starts_with('"')) {
       out_ += item;
     } else if (item.size() > 2) {
@@ -240,6 +253,7 @@ class Exporter {
   const format::TimeReader& zone_;
   const std::function<void(std::string_view)>& write_;
   std::string out_;
+  std::vector<std::string_view> items_;  // The current reading's own values.
   std::map<std::string_view, Summary> period_;
 };
 
