@@ -45,8 +45,10 @@ with_server = get_option('server').require(
   error_message: 'it needs the features camera, network and vision. Add -Dserver=disabled.',
 ).allowed()
 with_channels = with_server and get_option('store').allowed()
-
 with_cluster = get_option('cluster').allowed()
+with_delivery = get_option('alert').allowed() or get_option('mqtt').allowed()
+with_http = (with_delivery or with_channels or with_cluster
+  or get_option('camera').allowed() or get_option('network').allowed())
 
 subdir('lib')
 subdir('elements')

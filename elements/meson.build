@@ -16,7 +16,7 @@ endif
 if with_server
   subdir('server')
 endif
-if get_option('alert').allowed() or get_option('mqtt').allowed()
+if with_delivery
   subdir('alert')
 endif
 if get_option('mqtt').allowed()

@@ -1,43 +1,45 @@
 lib_include = include_directories('.', '../include')
 lib_defaults = {
   'include_directories': lib_include,
-  'implicit_include_directories': false,  # Or view/time.h would hide <time.h>.
+  'implicit_include_directories': false,  # Or core/time.h would hide <time.h>.
   'gnu_symbol_visibility': 'inlineshidden',
 }
 
+subdir('core')
 subdir('view')
 subdir('format')
-subdir('state')
-if get_option('vision').allowed()
-  subdir('vision')
-  subdir('simulation')
+if with_http
+  subdir('http')
 endif
-if (get_option('camera').allowed() or get_option('network').allowed()
-    or get_option('alert').allowed() or get_option('mqtt').allowed() or with_cluster)
-  subdir('net')
+if with_delivery
+  subdir('delivery')
 endif
 if get_option('camera').allowed()
   subdir('camera')
 endif
-if get_option('network').allowed()
-  subdir('intake')
+if get_option('vision').allowed()
+  subdir('vision')
+endif
+subdir('simulation')
+if with_delivery
+  subdir('alert')
 endif
 if get_option('store').allowed()
   subdir('store')
 endif
-if with_server
-  subdir('server')
-endif
-if get_option('alert').allowed() or get_option('mqtt').allowed()
-  subdir('alert')
-endif
 if get_option('mqtt').allowed()
   subdir('mqtt')
 endif
-if with_channels
-  subdir('channel')
+if get_option('network').allowed()
+  subdir('intake')
 endif
 if with_cluster
   subdir('cluster')
-  subdir('road')
+  subdir('linear_road')
+endif
+if with_server
+  subdir('server')
+endif
+if with_channels
+  subdir('channel')
 endif

@@ -10,7 +10,7 @@ plugins = [
     'ldv.cpp',
     format_elements,
     model_elements,
-    dependencies: [gstldv_dep, format_dep],
+    dependencies: [gstldv_dep, format_dep, simulated_sensors_dep],
     kwargs: plugin_defaults,
   ),
 ]
@@ -70,7 +70,7 @@ if get_option('alert').allowed()
     'gstldvalerts',
     'ldvalerts.cpp',
     alert_elements,
-    dependencies: delivery_dep,
+    dependencies: delivery_sink_dep,
     kwargs: plugin_defaults,
   )
 endif
@@ -80,7 +80,7 @@ if get_option('mqtt').allowed()
     'gstldvmqtt',
     'ldvmqtt.cpp',
     mqtt_elements,
-    dependencies: [delivery_dep, mqtt_dep],
+    dependencies: [delivery_sink_dep, mqtt_dep],
     kwargs: plugin_defaults,
   )
 endif
@@ -90,7 +90,7 @@ if with_cluster
     'gstldvcluster',
     'ldvcluster.cpp',
     cluster_elements,
-    dependencies: [bin_stage_dep, road_dep],
+    dependencies: [bin_stage_dep, linear_road_dep],
     kwargs: plugin_defaults,
   )
 endif

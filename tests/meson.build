@@ -30,11 +30,12 @@ if get_option('vision').allowed()
   subdir('elements/vision')
   subdir('bench')
 endif
-if get_option('camera').allowed() or get_option('network').allowed()
-  subdir('lib/net')
+if with_http
+  subdir('lib/http')
 endif
 subdir('elements/model')
 if get_option('alert').allowed()
+  subdir('lib/delivery')
   subdir('lib/alert')
   subdir('elements/alert')
 endif

@@ -27,7 +27,7 @@ std::vector<Argument> camera_arguments(camera::Options& options) {
   };
 }
 
-std::vector<camera::Entry> load_cameras(const camera::Options& options, net::HttpClient& http) {
+std::vector<camera::Entry> load_cameras(const camera::Options& options, http::HttpClient& http) {
   camera::Roster roster(options, http, options.catalog_request(), [](const camera::Note& note) {
     std::fprintf(stderr, "ldv: warning: %s\n", note.text.c_str());
   });

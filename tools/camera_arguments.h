@@ -11,6 +11,6 @@ namespace ldv::tools {
 std::vector<Argument> camera_arguments(camera::Options& options);
 
 // Reads the catalogue, and prints its notes as warnings.
-std::vector<camera::Entry> load_cameras(const camera::Options& options, net::HttpClient& http);
+std::vector<camera::Entry> load_cameras(const camera::Options& options, http::HttpClient& http);
 
 }  // namespace ldv::tools

@@ -7,13 +7,13 @@
 #include <map>
 #include <tuple>
 
-#include "camera/fleet.h"
-#include "camera/survey.h"
+#include "camera/polling/fleet.h"
+#include "camera/polling/survey.h"
 #include "elements/camera/video_backend.h"
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 #include "tools/camera_arguments.h"
-#include "vision/scene.h"
-#include "vision/sensor_input.h"
+#include "vision/sensor/sensor_input.h"
+#include "vision/stills/scene.h"
 
 namespace ldv::tools {
 namespace {
@@ -59,7 +59,7 @@ class Report {
     format::append_json_string(line, entry.camera->id);
     format::append_json_member(line, "status", verdict.status);
     if (!verdict.detail.empty()) format::append_json_member(line, "detail", verdict.detail);
-    format::append_json_member(line, "url", net::redact(entry.location));
+    format::append_json_member(line, "url", http::redact(entry.location));
     if (on_terminal_) std::fputs("\r\033[K", stderr);
     std::puts((line + '}').c_str());
     std::fflush(stdout);
@@ -100,7 +100,7 @@ class Report {
 int check(camera::Options options) {
   gst_init(nullptr, nullptr);
   options.sample = 0.5;
-  net::HttpClient http(options.tls());
+  http::HttpClient http(options.tls());
   const std::vector<camera::Entry> entries = load_cameras(options, http);
   gst::VideoBackend video(options.tls());
   camera::VisitTools tools(options.visit_rules(), http, video, g_get_monotonic_time);

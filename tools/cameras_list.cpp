@@ -1,7 +1,7 @@
 // ldv cameras list
 #include <cstdio>
 
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 #include "tools/camera_arguments.h"
 
 namespace ldv::tools {
@@ -12,7 +12,7 @@ std::string line_of(const camera::Entry& entry) {
   const AttributesView attributes = camera.attributes.view();
   std::string line = "{\"id\":";
   format::append_json_string(line, camera.id);
-  format::append_json_member(line, "url", net::redact(entry.location));
+  format::append_json_member(line, "url", http::redact(entry.location));
   for (const char* name : {"name", "lat", "lon"}) {
     format::append_json_member(line, name, attributes.find(name).value_or(Null()));
   }
@@ -29,7 +29,7 @@ std::string line_of(const camera::Entry& entry) {
 }
 
 int list(const camera::Options& options) {
-  net::HttpClient http(options.tls());
+  http::HttpClient http(options.tls());
   for (const camera::Entry& entry : load_cameras(options, http))
     std::fputs(line_of(entry).c_str(), stdout);
   return 0;

@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <memory>
 
+#include "core/error.h"
 #include "tools/command.h"
 #include "tools/watch/job.h"
-#include "view/error.h"
-#include "vision/state_dir.h"
+#include "vision/sensor/state_dir.h"
 
 namespace ldv::tools {
 namespace {

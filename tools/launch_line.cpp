@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::tools {
 namespace {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <thread>
 
-#include "road/generator.h"
+#include "core/error.h"
+#include "linear_road/generator.h"
 #include "tools/command.h"
-#include "view/error.h"
 
 namespace ldv::tools {
 namespace {
@@ -15,13 +15,14 @@ namespace {
 constexpr unsigned kMostExpressways = 4096;
 constexpr unsigned kLatestSecond = 86'400;
 
-struct Request : road::Generator::Spec {
+struct Request : linear_road::Generator::Spec {
   double duration = 10'800;
   unsigned speed = 0;
   std::string history;
 };
 
-void write_history(road::Generator& generator, const std::string& path, std::ofstream& file) {
+void write_history(linear_road::Generator& generator, const std::string& path,
+                   std::ofstream& file) {
   for (std::int32_t vid = 0; vid < generator.vehicles() && file; ++vid) {
     std::string rows;
     generator.write_history(vid, rows);
@@ -41,7 +42,7 @@ int generate(const Request& request) {
   if (!request.history.empty()) history.open(request.history);
   if (!history) throw Error(Error::Kind::kWrite, "cannot write \"" + request.history + "\".");
 
-  road::Generator generator(request);
+  linear_road::Generator generator(request);
   const auto began = std::chrono::steady_clock::now();
   std::string lines;
   for (int second = 0; second < request.duration; ++second) {

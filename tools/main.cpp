@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
-#include "net/url.h"
+#include "http/url.h"
 #include "tools/command.h"
 
 namespace ldv::tools {
@@ -92,7 +92,7 @@ int run(int argc, char** argv) {
   CLI::App app(commands.help, commands.name);
   app.set_version_flag("--version", "ldv " LDV_VERSION);
   app.failure_message([](const CLI::App* root, const CLI::Error& error) {
-    return "ldv: " + net::redact(explain(*root, error)) + "\nRun with --help for more.\n";
+    return "ldv: " + http::redact(explain(*root, error)) + "\nRun with --help for more.\n";
   });
   describe(app, commands, chosen);
   try {

@@ -28,7 +28,7 @@ ldv_command = executable(
     channel_dep,
     sensor_dep,
     store_dep,
-    with_cluster ? [bin_stage_dep, road_dep] : [],
+    with_cluster ? [bin_stage_dep, linear_road_dep] : [],
     dependency('CLI11', include_type: 'system'),
     dependency('tomlplusplus', include_type: 'system'),
   ],

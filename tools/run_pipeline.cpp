@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "net/url.h"
-#include "view/error.h"
+#include "core/error.h"
+#include "http/url.h"
 
 namespace ldv::tools {
 namespace {
@@ -39,7 +39,7 @@ Owned<GstElement> parse(const LaunchLine& line) {
   const bool missing = g_error_matches(error, GST_PARSE_ERROR, GST_PARSE_ERROR_NO_SUCH_ELEMENT);
   throw Error(
       Error::Kind::kSetting,
-      net::redact(own(error)->message) +
+      http::redact(own(error)->message) +
           (missing ? ". Set GST_PLUGIN_PATH to the folder with " PACKAGE "'s plugins." : ""));
 }
 

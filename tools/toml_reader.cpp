@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "camera/files.h"
-#include "view/error.h"
-#include "view/value.h"
+#include "core/error.h"
+#include "core/value.h"
 
 namespace ldv::tools {
 namespace {

@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "alert/saved_alerts.h"
-#include "alert/state_file.h"
+#include "delivery/state_file.h"
 #include "elements/alert/alert_query.h"
 #include "elements/alert/elements.h"
 #include "elements/base/alarm.h"
@@ -21,7 +21,7 @@
 namespace ldv::gst {
 namespace {
 
-using alert::StateFile;
+using delivery::StateFile;
 
 constexpr Range kAnyNumber = {-G_MAXDOUBLE, G_MAXDOUBLE};
 

@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "alert/state_file.h"
+#include "delivery/state_file.h"
 #include "elements/alert/elements.h"
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
@@ -18,7 +18,7 @@
 namespace ldv::gst {
 namespace {
 
-using alert::StateFile;
+using delivery::StateFile;
 
 // The time between saves doubles from the one to the other.
 constexpr Time kFirstSave = 2 * kSecond;

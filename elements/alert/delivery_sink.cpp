@@ -5,13 +5,13 @@
 namespace ldv::gst {
 namespace {
 
-using Wait = alert::Outbox::Wait;
+using Wait = delivery::Outbox::Wait;
 
 constexpr Time kStopTimeout = 2 * kSecond;
 
 }  // namespace
 
-alert::Outbox& DeliverySink::open(const DeliverySettings& settings, bool spooled) {
+delivery::Outbox& DeliverySink::open(const DeliverySettings& settings, bool spooled) {
   spooled_ = spooled;
   patience_ = from_seconds(settings.drain_timeout);
   gave_up_ = false;
@@ -34,7 +34,7 @@ void DeliverySink::close() {
   }
 }
 
-void DeliverySink::send(alert::Message message) {
+void DeliverySink::send(delivery::Message message) {
   if (recorded_ && outbox_->wait_for_room(patience_) == Wait::kStalled) {
     gave_up_ = true;
     throw Error(Error::Kind::kWrite, loss());

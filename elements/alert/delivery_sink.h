@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "alert/outbox.h"
+#include "delivery/outbox.h"
 #include "elements/base/element_type.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
@@ -35,7 +35,7 @@ class DeliverySink : public Sink {
  protected:
   // For start(). The subclass then starts a thread that empties the outbox. `spooled` says that
   // it keeps what is left over.
-  alert::Outbox& open(const DeliverySettings& settings, bool spooled = false);
+  delivery::Outbox& open(const DeliverySettings& settings, bool spooled = false);
   // For stop(), before that thread is stopped. Gives a receiver that works a moment for the rest.
   void close();
 
@@ -45,7 +45,7 @@ class DeliverySink : public Sink {
   // There is something new in the outbox.
   virtual void on_sent() {}
 
-  void send(alert::Message message);
+  void send(delivery::Message message);
   std::vector<Row> view_rows() const { return notifier_->client_rows(); }
 
  private:
@@ -57,7 +57,7 @@ class DeliverySink : public Sink {
   std::string loss() const;
 
   std::mutex mutex_;  // Guards the making of the outbox against set_unlocked().
-  std::optional<alert::Outbox> outbox_;
+  std::optional<delivery::Outbox> outbox_;
   std::optional<Notifier> notifier_;
   Time patience_ = 0;
   bool spooled_ = false;

@@ -1,7 +1,7 @@
 # ldvmqttsink stands on this too.
-delivery_dep = declare_dependency(
+delivery_sink_dep = declare_dependency(
   link_with: static_library(
-    'ldv-delivery',
+    'ldv-delivery-sink',
     'alert_query.cpp',
     'delivery_sink.cpp',
     dependencies: [gstldv_dep, alert_dep],

@@ -3,9 +3,9 @@
 //   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert ! ldvwebhooksink uri=https://example.org/hook template="Jam at {name}"
 
-#include "alert/items.h"
 #include "alert/webhook.h"
 #include "alert/webhook_bodies.h"
+#include "delivery/items.h"
 #include "elements/alert/delivery_sink.h"
 #include "elements/alert/elements.h"
 
@@ -13,7 +13,7 @@ namespace ldv::gst {
 namespace {
 
 using alert::Preset;
-using alert::StateFile;
+using delivery::StateFile;
 
 struct WebhookSettings : DeliverySettings, alert::BodySpec {
   std::string uri;
@@ -58,10 +58,10 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
 
   void start() override {
     const Settings now = settings();
-    net::Request request{.url = now.uri,
-                         .headers = net::parse_headers(now.headers),
-                         .timeout = from_seconds(now.timeout),
-                         .max_bytes = 1U << 20U};
+    http::Request request{.url = now.uri,
+                          .headers = http::parse_headers(now.headers),
+                          .timeout = from_seconds(now.timeout),
+                          .max_bytes = 1U << 20U};
     alert::BodySpec body = now;
     std::erase_if(request.headers, [&](const std::string& header) {
       constexpr std::string_view kName = "content-type:";
@@ -73,8 +73,8 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
     request.headers.push_back("Content-Type: " + bodies_->content_type());
     std::optional<StateFile> file;
     if (!now.state_dir.empty()) file.emplace(now.state_dir, "ldvwebhooksink", name(), tally());
-    alert::Outbox& outbox = open(now, file.has_value());
-    webhook_.emplace(std::move(request), net::TlsOptions{.ca_file = now.ca_file}, std::move(file),
+    delivery::Outbox& outbox = open(now, file.has_value());
+    webhook_.emplace(std::move(request), http::TlsOptions{.ca_file = now.ca_file}, std::move(file),
                      outbox, tally());
   }
 
@@ -85,14 +85,14 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
 
  private:
   void on_reading(const Reading& reading) override {
-    send({.subject = alert::subject_of(reading), .body = bodies_->body_of(reading)});
+    send({.subject = delivery::subject_of(reading), .body = bodies_->body_of(reading)});
   }
 
   void on_change(const Notification& change) override {
     if (bodies_->has_template()) {
-      alert::for_each_row(change, [this](const Reading& row) { on_reading(row); });
+      delivery::for_each_row(change, [this](const Reading& row) { on_reading(row); });
     } else {
-      send({.change = std::make_shared<alert::ViewChange>(alert::ViewChange{change})});
+      send({.change = std::make_shared<delivery::ViewChange>(delivery::ViewChange{change})});
     }
   }
 

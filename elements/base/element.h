@@ -9,10 +9,10 @@
 #include <string>
 #include <utility>
 
+#include "core/error.h"
+#include "core/tally.h"
+#include "core/time.h"
 #include "elements/base/handles.h"
-#include "view/error.h"
-#include "view/tally.h"
-#include "view/time.h"
 
 namespace ldv::gst {
 

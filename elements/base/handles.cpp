@@ -1,6 +1,6 @@
 #include "elements/base/handles.h"
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::gst {
 

@@ -3,8 +3,8 @@
 
 #include <gst/gst.h>
 
+#include "core/time.h"
 #include "elements/base/handles.h"
-#include "view/time.h"
 
 namespace ldv::gst {
 

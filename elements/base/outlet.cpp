@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "core/error.h"
 #include "elements/base/element.h"
-#include "view/error.h"
 
 namespace ldv::gst {
 

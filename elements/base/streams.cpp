@@ -3,7 +3,7 @@
 #include <array>
 #include <new>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::gst {
 namespace {

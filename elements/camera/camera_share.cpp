@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "view/error.h"
+#include "core/error.h"
 
 #ifdef LDV_HAS_CLUSTER
 #include "cluster/group.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "camera/entry.h"
-#include "view/tally.h"
+#include "core/tally.h"
 
 namespace ldv::gst {
 

@@ -8,8 +8,8 @@
 
 #include <deque>
 
-#include "camera/recording.h"
-#include "camera/replay.h"
+#include "camera/recording/recording.h"
+#include "camera/recording/replay.h"
 #include "camera/sniff.h"
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
@@ -93,7 +93,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
 
     const Options options;
     std::atomic<bool> stopping = false;
-    net::HttpClient http;
+    http::HttpClient http;
     VideoBackend video;
     CameraShare share;
     camera::Roster roster;

@@ -14,7 +14,7 @@ constexpr Time kTakeOverWithin = 8 * kSecond;
 }  // namespace
 
 LiveCameras::LiveCameras(Element& element, const camera::Options& options, camera::Roster& roster,
-                         net::HttpClient& http, camera::VideoBackend& video, CameraShare& share)
+                         http::HttpClient& http, camera::VideoBackend& video, CameraShare& share)
     : element_(element),
       roster_(roster),
       share_(share),

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "camera/fleet.h"
 #include "camera/options.h"
+#include "camera/polling/fleet.h"
 #include "elements/base/alarm.h"
 #include "elements/camera/camera_share.h"
 
@@ -18,7 +18,7 @@ class LiveCameras {
  public:
   // A roster that is fetched is loaded here, once playing. `http` is stopped with this object.
   LiveCameras(Element& element, const camera::Options& options, camera::Roster& roster,
-              net::HttpClient& http, camera::VideoBackend& video, CameraShare& share);
+              http::HttpClient& http, camera::VideoBackend& video, CameraShare& share);
   LiveCameras(const LiveCameras&) = delete;
   LiveCameras& operator=(const LiveCameras&) = delete;
   ~LiveCameras();

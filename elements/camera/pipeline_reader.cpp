@@ -8,7 +8,7 @@
 
 #include "camera/luma.h"
 #include "camera/words.h"
-#include "view/value.h"
+#include "core/value.h"
 
 namespace ldv::gst {
 namespace {
@@ -57,7 +57,7 @@ camera::Fault fault_of(const GError& error, bool live) {
             "no installed decoder reads the video (most are in gstreamer1.0-libav)"};
   }
   return {error.domain == GST_RESOURCE_ERROR ? Status::kUnreachable : Status::kCorrupt,
-          "cannot read the video: " + net::redact(error.message)};
+          "cannot read the video: " + http::redact(error.message)};
 }
 
 camera::Frame::Content content_of(GstSample* sample, bool jpeg) {

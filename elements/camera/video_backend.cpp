@@ -29,7 +29,7 @@ gboolean is_video_stream(GstElement* /*source*/, guint /*number*/, GstCaps* caps
          0;
 }
 
-Owned<GstElement> rtsp_source(const net::Url& url, Time timeout, const net::TlsOptions& tls) {
+Owned<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::TlsOptions& tls) {
   auto source = make_element("rtspsrc");
   // The login stays out of the location, which rtspsrc logs.
   g_object_set(source.get(), "location", url.text().c_str(), "latency", 200U, "tcp-timeout",
@@ -63,7 +63,7 @@ std::unique_ptr<camera::VideoReader> VideoBackend::read_clip(std::string bytes) 
   return read_pipeline(clip_source(std::move(bytes)), {.timeout = kLongestDecoding, .jpeg = jpeg_});
 }
 
-std::unique_ptr<camera::VideoReader> VideoBackend::read_stream(const net::Url& url, Time timeout) {
+std::unique_ptr<camera::VideoReader> VideoBackend::read_stream(const http::Url& url, Time timeout) {
   return read_pipeline(rtsp_source(url, timeout, tls_),
                        {.timeout = timeout, .jpeg = jpeg_, .live = true});
 }

@@ -12,13 +12,13 @@
 #include "cluster/agreement.h"
 #include "cluster/autoscaler.h"
 #include "cluster/remote_stage.h"
+#include "core/files.h"
 #include "elements/base/alarm.h"
 #include "elements/base/filter.h"
 #include "elements/base/live_clock.h"
 #include "elements/cluster/bin_stage.h"
 #include "elements/cluster/elements.h"
 #include "elements/cluster/server_properties.h"
-#include "state/files.h"
 
 namespace ldv::gst {
 namespace {
@@ -240,10 +240,9 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
 
   void write_metrics(const Settings& chosen) {
     try {
-      state::replace_file(
-          chosen.metrics_file,
-          cluster::metrics_of(name(), reported_, chosen.max_latency, tally()["breaches"]),
-          state::Sync::kNo);
+      replace_file(chosen.metrics_file,
+                   cluster::metrics_of(name(), reported_, chosen.max_latency, tally()["breaches"]),
+                   Sync::kNo);
     } catch (const Error& error) {
       tally().drop("metrics-not-saved",
                    [&] { return std::string("metrics-file: ") + error.what(); });

@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/error.h"
 #include "elements/base/streams.h"
-#include "view/error.h"
 
 namespace ldv::gst {
 namespace {

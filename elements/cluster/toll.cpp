@@ -5,7 +5,7 @@
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
 #include "elements/cluster/elements.h"
-#include "road/stages.h"
+#include "linear_road/stages.h"
 
 namespace ldv::gst {
 namespace {
@@ -41,8 +41,8 @@ class Toll : public Configured<Filter, TollSettings> {
     if (chosen.role == Role::kTolls && !chosen.history.empty()) {
       throw Error(Error::Kind::kSetting, "history is for the second stage. Set role=accounts.");
     }
-    stage_ = chosen.role == Role::kTolls ? road::make_tolls(tally())
-                                         : road::make_accounts(chosen.history, tally());
+    stage_ = chosen.role == Role::kTolls ? linear_road::make_tolls(tally())
+                                         : linear_road::make_accounts(chosen.history, tally());
   }
 
   void stop() override {
@@ -65,7 +65,7 @@ class Toll : public Configured<Filter, TollSettings> {
 
   void on_flush() override { start(); }
 
-  std::unique_ptr<road::Stage> stage_;
+  std::unique_ptr<linear_road::Stage> stage_;
 };
 
 }  // namespace

@@ -16,10 +16,10 @@
 #include "elements/base/streams.h"
 #include "elements/model/elements.h"
 #include "elements/model/tolerance_settings.h"
-#include "format/notification.h"
+#include "format/csv/view_csv.h"
+#include "format/json/notification.h"
 #include "format/terminal_table.h"
 #include "format/text_output.h"
-#include "format/view_csv.h"
 
 namespace ldv::gst {
 namespace {

@@ -9,7 +9,7 @@
 #include "elements/base/source.h"
 #include "elements/base/streams.h"
 #include "elements/model/elements.h"
-#include "view/simulated_sensors.h"
+#include "simulation/simulated_sensors.h"
 
 namespace ldv::gst {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 // A live buffer holds the readings of this long.
 constexpr Time kLiveBatch = 10'000;
 
-struct TestSrcSettings : SimulatedSensors::Spec {
+struct TestSrcSettings : simulation::SimulatedSensors::Spec {
   double duration = 0;
   bool is_live = false;
 };
@@ -77,7 +77,7 @@ class TestSrc : public Configured<Source, TestSrcSettings> {
   }
 
   Settings started_with_;
-  std::optional<SimulatedSensors> sensors_;
+  std::optional<simulation::SimulatedSensors> sensors_;
   Time start_ = 0;
   GstClockTime first_pts_ = 0;
 };

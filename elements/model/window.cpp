@@ -6,7 +6,7 @@
 // The streaming thread and the alarm's both hold the sink pad's stream lock while they use the
 // window.
 
-#include "view/window.h"
+#include "view/window/window.h"
 
 #include <optional>
 
@@ -17,7 +17,7 @@
 #include "elements/base/live_clock.h"
 #include "elements/base/mailbox.h"
 #include "elements/model/elements.h"
-#include "view/stamper.h"
+#include "view/window/stamper.h"
 
 namespace ldv::gst {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <utility>
 
-#include "alert/items.h"
-#include "alert/template.h"
 #include "alert/tracker.h"
+#include "delivery/items.h"
+#include "delivery/template.h"
 #include "elements/alert/alert_query.h"
 #include "elements/alert/delivery_sink.h"
 #include "elements/base/live_clock.h"
@@ -66,12 +66,12 @@ class MqttSink : public Configured<DeliverySink, MqttSinkSettings> {
     mqtt::check_topic("discovery-prefix", now.discovery_prefix);
     const std::string status_topic = now.chosen_status_topic();
     mqtt::check_topic("status-topic", status_topic);
-    topic_ = alert::Template(now.topic, alert::Escaping::kUrl);
+    topic_ = delivery::Template(now.topic, delivery::Escaping::kUrl);
     retain_ = now.retain;
     asked_ = false;
     if (now.home_assistant) {
       home_.emplace(now.discovery_prefix, status_topic,
-                    [this](alert::Message message) { send(std::move(message)); });
+                    [this](delivery::Message message) { send(std::move(message)); });
     }
     publisher_.emplace(now, status_topic, open(now), tally());
   }
@@ -92,22 +92,22 @@ class MqttSink : public Configured<DeliverySink, MqttSinkSettings> {
 
   void publish(const Reading& reading) {
     const std::string topic = topic_.fill(reading);
-    send({.subject = topic + '\0' + alert::subject_of(reading),
+    send({.subject = topic + '\0' + delivery::subject_of(reading),
           .topic = topic,
-          .body = alert::json_of(reading),
+          .body = delivery::json_of(reading),
           .retain = retain_});
     tell_home(reading);
   }
 
   void on_change(const Notification& change) override {
     if (topic_.has_fields()) {
-      return alert::for_each_row(change, [this](const Reading& row) { publish(row); });
+      return delivery::for_each_row(change, [this](const Reading& row) { publish(row); });
     }
     // A late subscriber gets only the retained message, so that must hold the whole view.
-    auto whole = std::make_shared<alert::ViewChange>(alert::ViewChange{change});
+    auto whole = std::make_shared<delivery::ViewChange>(delivery::ViewChange{change});
     if (retain_) whole->rows = view_rows();
     send({.topic = topic_.fill({}), .change = std::move(whole), .retain = retain_});
-    if (home_) alert::for_each_row(change, [this](const Reading& row) { tell_home(row); });
+    if (home_) delivery::for_each_row(change, [this](const Reading& row) { tell_home(row); });
   }
 
   void on_sent() override { publisher_->wake(); }
@@ -120,7 +120,7 @@ class MqttSink : public Configured<DeliverySink, MqttSinkSettings> {
     home_->observe(reading);
   }
 
-  alert::Template topic_;
+  delivery::Template topic_;
   bool retain_ = false;
   bool asked_ = false;
   std::optional<mqtt::HomeAssistant> home_;

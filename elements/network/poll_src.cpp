@@ -14,8 +14,8 @@
 #include "elements/base/streams.h"
 #include "elements/format/parse_properties.h"
 #include "elements/network/elements.h"
+#include "http/http_client.h"
 #include "intake/poller.h"
-#include "net/http_client.h"
 
 namespace ldv::gst {
 namespace {
@@ -54,12 +54,12 @@ class PollSrc : public Configured<Source, PollSettings> {
 
   void start() override {
     const Settings chosen = settings();
-    poller_ =
-        std::make_unique<intake::Poller>(net::Request{.url = chosen.uri,
-                                                      .headers = net::parse_headers(chosen.headers),
-                                                      .timeout = from_seconds(chosen.timeout)},
-                                         from_seconds(chosen.poll_interval), chosen, tally());
-    client_ = std::make_unique<net::HttpClient>();
+    poller_ = std::make_unique<intake::Poller>(
+        http::Request{.url = chosen.uri,
+                      .headers = http::parse_headers(chosen.headers),
+                      .timeout = from_seconds(chosen.timeout)},
+        from_seconds(chosen.poll_interval), chosen, tally());
+    client_ = std::make_unique<http::HttpClient>();
     due_ = kNoTime;
     alarm_.start();
   }
@@ -91,14 +91,14 @@ class PollSrc : public Configured<Source, PollSettings> {
   }
 
   void poll() {
-    client_->fetch(poller_->request(), [this](net::Response response) {
+    client_->fetch(poller_->request(), [this](http::Response response) {
       const std::scoped_lock lock(mutex_);
       response_ = std::move(response);
       changed_.notify_one();
     });
   }
 
-  std::optional<net::Response> wait_for_response() {
+  std::optional<http::Response> wait_for_response() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return response_ || unlocked_; });
     return unlocked_ ? std::nullopt : std::exchange(response_, std::nullopt);
@@ -114,9 +114,9 @@ class PollSrc : public Configured<Source, PollSettings> {
   Time due_ = kNoTime;
   std::mutex mutex_;  // Guards the three below.
   std::condition_variable changed_;
-  std::optional<net::Response> response_;
+  std::optional<http::Response> response_;
   bool unlocked_ = false;
-  std::unique_ptr<net::HttpClient> client_;
+  std::unique_ptr<http::HttpClient> client_;
   Alarm alarm_{*this, [this] { poll(); }};
 };
 

@@ -16,7 +16,7 @@
 #include "elements/vision/elements.h"
 #include "elements/vision/picture_input.h"
 #include "elements/vision/raw_video.h"
-#include "vision/sensor_array.h"
+#include "vision/sensor/sensor_array.h"
 
 namespace ldv::gst {
 namespace {

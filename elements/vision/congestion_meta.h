@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "elements/base/handles.h"
-#include "vision/finding.h"
-#include "vision/overlay.h"
-#include "vision/sensor_array.h"
+#include "vision/sensor/finding.h"
+#include "vision/sensor/overlay.h"
+#include "vision/sensor/sensor_array.h"
 
 namespace ldv::gst {
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "elements/base/element.h"
-#include "vision/sensor_input.h"
+#include "vision/sensor/sensor_input.h"
 
 namespace ldv::gst {
 

@@ -1,6 +1,6 @@
 #include "elements/vision/raw_video.h"
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::gst {
 

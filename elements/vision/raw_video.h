@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "vision/raw_picture.h"
+#include "vision/image/raw_picture.h"
 
 namespace ldv::gst {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "alert/state_bytes.h"
+#include "delivery/state_bytes.h"
 
 namespace ldv::alert {
 namespace {

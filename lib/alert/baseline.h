@@ -5,9 +5,9 @@
 #include <unordered_map>
 
 #include "alert/profile.h"
-#include "format/times.h"
+#include "core/tally.h"
+#include "format/time/times.h"
 #include "view/readings.h"
-#include "view/tally.h"
 
 namespace ldv::alert {
 

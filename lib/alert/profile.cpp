@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "alert/state_bytes.h"
+#include "delivery/state_bytes.h"
 
 namespace ldv::alert {
 namespace {

@@ -1,8 +1,8 @@
 #include "alert/saved_alerts.h"
 
-#include "format/json_document.h"
-#include "format/json_text.h"
-#include "view/error.h"
+#include "core/error.h"
+#include "format/json/json_document.h"
+#include "format/json/json_text.h"
 
 namespace ldv::alert {
 namespace {

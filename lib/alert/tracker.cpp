@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "format/times.h"
+#include "format/time/times.h"
 
 namespace ldv::alert {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::alert {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr Time kSpoolPeriod = kSecond;
 
 std::string server_of(const std::string& address) {
-  const net::Url url = net::Url::parse(address);
+  const http::Url url = http::Url::parse(address);
   if (url.is_http() && !url.host.empty()) return url.server();
   throw Error(Error::Kind::kSetting,
               std::string(address.empty() ? "no uri is set" : "uri is no HTTP address") +
@@ -18,20 +18,20 @@ std::string server_of(const std::string& address) {
 }
 
 // The status counts, whatever becomes of the answer's body. 303 points to the POST's outcome.
-bool is_taken(const net::Response& response) {
+bool is_taken(const http::Response& response) {
   return response.status / 100 == 2 || response.status == 303;
 }
 
 // Sending it again would only hold up the messages behind it.
-bool is_final_refusal(const net::Response& response) {
+bool is_final_refusal(const http::Response& response) {
   const int status = response.status;
   return response.error.empty() && status < 500 && status != 408 && status != 425 && status != 429;
 }
 
 }  // namespace
 
-Webhook::Webhook(net::Request request, net::TlsOptions tls, std::optional<StateFile> file,
-                 Outbox& outbox, Tally& tally)
+Webhook::Webhook(http::Request request, http::TlsOptions tls,
+                 std::optional<delivery::StateFile> file, delivery::Outbox& outbox, Tally& tally)
     : request_(std::move(request)),
       server_(server_of(request_.url)),
       outbox_(outbox),
@@ -52,7 +52,7 @@ Webhook::~Webhook() {
 }
 
 void Webhook::run() {
-  std::optional<Message> message;
+  std::optional<delivery::Message> message;
   while ((message = outbox_.wait_and_take()) && deliver(*message)) {
     outbox_.settle();
     if (spool_) spool_->shrink();
@@ -60,8 +60,8 @@ void Webhook::run() {
   if (spool_) spool_->save(message ? &*message : nullptr);
 }
 
-bool Webhook::deliver(const Message& message) {
-  Backoff backoff;
+bool Webhook::deliver(const delivery::Message& message) {
+  delivery::Backoff backoff;
   while (const auto response = post(message)) {
     if (is_taken(*response)) {
       tally_.count("sent");
@@ -81,7 +81,7 @@ bool Webhook::deliver(const Message& message) {
   return false;
 }
 
-bool Webhook::pause(Time duration, const Message& message) {
+bool Webhook::pause(Time duration, const delivery::Message& message) {
   for (; duration > 0; duration -= kSpoolPeriod) {
     if (!outbox_.pause(std::min(duration, kSpoolPeriod))) return false;
     if (spool_) spool_->save_soon(&message);
@@ -89,9 +89,9 @@ bool Webhook::pause(Time duration, const Message& message) {
   return true;
 }
 
-std::optional<net::Response> Webhook::post(const Message& message) {
+std::optional<http::Response> Webhook::post(const delivery::Message& message) {
   request_.body = message.body;
-  client_.fetch(request_, [this](net::Response response) {
+  client_.fetch(request_, [this](http::Response response) {
     const std::scoped_lock lock(mutex_);
     response_ = std::move(response);
     changed_.notify_all();

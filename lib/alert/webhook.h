@@ -3,8 +3,8 @@
 
 #include <thread>
 
-#include "alert/spool.h"
-#include "net/http_client.h"
+#include "delivery/spool.h"
+#include "http/http_client.h"
 
 namespace ldv::alert {
 
@@ -12,8 +12,8 @@ class Webhook {
  public:
   // `request` is all but the body. Throws if its URL is no HTTP address.
   // With `file`, what has not been delivered is kept there for the next run.
-  Webhook(net::Request request, net::TlsOptions tls, std::optional<StateFile> file, Outbox& outbox,
-          Tally& tally);
+  Webhook(http::Request request, http::TlsOptions tls, std::optional<delivery::StateFile> file,
+          delivery::Outbox& outbox, Tally& tally);
   Webhook(const Webhook&) = delete;
   Webhook& operator=(const Webhook&) = delete;
   // Closes the outbox.
@@ -22,20 +22,20 @@ class Webhook {
  private:
   void run();
   // These three give false, or nothing, if it is stopped first.
-  bool deliver(const Message& message);
-  bool pause(Time duration, const Message& message);
-  std::optional<net::Response> post(const Message& message);
+  bool deliver(const delivery::Message& message);
+  bool pause(Time duration, const delivery::Message& message);
+  std::optional<http::Response> post(const delivery::Message& message);
 
-  net::Request request_;
+  http::Request request_;
   std::string server_;  // All that is ever shown: the path of a webhook is its password.
-  Outbox& outbox_;
+  delivery::Outbox& outbox_;
   Tally& tally_;
-  std::optional<Spool> spool_;
+  std::optional<delivery::Spool> spool_;
   std::mutex mutex_;  // Guards the three below.
   std::condition_variable changed_;
-  std::optional<net::Response> response_;
+  std::optional<http::Response> response_;
   bool stopping_ = false;
-  net::HttpClient client_;
+  http::HttpClient client_;
   std::thread thread_;
 };
 

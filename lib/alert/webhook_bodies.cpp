@@ -1,10 +1,10 @@
 #include "alert/webhook_bodies.h"
 
-#include "alert/items.h"
 #include "alert/tracker.h"
-#include "format/json_document.h"
-#include "format/json_text.h"
-#include "view/error.h"
+#include "core/error.h"
+#include "delivery/items.h"
+#include "format/json/json_document.h"
+#include "format/json/json_text.h"
 
 namespace ldv::alert {
 namespace {
@@ -22,20 +22,22 @@ std::string content_type_of(const BodySpec& spec) {
   return is_json ? "application/json" : "text/plain; charset=utf-8";
 }
 
-Escaping escaping_of(Preset preset, const std::string& content_type) {
+delivery::Escaping escaping_of(Preset preset, const std::string& content_type) {
   if (preset != Preset::kNone)
-    return preset == Preset::kSlack ? Escaping::kSlack : Escaping::kDiscord;
+    return preset == Preset::kSlack ? delivery::Escaping::kSlack : delivery::Escaping::kDiscord;
   const std::string type = format::fold_name(content_type);
   const auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
-  if (has("json")) return Escaping::kJson;
-  if (has("urlencoded")) return Escaping::kUrl;
-  return has("xml") || has("html") ? Escaping::kMarkup : Escaping::kNone;
+  if (has("json")) return delivery::Escaping::kJson;
+  if (has("urlencoded")) return delivery::Escaping::kUrl;
+  return has("xml") || has("html") ? delivery::Escaping::kMarkup : delivery::Escaping::kNone;
 }
 
-Template checked(const char* property, const std::string& text, Escaping escaping) {
-  Template result(text, escaping);
-  const bool is_json =
-      escaping == Escaping::kJson || escaping == Escaping::kSlack || escaping == Escaping::kDiscord;
+delivery::Template checked(const char* property, const std::string& text,
+                           delivery::Escaping escaping) {
+  delivery::Template result(text, escaping);
+  const bool is_json = escaping == delivery::Escaping::kJson ||
+                       escaping == delivery::Escaping::kSlack ||
+                       escaping == delivery::Escaping::kDiscord;
   try {
     if (is_json && !text.empty()) format::read_json(result.fill({.source = "source"}));
   } catch (const Error&) {
@@ -60,11 +62,11 @@ std::string preset_body(const BodySpec& spec, std::string words) {
 }  // namespace
 
 WebhookBodies::WebhookBodies(const BodySpec& spec)
-    : content_type_(content_type_of(spec)), picture_(spec.picture_uri, Escaping::kUrl) {
-  const Escaping escaping = escaping_of(spec.preset, content_type_);
+    : content_type_(content_type_of(spec)), picture_(spec.picture_uri, delivery::Escaping::kUrl) {
+  const delivery::Escaping escaping = escaping_of(spec.preset, content_type_);
   const auto choose = [&](const char* property, const std::string& own, const char* words) {
     if (spec.preset != Preset::kNone && !looks_like_json(own)) {
-      return Template(preset_body(spec, own.empty() ? words : own), escaping);
+      return delivery::Template(preset_body(spec, own.empty() ? words : own), escaping);
     }
     return checked(property, own.empty() ? spec.body_template : own, escaping);
   };
@@ -80,7 +82,7 @@ bool WebhookBodies::has_template() const {
 }
 
 std::string WebhookBodies::body_of(Reading reading) const {
-  const Template* chosen = is_removed_row(reading) ? &cleared_ : &other_;
+  const delivery::Template* chosen = delivery::is_removed_row(reading) ? &cleared_ : &other_;
   if (const auto state = state_of(reading)) {
     chosen = *state == State::kCleared ? &cleared_ : &no_data_;
     if (*state == State::kRaised) chosen = &raised_;
@@ -91,7 +93,7 @@ std::string WebhookBodies::body_of(Reading reading) const {
     attributes.add("rounded", std::round(reading.value * 100) / 100);
   }
   reading.attributes = attributes.add_missing(reading.attributes).view();
-  return chosen->empty() ? json_of(reading) : chosen->fill(reading);
+  return chosen->empty() ? delivery::json_of(reading) : chosen->fill(reading);
 }
 
 }  // namespace ldv::alert

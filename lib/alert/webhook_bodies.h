@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "alert/template.h"
+#include "delivery/template.h"
 
 namespace ldv::alert {
 
@@ -30,11 +30,11 @@ class WebhookBodies {
 
  private:
   std::string content_type_;
-  Template picture_;
-  Template raised_;
-  Template cleared_;
-  Template no_data_;
-  Template other_;
+  delivery::Template picture_;
+  delivery::Template raised_;
+  delivery::Template cleared_;
+  delivery::Template no_data_;
+  delivery::Template other_;
 };
 
 }  // namespace ldv::alert

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <memory>
 
+#include "core/error.h"
 #include "format/limits.h"
-#include "view/error.h"
 
 namespace ldv::camera {
 

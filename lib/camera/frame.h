@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "core/time.h"
 #include "view/attributes.h"
-#include "view/time.h"
 
 namespace ldv::camera {
 

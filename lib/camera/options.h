@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "camera/polling/visit.h"
 #include "camera/roster.h"
-#include "camera/visit.h"
 
 namespace ldv::camera {
 
@@ -22,17 +22,17 @@ struct Options : RosterOptions {
   bool tls_verify = true;
   std::string record_dir;
 
-  net::TlsOptions tls() const { return {tls_verify, ca_file}; }
+  http::TlsOptions tls() const { return {tls_verify, ca_file}; }
   VisitRules visit_rules() const {
     return {from_seconds(timeout),
             from_seconds(sample),
             continuous,
             {user, password},
-            net::parse_headers(headers)};
+            http::parse_headers(headers)};
   }
-  net::Request catalog_request() const {
+  http::Request catalog_request() const {
     return {.login = {user, password},
-            .headers = net::parse_headers(headers),
+            .headers = http::parse_headers(headers),
             .timeout = from_seconds(timeout)};
   }
 };

@@ -4,16 +4,16 @@
 #include <filesystem>
 #include <utility>
 
-#include "camera/addresses.h"
+#include "camera/catalog/addresses.h"
 #include "camera/files.h"
-#include "camera/folder.h"
-#include "camera/recording.h"
-#include "camera/schedule.h"
+#include "camera/polling/schedule.h"
+#include "camera/recording/folder.h"
+#include "camera/recording/recording.h"
 #include "camera/sniff.h"
-#include "format/json_text.h"
+#include "core/error.h"
+#include "format/json/json_text.h"
 #include "format/limits.h"
-#include "view/error.h"
-#include "view/selector.h"
+#include "view/selector/selector.h"
 
 namespace ldv::camera {
 namespace {
@@ -46,7 +46,7 @@ std::string catalog_of_folder(const std::filesystem::path& folder) {
 
 }  // namespace
 
-Roster::Roster(RosterOptions options, net::HttpClient& http, net::Request request,
+Roster::Roster(RosterOptions options, http::HttpClient& http, http::Request request,
                std::function<void(const Note&)> on_note)
     : options_(std::move(options)),
       http_(http),
@@ -68,7 +68,7 @@ Roster::Roster(RosterOptions options, net::HttpClient& http, net::Request reques
   request_.max_bytes = format::kMaxDocumentBytes;
 }
 
-bool Roster::is_fetched() const { return !net::Url::parse(options_.catalog).scheme.empty(); }
+bool Roster::is_fetched() const { return !http::Url::parse(options_.catalog).scheme.empty(); }
 
 void Roster::load() {
   if (options_.uri.empty()) {
@@ -110,7 +110,7 @@ bool Roster::load_catalog() {
 }
 
 std::optional<Catalog> Roster::fetch_catalog() {
-  const net::Response response = http_.fetch(request_);
+  const http::Response response = http_.fetch(request_);
   pause_ = response.status == 401 ? Schedule::kAfterRefusal : response.retry_after;
   if (response.unchanged() && catalog_version_) return std::nullopt;
   if (!response.ok()) {
@@ -119,7 +119,7 @@ std::optional<Catalog> Roster::fetch_catalog() {
   }
   const std::uint64_t version = std::hash<std::string>()(response.body);
   if (version == catalog_version_) return std::nullopt;
-  const Origin origin{response.url, response.reach, net::Url::parse(options_.catalog).server()};
+  const Origin origin{response.url, response.reach, http::Url::parse(options_.catalog).server()};
   Catalog catalog = read_catalog(response.body, origin, options_, catalog_.id_field);
   request_.validators = response.validators;
   catalog_version_ = version;

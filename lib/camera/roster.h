@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 
-#include "camera/catalog.h"
-#include "camera/tuning.h"
-#include "net/http_client.h"
+#include "camera/catalog/catalog.h"
+#include "camera/catalog/tuning.h"
+#include "http/http_client.h"
 
 namespace ldv::camera {
 
@@ -22,7 +22,7 @@ class Roster {
  public:
   // `request` has the login, headers and timeout with which to fetch a catalogue. Throws for
   // options that make no sense.
-  Roster(RosterOptions options, net::HttpClient& http, net::Request request,
+  Roster(RosterOptions options, http::HttpClient& http, http::Request request,
          std::function<void(const Note&)> on_note);
 
   bool is_fetched() const;
@@ -49,8 +49,8 @@ class Roster {
   bool load_overrides();
 
   RosterOptions options_;
-  net::HttpClient& http_;
-  net::Request request_;
+  http::HttpClient& http_;
+  http::Request request_;
   std::function<void(const Note&)> on_note_;
   Catalog catalog_;
   Overrides overrides_;

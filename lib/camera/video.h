@@ -7,7 +7,7 @@
 #include <string>
 
 #include "camera/frame.h"
-#include "net/url.h"
+#include "http/url.h"
 
 namespace ldv::camera {
 
@@ -42,7 +42,7 @@ class VideoBackend {
   virtual std::unique_ptr<VideoReader> read_file(const std::string& path) = 0;
   virtual std::unique_ptr<VideoReader> read_clip(std::string bytes) = 0;
   // `timeout` is the longest wait for a frame.
-  virtual std::unique_ptr<VideoReader> read_stream(const net::Url& url, Time timeout) = 0;
+  virtual std::unique_ptr<VideoReader> read_stream(const http::Url& url, Time timeout) = 0;
 };
 
 }  // namespace ldv::camera

@@ -1,7 +1,7 @@
 #include "channel/batches.h"
 
 #include "channel/catalog.h"
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 
 namespace ldv::channel {
 namespace {

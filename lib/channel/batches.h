@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "view/time.h"
+#include "core/time.h"
 
 namespace ldv::channel {
 

@@ -2,7 +2,7 @@
 
 #include "channel/mail/message.h"
 #include "format/record.h"
-#include "net/http.h"
+#include "http/request.h"
 #include "store/names.h"
 
 namespace ldv::channel {
@@ -15,7 +15,7 @@ void read_site(OptionReader& reader, BrokerSettings& settings) {
     if (!listen.empty()) reader.require("site", "https://alerts.example.org");
     return;
   }
-  const net::Url url = net::Url::parse(site);
+  const http::Url url = http::Url::parse(site);
   if (!url.is_http() || url.host.empty() || !url.query.empty() || !url.login.empty() ||
       std::ranges::any_of(site, [](char c) { return c <= ' ' || c == '<' || c == '>'; })) {
     refuse_option("site", site, "Write the address of the pages, as in http://127.0.0.1:8081.");
@@ -32,7 +32,7 @@ void read_mail(OptionReader& reader, BrokerSettings& settings) {
   settings.from = sender->address;
   settings.from_name = sender->name;
   if (const std::string inbox = reader.take("inbox"); !inbox.empty()) {
-    net::Url url = net::Url::parse(inbox);
+    http::Url url = http::Url::parse(inbox);
     if ((url.scheme != "imap" && url.scheme != "imaps") || url.host.empty()) {
       refuse_option("inbox", inbox, "Write imaps://USER@HOST/INBOX, or imap://.");
     }
@@ -61,16 +61,16 @@ BrokerKind kind_of(const Broker& broker) {
   if (has_scheme("tcp://")) return BrokerKind::kSocket;
   if (has_scheme("smtp://") || has_scheme("smtps://")) return BrokerKind::kMail;
   throw Error(Error::Kind::kSetting,
-              "the broker's address " + format::excerpt(net::redact(broker.uri)) +
+              "the broker's address " + format::excerpt(http::redact(broker.uri)) +
                   " starts with none of http://, https://, tcp://, smtp:// and smtps://.");
 }
 
 BrokerSettings read_broker_settings(const Broker& broker) {
-  BrokerSettings settings{.kind = kind_of(broker), .url = net::Url::parse(broker.uri)};
+  BrokerSettings settings{.kind = kind_of(broker), .url = http::Url::parse(broker.uri)};
   const bool by_socket = settings.kind == BrokerKind::kSocket;
   if (settings.url.host.empty() || (by_socket && settings.url.port.empty())) {
     throw Error(Error::Kind::kSetting, "the broker's address " +
-                                           format::excerpt(net::redact(broker.uri)) +
+                                           format::excerpt(http::redact(broker.uri)) +
                                            " needs a host" + (by_socket ? " and a port." : "."));
   }
   if (!settings.url.port.empty()) read_endpoint("AT", settings.url.server());
@@ -81,7 +81,7 @@ BrokerSettings read_broker_settings(const Broker& broker) {
   if (!by_socket) settings.ca_file = reader.take("ca-file");
   read_site(reader, settings);
   if (settings.kind == BrokerKind::kHttp)
-    settings.headers = net::parse_headers(reader.take("headers"));
+    settings.headers = http::parse_headers(reader.take("headers"));
   if (settings.kind == BrokerKind::kMail) read_mail(reader, settings);
   reader.finish();
   return settings;

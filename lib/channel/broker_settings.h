@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "channel/options.h"
-#include "net/url.h"
+#include "http/url.h"
 
 namespace ldv::channel {
 
@@ -14,7 +14,7 @@ enum class BrokerKind { kHttp, kSocket, kMail };
 
 struct BrokerSettings {
   BrokerKind kind = BrokerKind::kHttp;
-  net::Url url;
+  http::Url url;
   Time timeout = 10 * kSecond;
   Time retention = kSecond * 86'400 * 7;  // Of results that cannot be delivered.
   std::string ca_file;
@@ -27,7 +27,7 @@ struct BrokerSettings {
   // For e-mail.
   std::string from;  // The bare address.
   std::string from_name;
-  std::optional<net::Url> inbox;
+  std::optional<http::Url> inbox;
   std::string password_file;
   double mails_per_hour = 12;
   std::vector<std::string> channels;  // Those that people are offered. Empty for all.

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "format/json_document.h"
-#include "format/json_text.h"
+#include "format/json/json_document.h"
+#include "format/json/json_text.h"
 
 namespace ldv::channel {
 namespace {

@@ -4,13 +4,13 @@
 #include <future>
 
 #include "channel/catalog.h"
-#include "intake/gio_handles.h"
-#include "net/http_client.h"
+#include "core/gio.h"
+#include "http/http_client.h"
 
 namespace ldv::channel {
 namespace {
 
-using intake::Handle;
+using Handle;
 
 class NetworkCourier : public Courier {
  public:
@@ -22,7 +22,7 @@ class NetworkCourier : public Courier {
         reporter_(reporter),
         stop_(std::move(stop)) {
     if (settings_.kind == BrokerKind::kHttp) {
-      http_ = std::make_unique<net::HttpClient>(net::TlsOptions{.ca_file = settings_.ca_file});
+      http_ = std::make_unique<http::HttpClient>(http::TlsOptions{.ca_file = settings_.ca_file});
     }
   }
 
@@ -76,17 +76,17 @@ class NetworkCourier : public Courier {
   }
 
   void post(std::string batch) {
-    net::Request request{.url = broker_.uri,
-                         .headers = settings_.headers,
-                         .body = std::move(batch),
-                         .timeout = settings_.timeout};
+    http::Request request{.url = broker_.uri,
+                          .headers = settings_.headers,
+                          .body = std::move(batch),
+                          .timeout = settings_.timeout};
     request.headers.emplace_back("Content-Type: application/json");
-    const auto answer = std::make_shared<std::promise<net::Response>>();
-    const auto ticket = http_->fetch(std::move(request), [answer](net::Response response) {
+    const auto answer = std::make_shared<std::promise<http::Response>>();
+    const auto ticket = http_->fetch(std::move(request), [answer](http::Response response) {
       answer->set_value(std::move(response));
     });
     const std::stop_callback cancel(stop_, [&] { http_->cancel(ticket); });
-    const net::Response response = answer->get_future().get();
+    const http::Response response = answer->get_future().get();
     if (!response.ok()) fail(response.problem());
   }
 
@@ -97,7 +97,7 @@ class NetworkCourier : public Courier {
     const Handle<GSocketClient> client(g_socket_client_new());
     g_socket_client_set_enable_proxy(client.get(), FALSE);
     g_socket_client_set_timeout(client.get(), round_up(settings_.timeout, kSecond) / kSecond);
-    intake::Failure failure;
+    Failure failure;
     const Handle<GSocketConnection> connection(g_socket_client_connect_to_host(
         client.get(), settings_.url.server().c_str(), 0, cancellable.get(), failure.slot()));
     if (!connection) fail(failure.message());
@@ -113,7 +113,7 @@ class NetworkCourier : public Courier {
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw Error(Error::Kind::kWrite, "cannot deliver to " + net::redact(broker_.uri) + ": " +
+    throw Error(Error::Kind::kWrite, "cannot deliver to " + http::redact(broker_.uri) + ": " +
                                          cause + ". Its batches wait in the outbox.");
   }
 
@@ -122,7 +122,7 @@ class NetworkCourier : public Courier {
   BrokerSettings settings_;
   Reporter& reporter_;
   std::stop_token stop_;
-  std::unique_ptr<net::HttpClient> http_;
+  std::unique_ptr<http::HttpClient> http_;
   std::int64_t taken_ = 0;
   std::int64_t removed_ = 0;
 };

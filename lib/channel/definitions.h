@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/time.h"
 #include "store/record_type.h"
-#include "view/time.h"
 
 namespace ldv::channel {
 

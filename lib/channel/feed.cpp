@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "channel/declarations.h"
-#include "format/json_stream.h"
-#include "format/json_text.h"
+#include "format/json/json_stream.h"
+#include "format/json/json_text.h"
 #include "format/output.h"
 #include "format/text_decoder.h"
 
@@ -98,7 +98,7 @@ void FeedServer::serve(const std::stop_token& stop) {
   }
 }
 
-std::unique_ptr<intake::Recipient::Stream> FeedServer::open_stream() {
+std::unique_ptr<http::Recipient::Stream> FeedServer::open_stream() {
   return std::make_unique<Client>(*this, streamed_);
 }
 

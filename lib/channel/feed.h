@@ -7,14 +7,14 @@
 
 #include "channel/options.h"
 #include "channel/reporter.h"
-#include "intake/port.h"
+#include "http/port.h"
 #include "store/records.h"
 
 namespace ldv::channel {
 
 // A POST is answered, and a connection that its client has ended is closed, only once their records
 // are committed. While the database cannot be written, clients are refused or held back.
-class FeedServer : intake::Recipient {
+class FeedServer : http::Recipient {
  public:
   FeedServer(const std::string& path, const Feed& feed, const Endpoint& endpoint,
              Reporter& reporter);
@@ -44,7 +44,7 @@ class FeedServer : intake::Recipient {
   Tally tally_;
   Haul streamed_;
   std::stop_token stop_;
-  intake::Port port_;
+  http::Port port_;
 };
 
 }  // namespace ldv::channel

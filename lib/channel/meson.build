@@ -1,5 +1,5 @@
 channel_deps = [
-  server_dep,
+  http_server_dep,
   store_dep,
   dependency('boost', version: '>= 1.74', include_type: 'system'),
   dependency('gmime-3.0', include_type: 'system'),

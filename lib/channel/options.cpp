@@ -4,7 +4,7 @@
 #include <absl/strings/str_split.h>
 
 #include "format/record.h"
-#include "net/url.h"
+#include "http/url.h"
 
 namespace ldv::channel {
 
@@ -71,7 +71,7 @@ void OptionReader::finish() const {
 
 void refuse_option(std::string_view name, std::string_view value, std::string_view why) {
   throw Error(Error::Kind::kSetting, '"' + std::string(name) + "\" cannot be " +
-                                         format::excerpt(net::redact(value)) + ". " +
+                                         format::excerpt(http::redact(value)) + ". " +
                                          std::string(why));
 }
 

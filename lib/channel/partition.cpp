@@ -2,7 +2,7 @@
 
 #include <xxhash.h>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::channel {
 

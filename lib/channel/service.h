@@ -6,7 +6,7 @@
 
 #include "channel/partition.h"
 #include "channel/reporter.h"
-#include "view/time.h"
+#include "core/time.h"
 
 namespace ldv::channel {
 

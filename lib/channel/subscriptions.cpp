@@ -2,7 +2,7 @@
 
 #include <sqlite3.h>
 
-#include "format/json_document.h"
+#include "format/json/json_document.h"
 
 namespace ldv::channel {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "core/error.h"
+#include "core/files.h"
 #include "format/limits.h"
 #include "format/text_decoder.h"
-#include "format/xml_document.h"
-#include "state/files.h"
-#include "view/error.h"
+#include "format/xml/xml_document.h"
 
 namespace ldv::cluster {
 namespace {
@@ -139,7 +139,7 @@ Time read_agreement(std::string_view document) {
 
 Time read_agreement_file(const std::string& path) {
   try {
-    const auto document = state::read_file(path, format::kMaxLineBytes);
+    const auto document = read_file(path, format::kMaxLineBytes);
     if (!document) throw Error(Error::Kind::kNotFound, "does not exist.");
     return read_agreement(*document);
   } catch (const Error& error) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "view/time.h"
+#include "core/time.h"
 
 namespace ldv::cluster {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "cluster/connection.h"
-#include "net/url.h"
+#include "http/url.h"
 
 namespace ldv::cluster {
 namespace {
@@ -242,7 +242,7 @@ void Autoscaler::work_with(Stage& stage, ReplicaId id) {
 
 std::string metrics_of(const std::string& stage, const Autoscaler::Status& status,
                        double max_latency, std::uint64_t breaches) {
-  const std::string label = "{stage=\"" + net::percent_encode(stage) + "\"} ";
+  const std::string label = "{stage=\"" + http::percent_encode(stage) + "\"} ";
   std::string text;
   const auto add = [&](const std::string& suffix, const char* help, double value) {
     const std::string name = "ldv_stage_" + suffix;

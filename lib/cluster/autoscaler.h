@@ -9,7 +9,7 @@
 
 #include "cluster/allotment.h"
 #include "cluster/governor.h"
-#include "view/tally.h"
+#include "core/tally.h"
 
 namespace ldv::cluster {
 

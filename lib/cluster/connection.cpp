@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "format/record.h"
-#include "net/url.h"
+#include "http/url.h"
 
 namespace ldv::cluster {
 namespace {
@@ -27,7 +27,7 @@ std::string cause_of(natsStatus status) {
   if (const std::size_t end = cause.find("): "); cause.starts_with('(') && end != cause.npos) {
     cause.remove_prefix(end + 3);
   }
-  return net::redact(cause.empty() ? natsStatus_GetText(status) : cause);
+  return http::redact(cause.empty() ? natsStatus_GetText(status) : cause);
 }
 
 bool may_pass(natsStatus status, jsErrCode code) {
@@ -108,9 +108,9 @@ std::deque<std::string> servers_of(std::string_view list) {
     const std::string server(format::trim(item));
     if (server.empty()) continue;
     servers.push_back(server.find("://") == std::string::npos ? "nats://" + server : server);
-    const net::Url url = net::Url::parse(servers.back());
+    const http::Url url = http::Url::parse(servers.back());
     if ((url.scheme != "nats" && url.scheme != "tls") || url.host.empty()) {
-      throw Error(Error::Kind::kSetting, '"' + net::redact(servers.back()) +
+      throw Error(Error::Kind::kSetting, '"' + http::redact(servers.back()) +
                                              "\" is no NATS server. Write nats://HOST:4222, or "
                                              "tls://HOST:4222, with commas between several.");
     }
@@ -119,7 +119,7 @@ std::deque<std::string> servers_of(std::string_view list) {
   return servers;
 }
 
-std::string address_of(const net::Url& url) {
+std::string address_of(const http::Url& url) {
   return url.host + ':' + (url.port.empty() ? "4222" : url.port);
 }
 
@@ -221,7 +221,7 @@ void Connection::move_on() {
 }
 
 void Connection::connect() {
-  const net::Url url = net::Url::parse(servers_.front());
+  const http::Url url = http::Url::parse(servers_.front());
   const std::string doing = "connect to NATS at " + address_of(url);
   natsOptions* made = nullptr;
   check(natsOptions_Create(&made), doing);
@@ -263,15 +263,15 @@ void Connection::learn_of_other_servers() {
   char** found = nullptr;
   int count = 0;
   if (natsConnection_GetDiscoveredServers(connection_.get(), &found, &count) != NATS_OK) return;
-  const net::Url own = net::Url::parse(servers_.front());
+  const http::Url own = http::Url::parse(servers_.front());
   const std::string login = own.login.empty() ? ""
-                                              : net::percent_encode(own.login.user) + ':' +
-                                                    net::percent_encode(own.login.password) + '@';
+                                              : http::percent_encode(own.login.user) + ':' +
+                                                    http::percent_encode(own.login.password) + '@';
   for (int i = 0; i < count; ++i) {
-    const std::string address = address_of(net::Url::parse(found[i]));
+    const std::string address = address_of(http::Url::parse(found[i]));
     std::free(found[i]);
     const auto is_it = [&](const auto& known) {
-      return address_of(net::Url::parse(known)) == address;
+      return address_of(http::Url::parse(known)) == address;
     };
     if (std::ranges::none_of(servers_, is_it)) {
       servers_.push_back(std::string(own.scheme).append("://").append(login).append(address));

@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "cluster/server_options.h"
-#include "view/error.h"
-#include "view/time.h"
+#include "core/error.h"
+#include "core/time.h"
 
 namespace ldv::cluster {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "view/time.h"
+#include "core/time.h"
 
 namespace ldv::cluster {
 

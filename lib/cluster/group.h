@@ -6,7 +6,7 @@
 
 #include "cluster/leases.h"
 #include "cluster/server_options.h"
-#include "view/tally.h"
+#include "core/tally.h"
 
 namespace ldv::cluster {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cluster/keys.h"
-#include "format/json_document.h"
-#include "format/json_text.h"
-#include "view/error.h"
+#include "core/error.h"
+#include "format/json/json_document.h"
+#include "format/json/json_text.h"
 
 namespace ldv::cluster {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "view/value.h"
+#include "core/value.h"
 
 namespace ldv::cluster {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "cluster/log_layout.h"
-#include "view/tally.h"
+#include "core/tally.h"
 
 namespace ldv::cluster {
 

@@ -1,7 +1,6 @@
 cluster_deps = [
   format_dep,
-  net_dep,
-  state_dep,
+  http_dep,
   dependency('libnats', version: '>= 3.4', method: 'pkg-config', include_type: 'system'),
   dependency('libxxhash', include_type: 'system'),
 ]

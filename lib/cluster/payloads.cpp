@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "cluster/keys.h"
-#include "format/binary_format.h"
-#include "format/binary_frame.h"
-#include "view/error.h"
+#include "core/error.h"
+#include "format/binary/binary_format.h"
+#include "format/binary/binary_frame.h"
 
 namespace ldv::cluster {
 

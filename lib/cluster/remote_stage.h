@@ -11,7 +11,7 @@
 
 #include "cluster/server_options.h"
 #include "cluster/stage.h"
-#include "view/tally.h"
+#include "core/tally.h"
 
 namespace ldv::cluster {
 

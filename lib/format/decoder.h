@@ -4,10 +4,10 @@
 #include <optional>
 #include <string_view>
 
-#include "format/feed.h"
 #include "format/output.h"
 #include "format/reading_mapper.h"
-#include "format/xml_document.h"
+#include "format/xml/feed.h"
+#include "format/xml/xml_document.h"
 
 namespace ldv::format {
 

@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/error.h"
+#include "core/name_set.h"
 #include "format/limits.h"
-#include "view/error.h"
-#include "view/name_set.h"
 
 namespace ldv::format {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "format/binary_format.h"
-#include "format/csv_format.h"
-#include "format/json_format.h"
-#include "format/linear_road_format.h"
+#include "core/error.h"
+#include "format/binary/binary_format.h"
+#include "format/csv/csv_format.h"
+#include "format/csv/linear_road_format.h"
+#include "format/json/json_format.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
-#include "format/xml_format.h"
-#include "view/error.h"
+#include "format/xml/xml_format.h"
 
 namespace ldv::format {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::format {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "view/value.h"
+#include "core/value.h"
 
 namespace ldv::format {
 

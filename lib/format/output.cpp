@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::format {
 namespace {

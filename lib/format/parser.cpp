@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "core/error.h"
 #include "format/decoder.h"
 #include "format/formats.h"
 #include "format/text_decoder.h"
-#include "view/error.h"
 
 namespace ldv::format {
 

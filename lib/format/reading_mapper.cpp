@@ -4,10 +4,10 @@
 #include <charconv>
 #include <utility>
 
-#include "format/calendar_time.h"
-#include "format/csv_row.h"
+#include "core/error.h"
+#include "format/csv/csv_row.h"
 #include "format/limits.h"
-#include "view/error.h"
+#include "format/time/calendar_time.h"
 
 namespace ldv::format {
 namespace {

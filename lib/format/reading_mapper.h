@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/error.h"
 #include "format/document.h"
 #include "format/output.h"
 #include "format/record_plan.h"
-#include "view/error.h"
 
 namespace ldv::format {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/error.h"
 #include "format/limits.h"
-#include "view/error.h"
 
 namespace ldv::format {
 namespace {

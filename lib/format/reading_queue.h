@@ -5,10 +5,10 @@
 #include <functional>
 #include <vector>
 
+#include "core/tally.h"
 #include "format/parse_options.h"
-#include "format/times.h"
+#include "format/time/times.h"
 #include "view/readings.h"
-#include "view/tally.h"
 
 namespace ldv::format {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 
 namespace ldv::format {
 namespace {

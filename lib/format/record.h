@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/value.h"
 #include "format/numbers.h"
-#include "view/value.h"
 
 namespace ldv::format {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "format/calendar_time.h"
+#include "format/time/calendar_time.h"
 
 namespace ldv::format {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "format/json_document.h"
+#include "format/json/json_document.h"
 #include "format/terminal_table.h"
 
 namespace ldv::format {

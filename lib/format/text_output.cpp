@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::format {
 namespace {

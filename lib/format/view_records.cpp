@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "core/error.h"
+#include "core/name_set.h"
 #include "format/limits.h"
-#include "format/times.h"
-#include "view/error.h"
-#include "view/name_set.h"
+#include "format/time/times.h"
 
 namespace ldv::format {
 namespace {

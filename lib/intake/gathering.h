@@ -1,8 +1,8 @@
 // Gathers what many parsers read into one stream.
 #pragma once
 
+#include "core/error.h"
 #include "format/output.h"
-#include "view/error.h"
 #include "view/readings.h"
 
 namespace ldv::intake {

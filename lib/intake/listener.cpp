@@ -1,13 +1,13 @@
 #include "intake/listener.h"
 
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 #include "format/parser.h"
 #include "intake/gathering.h"
 
 namespace ldv::intake {
 namespace {
 
-class Client : public Recipient::Stream {
+class Client : public http::Recipient::Stream {
  public:
   Client(const format::ParseOptions& options, Tally& tally, ReadingsBuilder& readings)
       : readings_(readings), parser_(options, true, tally, gather_into(readings)) {}
@@ -46,7 +46,7 @@ void Listener::set_interrupted(bool interrupted) {
   port_.wake();
 }
 
-std::unique_ptr<Recipient::Stream> Listener::open_stream() {
+std::unique_ptr<http::Recipient::Stream> Listener::open_stream() {
   return std::make_unique<Client>(options_, tally_, readings_);
 }
 

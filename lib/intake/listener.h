@@ -6,13 +6,13 @@
 #include <string>
 
 #include "format/parse_options.h"
-#include "intake/port.h"
+#include "http/port.h"
 #include "view/readings.h"
 
 namespace ldv::intake {
 
 // Clients are served while wait() runs. Each connection has a parser of its own.
-class Listener : Recipient {
+class Listener : http::Recipient {
  public:
   // Port 0 is any free one. Throws if it cannot listen, or an option is wrong.
   Listener(const std::string& host, int port, const format::ParseOptions& options, Tally& tally);
@@ -31,7 +31,7 @@ class Listener : Recipient {
   Tally& tally_;
   ReadingsBuilder readings_;
   std::atomic<bool> interrupted_ = false;
-  Port port_;
+  http::Port port_;
 };
 
 }  // namespace ldv::intake

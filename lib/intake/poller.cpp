@@ -13,14 +13,14 @@ constexpr int kNoContent = 204;
 
 }  // namespace
 
-Poller::Poller(net::Request request, Time interval, const format::ParseOptions& options,
+Poller::Poller(http::Request request, Time interval, const format::ParseOptions& options,
                Tally& tally)
     : request_(std::move(request)),
-      shown_url_(net::redact(request_.url)),
+      shown_url_(http::redact(request_.url)),
       interval_(interval),
       tally_(tally),
       parser_(options, false, tally, gather_into(readings_)) {
-  const net::Url url = net::Url::parse(request_.url);
+  const http::Url url = http::Url::parse(request_.url);
   if (!url.is_http() || url.host.empty()) {
     throw Error(Error::Kind::kSetting,
                 (request_.url.empty() ? "no uri is set" : shown_url_ + " is no HTTP address") +
@@ -28,7 +28,7 @@ Poller::Poller(net::Request request, Time interval, const format::ParseOptions& 
   }
 }
 
-ReadingBatch Poller::take(net::Response response) {
+ReadingBatch Poller::take(http::Response response) {
   tally_.count("polls");
   retry_after_ = std::min(response.retry_after, kLongestRetryAfter);
   if (response.status == kNoContent) return {};

@@ -4,26 +4,26 @@
 #include <string>
 
 #include "format/parser.h"
-#include "net/http.h"
+#include "http/request.h"
 
 namespace ldv::intake {
 
 class Poller {
  public:
   // Throws if the request is not for HTTP, or an option is wrong.
-  Poller(net::Request request, Time interval, const format::ParseOptions& options, Tally& tally);
+  Poller(http::Request request, Time interval, const format::ParseOptions& options, Tally& tally);
 
-  const net::Request& request() const { return request_; }
+  const http::Request& request() const { return request_; }
   // The readings of an answer, if any. A failure is counted, and the next poll may go better. It
   // throws only if the first document names no source, which is a fault in the settings.
-  ReadingBatch take(net::Response response);
+  ReadingBatch take(http::Response response);
   // When to poll next, after the poll that was due at `due` has been answered.
   Time next_poll(Time due, Time now) const;
 
  private:
   void read_document(bool is_web_page);
 
-  net::Request request_;
+  http::Request request_;
   std::string shown_url_;
   Time interval_;
   Time retry_after_ = 0;

@@ -14,9 +14,9 @@
 #include <memory>
 #include <utility>
 
-#include "alert/outbox.h"
+#include "core/error.h"
+#include "delivery/outbox.h"
 #include "format/record.h"
-#include "view/error.h"
 
 namespace ldv::mqtt {
 namespace {
@@ -31,10 +31,10 @@ constexpr int kRefusedSubscription = 0x80;
 constexpr std::string_view kOnline = "online";
 constexpr std::string_view kOffline = "offline";
 
-bool is_secure(const net::Url& url) { return url.scheme == "mqtts" || url.scheme == "ssl"; }
+bool is_secure(const http::Url& url) { return url.scheme == "mqtts" || url.scheme == "ssl"; }
 
-net::Url checked_url(const BrokerSpec& spec) {
-  net::Url url = net::Url::parse(spec.uri);
+http::Url checked_url(const BrokerSpec& spec) {
+  http::Url url = http::Url::parse(spec.uri);
   if (url.port.empty()) url.port = is_secure(url) ? "8883" : "1883";
   const double port = parse_number(url.port).value_or(0);
   if ((url.scheme != "mqtt" && url.scheme != "tcp" && !is_secure(url)) || url.host.empty() ||
@@ -147,7 +147,7 @@ void Connection::subscribe(const std::string& filter) {
 
 void Connection::run() {
   block_sigpipe();
-  alert::Backoff backoff;
+  delivery::Backoff backoff;
   while (!stopping_) {
     const auto began = Clock::now();
     const std::string cause = serve();

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <thread>
 
-#include "net/url.h"
-#include "view/time.h"
+#include "core/time.h"
+#include "http/url.h"
 
 struct mosquitto;
 
@@ -72,7 +72,7 @@ class Connection {
   void wait(int socket, bool to_write, Time longest) const;
 
   BrokerSpec spec_;
-  net::Url url_;
+  http::Url url_;
   std::string client_id_;
   std::string status_topic_;
   Listener& listener_;

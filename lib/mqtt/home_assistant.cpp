@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "alert/tracker.h"
-#include "format/json_text.h"
-#include "net/url.h"
+#include "format/json/json_text.h"
+#include "http/url.h"
 
 namespace ldv::mqtt {
 namespace {
@@ -40,7 +40,7 @@ std::string status_of(const Reading& reading, const std::string& before) {
 
 std::string plain_id(std::string_view text) {
   std::string id;
-  for (const char c : net::percent_encode(text)) {
+  for (const char c : http::percent_encode(text)) {
     if (c == '.' || c == '~') {
       id += c == '.' ? "_2E" : "_7E";
     } else {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "alert/backlog.h"
+#include "delivery/backlog.h"
 #include "view/readings.h"
 
 namespace ldv::mqtt {
@@ -14,7 +14,7 @@ std::string plain_id(std::string_view text);
 
 class HomeAssistant {
  public:
-  using Send = std::function<void(alert::Message)>;
+  using Send = std::function<void(delivery::Message)>;
 
   // The entities' topics lie under `status_topic`, which says whether we are online.
   HomeAssistant(std::string discovery_prefix, std::string status_topic, Send send);

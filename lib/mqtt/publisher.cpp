@@ -10,11 +10,11 @@ namespace {
 constexpr std::size_t kMostInFlight = 20;
 constexpr int kMostHangUps = 3;
 
-std::size_t hash_of(const alert::Message& message) {
+std::size_t hash_of(const delivery::Message& message) {
   return std::hash<std::string>()(message.topic + '\0' + message.body);
 }
 
-std::size_t bytes_of(const alert::Message& message) {
+std::size_t bytes_of(const delivery::Message& message) {
   constexpr std::size_t kOverhead = 250;
   return kOverhead + 3 * message.topic.size() + message.body.size();
 }
@@ -22,7 +22,7 @@ std::size_t bytes_of(const alert::Message& message) {
 }  // namespace
 
 Publisher::Publisher(const BrokerSpec& broker, const std::string& status_topic,
-                     alert::Outbox& outbox, Tally& tally)
+                     delivery::Outbox& outbox, Tally& tally)
     : outbox_(outbox), tally_(tally), connection_(broker, status_topic, *this) {
   connection_.start();
 }
@@ -33,7 +33,7 @@ void Publisher::on_connected() {
     suspects_[hash_of(flight.message)] += in_flight_.size() == 1 ? 1 : 0;
   }
   std::deque<Flight> again;
-  for (const alert::Message& message : retained_) again.push_back({message});
+  for (const delivery::Message& message : retained_) again.push_back({message});
   for (std::deque<Flight>* flights : {&in_flight_, &again_}) {
     for (Flight& flight : *flights) {
       if (flight.from_outbox) again.push_back(std::move(flight));
@@ -62,7 +62,7 @@ void Publisher::on_turn() {
 }
 
 void Publisher::send(Flight flight) {
-  const alert::Message& message = flight.message;
+  const delivery::Message& message = flight.message;
   const bool suspect = is_suspect(flight);
   if (suspect && suspects_[hash_of(message)] == kMostHangUps) {
     return reject(flight,
@@ -99,12 +99,12 @@ void Publisher::on_published(int id) {
   in_flight_.erase(flight);
 }
 
-void Publisher::remember(alert::Message message) {
+void Publisher::remember(delivery::Message message) {
   forget(message.topic);
   retained_bytes_ += bytes_of(message);
   const auto place = retained_.insert(retained_.end(), std::move(message));
   by_topic_.emplace(place->topic, place);
-  while (retained_bytes_ > alert::Backlog::kMostBytes) forget(retained_.front().topic);
+  while (retained_bytes_ > delivery::Backlog::kMostBytes) forget(retained_.front().topic);
 }
 
 void Publisher::forget(const std::string& topic) {

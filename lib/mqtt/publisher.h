@@ -5,14 +5,14 @@
 #include <list>
 #include <unordered_map>
 
-#include "alert/outbox.h"
+#include "delivery/outbox.h"
 #include "mqtt/connection.h"
 
 namespace ldv::mqtt {
 
 class Publisher : private Connection::Listener {
  public:
-  Publisher(const BrokerSpec& broker, const std::string& status_topic, alert::Outbox& outbox,
+  Publisher(const BrokerSpec& broker, const std::string& status_topic, delivery::Outbox& outbox,
             Tally& tally);
 
   // Call after adding to the outbox.
@@ -20,7 +20,7 @@ class Publisher : private Connection::Listener {
 
  private:
   struct Flight {
-    alert::Message message;
+    delivery::Message message;
     bool from_outbox = false;
     int id = 0;
   };
@@ -31,11 +31,11 @@ class Publisher : private Connection::Listener {
   void on_published(int id) override;
   void send(Flight flight);
   void reject(const Flight& flight, const char* reason);
-  void remember(alert::Message message);
+  void remember(delivery::Message message);
   void forget(const std::string& topic);
   bool is_suspect(const Flight& flight) const;
 
-  alert::Outbox& outbox_;
+  delivery::Outbox& outbox_;
   Tally& tally_;
   std::deque<Flight> in_flight_;
   std::deque<Flight> again_;  // These go before the outbox's.
@@ -43,8 +43,8 @@ class Publisher : private Connection::Listener {
   // lost connection go alone. This counts how often that was lost too, by the message's hash.
   std::unordered_map<std::size_t, int> suspects_;
   // The last retained message of each topic, oldest first, since a broker may restart empty.
-  std::list<alert::Message> retained_;
-  std::unordered_map<std::string, std::list<alert::Message>::iterator> by_topic_;
+  std::list<delivery::Message> retained_;
+  std::unordered_map<std::string, std::list<delivery::Message>::iterator> by_topic_;
   std::size_t retained_bytes_ = 0;
   Connection connection_;
 };

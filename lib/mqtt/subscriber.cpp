@@ -1,8 +1,8 @@
 #include "mqtt/subscriber.h"
 
-#include "format/json_text.h"
+#include "core/error.h"
+#include "format/json/json_text.h"
 #include "format/record.h"
-#include "view/error.h"
 
 namespace ldv::mqtt {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "format/record.h"
-#include "net/url.h"
-#include "view/error.h"
+#include "http/url.h"
 
 namespace ldv::server {
 namespace {
@@ -21,11 +21,11 @@ bool names_loopback(const std::string& host) {
   return host == "localhost" || host.ends_with(".localhost") || host == "[::1]";
 }
 
-bool is_same_origin(const Request& request) {
-  const net::Url origin = net::Url::parse(request.origin);
+bool is_same_origin(const http::ServerRequest& request) {
+  const http::Url origin = http::Url::parse(request.origin);
   // Behind a proxy the scheme may be https, which decides the port that is implied.
   return origin.is_http() &&
-         origin.server() == net::Url::parse(origin.scheme + "://" + request.host).server();
+         origin.server() == http::Url::parse(origin.scheme + "://" + request.host).server();
 }
 
 bool is_same_secret(std::string_view given, const std::string& secret) {
@@ -39,7 +39,7 @@ std::string site_of_tiles(std::string tiles) {
   if (const std::size_t at = tiles.find("://{s}."); at != std::string::npos) {
     tiles.replace(at, 7, "://*.");
   }
-  const net::Url url = net::Url::parse(tiles);
+  const http::Url url = http::Url::parse(tiles);
   const bool plain = url.server().find_first_of(" ;,'{\r\n") == std::string::npos;
   if (!url.is_http() || !url.login.empty() || !plain || tiles.find("{z}") == std::string::npos) {
     throw Error(Error::Kind::kSetting,
@@ -64,25 +64,26 @@ Access::Access(const Options& options, bool on_loopback)
                   "let anyone read.");
 }
 
-void Access::check_site(const Request& request) const {
-  const std::string host = net::Url::parse("http://" + request.host).host;
+void Access::check_site(const http::ServerRequest& request) const {
+  const std::string host = http::Url::parse("http://" + request.host).host;
   if (is_unguarded() && !request.host.empty() && !names_loopback(host) && host != own_host_) {
-    throw Refusal(kForbidden, "this server is not called " + format::excerpt(host) +
-                                  ". To use it under another name, set token or public=true.");
+    throw http::Refusal(http::kForbidden,
+                        "this server is not called " + format::excerpt(host) +
+                            ". To use it under another name, set token or public=true.");
   }
   const bool reads_in_public = is_public_ && (request.method == "GET" || request.method == "HEAD");
   if (!request.origin.empty() && !reads_in_public && !is_same_origin(request)) {
-    throw Refusal(kForbidden,
-                  "pages of other sites may not use this server. With public=true "
-                  "they may read.");
+    throw http::Refusal(http::kForbidden,
+                        "pages of other sites may not use this server. With public=true "
+                        "they may read.");
   }
 }
 
-bool Access::may_read(const Request& request, const std::string& token) const {
+bool Access::may_read(const http::ServerRequest& request, const std::string& token) const {
   return is_public_ || may_change(request, token);
 }
 
-bool Access::may_change(const Request& request, const std::string& token) const {
+bool Access::may_change(const http::ServerRequest& request, const std::string& token) const {
   if (token_.empty()) return !is_public_;
   constexpr std::string_view kScheme = "bearer ";
   const std::string_view header = request.authorization;
@@ -91,28 +92,29 @@ bool Access::may_change(const Request& request, const std::string& token) const 
           is_same_secret(format::trim(header.substr(kScheme.size())), token_));
 }
 
-void Access::check_reading(const Request& request, const std::string& token) const {
+void Access::check_reading(const http::ServerRequest& request, const std::string& token) const {
   if (!is_public_) check_changing(request, token);
 }
 
-void Access::check_changing(const Request& request, const std::string& token) const {
+void Access::check_changing(const http::ServerRequest& request, const std::string& token) const {
   if (may_change(request, token)) return;
   if (token_.empty()) {
-    throw Refusal(kForbidden, "a public server takes changes only if it has a token.");
+    throw http::Refusal(http::kForbidden, "a public server takes changes only if it has a token.");
   }
-  throw Refusal(kUnauthorized,
-                "the token is missing or wrong. Send the header \"Authorization: Bearer TOKEN\", "
-                "or add ?token=TOKEN.");
+  throw http::Refusal(
+      http::kUnauthorized,
+      "the token is missing or wrong. Send the header \"Authorization: Bearer TOKEN\", "
+      "or add ?token=TOKEN.");
 }
 
-void Access::protect(Response& response) const {
+void Access::protect(http::ServerResponse& response) const {
   auto& headers = response.headers;
   headers.emplace_back("Content-Security-Policy", policy_);
   headers.emplace_back("X-Content-Type-Options", "nosniff");
   headers.emplace_back("Referrer-Policy", "strict-origin");
   if (is_public_) headers.emplace_back("Access-Control-Allow-Origin", "*");
   if (is_unguarded()) headers.emplace_back("Cross-Origin-Resource-Policy", "same-origin");
-  if (response.code == kUnauthorized) headers.emplace_back("WWW-Authenticate", "Bearer");
+  if (response.code == http::kUnauthorized) headers.emplace_back("WWW-Authenticate", "Bearer");
 }
 
 }  // namespace ldv::server

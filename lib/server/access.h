@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "server/exchange.h"
+#include "http/exchange.h"
 #include "server/options.h"
 
 namespace ldv::server {
@@ -16,14 +16,14 @@ class Access {
   Access(const Options& options, bool on_loopback);
 
   // These throw a Refusal. `token` is from the URL, where a browser has to put it.
-  void check_site(const Request& request) const;
-  void check_reading(const Request& request, const std::string& token) const;
-  void check_changing(const Request& request, const std::string& token) const;
+  void check_site(const http::ServerRequest& request) const;
+  void check_reading(const http::ServerRequest& request, const std::string& token) const;
+  void check_changing(const http::ServerRequest& request, const std::string& token) const;
 
-  bool may_read(const Request& request, const std::string& token) const;
-  bool may_change(const Request& request, const std::string& token) const;
+  bool may_read(const http::ServerRequest& request, const std::string& token) const;
+  bool may_change(const http::ServerRequest& request, const std::string& token) const;
   // The headers that tell a browser what other sites may do with an answer, and it with them.
-  void protect(Response& response) const;
+  void protect(http::ServerResponse& response) const;
 
  private:
   bool is_unguarded() const { return token_.empty() && !is_public_; }

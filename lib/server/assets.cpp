@@ -25,7 +25,8 @@ const char* type_of(std::string_view name) {
 
 }  // namespace
 
-std::optional<Response> asset(const std::string& name, const Request& request) {
+std::optional<http::ServerResponse> asset(const std::string& name,
+                                          const http::ServerRequest& request) {
   const std::unique_ptr<GBytes, void (*)(GBytes*)> bytes(
       g_resource_lookup_data(ldv_assets_get_resource(), ("/ldv/" + name).c_str(),
                              G_RESOURCE_LOOKUP_FLAGS_NONE, nullptr),
@@ -37,10 +38,10 @@ std::optional<Response> asset(const std::string& name, const Request& request) {
   // It is a list, in which a tag may have been marked as weak.
   const bool known =
       request.if_none_match == "*" || request.if_none_match.find(tag) != std::string::npos;
-  return Response{.code = known ? kNotModified : kOk,
-                  .type = type_of(name),
-                  .body = std::string(known ? "" : text),
-                  .headers = {{"ETag", tag}, {"Cache-Control", "no-cache"}}};
+  return http::ServerResponse{.code = known ? http::kNotModified : http::kOk,
+                              .type = type_of(name),
+                              .body = std::string(known ? "" : text),
+                              .headers = {{"ETag", tag}, {"Cache-Control", "no-cache"}}};
 }
 
 }  // namespace ldv::server

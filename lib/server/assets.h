@@ -4,11 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "server/exchange.h"
+#include "http/exchange.h"
 
 namespace ldv::server {
 
 // The file `name` of assets.gresource.xml, or kNotModified if the client has it already.
-std::optional<Response> asset(const std::string& name, const Request& request);
+std::optional<http::ServerResponse> asset(const std::string& name,
+                                          const http::ServerRequest& request);
 
 }  // namespace ldv::server

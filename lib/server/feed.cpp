@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "format/notification.h"
+#include "format/json/notification.h"
 
 namespace ldv::server {
 namespace {

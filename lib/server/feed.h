@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "http/exchange.h"
 #include "server/views.h"
 #include "view/notifier.h"
 
@@ -35,22 +36,19 @@ class Feed {
 
 // One client's server-sent events. There is never more than one notification waiting: a client that
 // has not taken it misses the next ones, and is then sent the difference to the current state.
-class Subscription {
+class Subscription : public http::EventSource {
  public:
   // Starts with the whole state.
   Subscription(const std::shared_ptr<View>& view, double delta, const std::string& attributes);
   Subscription(const Subscription&) = delete;
   Subscription& operator=(const Subscription&) = delete;
-  ~Subscription();
+  ~Subscription() override;
 
-  Feed& feed() const { return *feed_; }
-  bool has_ended() const { return !feed_->view_->failure().empty(); }
-
-  // The bytes to write next, and how many of them were.
-  std::string_view unsent() const { return std::string_view(output_).substr(written_); }
-  void mark_sent(std::size_t bytes);
-  // Something that clients ignore, to keep proxies from closing a quiet stream.
-  void keep_alive();
+  void collect() override { feed_->flush(); }
+  void keep_alive() override;
+  std::string_view unsent() const override { return std::string_view(output_).substr(written_); }
+  void mark_sent(std::size_t bytes) override;
+  bool has_ended() const override { return !feed_->view_->failure().empty(); }
 
  private:
   friend class Feed;

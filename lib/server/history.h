@@ -4,8 +4,8 @@
 #include <deque>
 #include <memory>
 
+#include "core/tally.h"
 #include "view/readings.h"
-#include "view/tally.h"
 
 namespace ldv::server {
 

@@ -11,23 +11,14 @@ server_assets = import('gnome').compile_resources(
   source_dir: ['dashboard', '../../docs', javascript_dir],
   c_name: 'ldv_assets',
 )
-server_deps = [
-  camera_dep,
-  intake_dep,
-  vision_dep,
-  threads_dep,
-  dependency('libsoup-3.0', include_type: 'system'),
-]
+server_deps = [camera_dep, http_server_dep, vision_dep]
 server_lib = static_library(
   'ldv-server',
   'access.cpp',
   'assets.cpp',
   'cameras.cpp',
-  'event_streams.cpp',
-  'exchange.cpp',
   'feed.cpp',
   'history.cpp',
-  'http_server.cpp',
   'hub.cpp',
   'metrics.cpp',
   'overrides_file.cpp',

@@ -3,16 +3,16 @@
 #include <array>
 #include <filesystem>
 
+#include "camera/catalog/tuning.h"
 #include "camera/files.h"
-#include "camera/tuning.h"
-#include "format/csv_row.h"
-#include "format/json_document.h"
-#include "format/json_text.h"
+#include "core/error.h"
+#include "format/csv/csv_row.h"
+#include "format/json/json_document.h"
+#include "format/json/json_text.h"
 #include "format/limits.h"
 #include "format/text_decoder.h"
-#include "server/exchange.h"
-#include "view/error.h"
-#include "vision/zones.h"
+#include "http/exchange.h"
+#include "vision/image/zones.h"
 
 namespace ldv::server {
 namespace {
@@ -42,7 +42,7 @@ Content read(const std::string& path) {
     if (!text.empty()) content.is_csv = !text.starts_with('{') && !text.starts_with('[');
     return content;
   } catch (const Error& error) {
-    throw Refusal(kConflict, std::string(error.what()) + ". Mend or remove it.");
+    throw http::Refusal(http::kConflict, std::string(error.what()) + ". Mend or remove it.");
   }
 }
 
@@ -104,17 +104,18 @@ std::string as_csv(const Overrides& overrides, const std::string& path) {
 
 Tuning tuning_of(std::string_view json, const std::string& path) {
   try {
-    if (!format::trim(json).starts_with('{')) refuse("the body must be a JSON object.");
+    if (!format::trim(json).starts_with('{')) http::refuse("the body must be a JSON object.");
     Tuning tuning;
     for (const format::Node& member : format::read_json(json).children) {
       if (member.listed || !member.children.empty()) {
-        refuse(format::excerpt(member.name) + " must be text, a number, true, false or null.");
+        http::refuse(format::excerpt(member.name) +
+                     " must be text, a number, true, false or null.");
       }
       tuning.set(member.name, {member.text, parse_number(member.text)}, path);
     }
     return tuning;
   } catch (const Error& error) {
-    refuse(std::string("the body ") + error.what() + '.');
+    http::refuse(std::string("the body ") + error.what() + '.');
   }
 }
 
@@ -125,25 +126,25 @@ void check_marking(const Tuning& tuning, const Tuning& old, const std::string& p
     // Or a client could have any file on this machine opened.
     const fs::path mask = shown_mask(tuning.mask, path);
     if (mask.is_absolute() || *mask.begin() == "..") {
-      refuse("mask must name a file in the folder of the overrides file.");
+      http::refuse("mask must name a file in the folder of the overrides file.");
     }
     vision::load_mask(tuning.mask);
   } catch (const Error& error) {
-    refuse(error.what());
+    http::refuse(error.what());
   }
 }
 
 void save(const std::string& path, const std::string& text) {
   if (text.size() > kMaxFileBytes) {
-    throw Refusal(kConflict, "the overrides file has reached its limit of " +
-                                 format::in_mebibytes(kMaxFileBytes) + '.');
+    throw http::Refusal(http::kConflict, "the overrides file has reached its limit of " +
+                                             format::in_mebibytes(kMaxFileBytes) + '.');
   }
   try {
     const fs::path target = fs::weakly_canonical(fs::absolute(path));  // A link stays one.
     fs::create_directories(target.parent_path());
     camera::write_file(target, text);
   } catch (const std::exception& error) {
-    throw Refusal(kInternalError, error.what());
+    throw http::Refusal(http::kInternalError, error.what());
   }
 }
 
@@ -158,9 +159,9 @@ std::string OverridesFile::of(const std::string& camera) const {
 std::string OverridesFile::replace(const std::string& camera, std::string_view json) const {
   const Tuning tuning = tuning_of(json, path_);
   if (path_.empty()) {
-    throw Refusal(kConflict,
-                  "there is no file to save changes in. Set overrides to the same file on "
-                  "ldvserversink and on ldvcamsrc.");
+    throw http::Refusal(http::kConflict,
+                        "there is no file to save changes in. Set overrides to the same file on "
+                        "ldvserversink and on ldvcamsrc.");
   }
   auto [overrides, is_csv] = read(path_);
   check_marking(tuning, overrides[camera], path_);
@@ -171,7 +172,7 @@ std::string OverridesFile::replace(const std::string& camera, std::string_view j
   const std::string text = is_csv ? as_csv(overrides, path_) : as_json(overrides, path_);
   // One entry that ldvcamsrc cannot read would cost the user all the others.
   if (saved != "{}" && !camera::read_overrides(text, path_).contains(camera)) {
-    refuse(format::excerpt(camera) + " cannot be the id of a camera.");
+    http::refuse(format::excerpt(camera) + " cannot be the id of a camera.");
   }
   save(path_, text);
   return saved + '\n';

@@ -1,16 +1,16 @@
 #include "server/routes.h"
 
 #include <algorithm>
-#include "format/view_csv.h"
+#include "format/csv/view_csv.h"
 
-#include "format/json_text.h"
-#include "format/notification.h"
+#include "core/error.h"
+#include "format/json/json_text.h"
+#include "format/json/notification.h"
 #include "format/record.h"
-#include "net/url.h"
+#include "http/url.h"
 #include "server/assets.h"
 #include "server/feed.h"
 #include "server/view_formats.h"
-#include "view/error.h"
 
 namespace ldv::server {
 namespace {
@@ -22,17 +22,18 @@ std::optional<std::string> between(std::string_view before, std::string_view pat
   if (path.size() <= around || !path.starts_with(before) || !path.ends_with(after)) {
     return std::nullopt;
   }
-  return net::percent_decode(path.substr(before.size(), path.size() - around));
+  return http::percent_decode(path.substr(before.size(), path.size() - around));
 }
 
 std::optional<std::string> camera_in(std::string_view path) {
   return between("/api/cameras/", path, "/overrides");
 }
 
-Response found(std::optional<Response> response, const Request& request) {
+http::ServerResponse found(std::optional<http::ServerResponse> response,
+                           const http::ServerRequest& request) {
   if (response) return std::move(*response);
-  throw Refusal(kNotFound, "there is nothing at " + format::excerpt(request.path) +
-                               ". /api/openapi.yaml lists what there is.");
+  throw http::Refusal(http::kNotFound, "there is nothing at " + format::excerpt(request.path) +
+                                           ". /api/openapi.yaml lists what there is.");
 }
 
 }  // namespace
@@ -44,24 +45,24 @@ Routes::Routes(const Options& options, bool on_loopback, Hub& hub, Tally& tally)
       hub_(hub),
       tally_(tally) {}
 
-Response Routes::answer(Request request, std::size_t clients) {
+http::ServerResponse Routes::answer(http::ServerRequest request, std::size_t clients) {
   traffic_.clients = clients;
-  Response response;
+  http::ServerResponse response;
   try {
     response = route(request);
-  } catch (const Refusal& refusal) {
-    response = error_response(refusal.code(), refusal.what());
+  } catch (const http::Refusal& refusal) {
+    response = http::error_response(refusal.code(), refusal.what());
   } catch (const Error& error) {
-    response = error_response(kBadRequest, error.what());
+    response = http::error_response(http::kBadRequest, error.what());
   } catch (const std::exception& error) {
-    response = error_response(kInternalError, error.what());
+    response = http::error_response(http::kInternalError, error.what());
   }
   access_.protect(response);
   ++traffic_.requests[response.code];
   return response;
 }
 
-Response Routes::route(Request& request) {
+http::ServerResponse Routes::route(http::ServerRequest& request) {
   access_.check_site(request);
   const std::string token = request.query.take("token");
   const std::optional<std::string> camera = camera_in(request.path);
@@ -70,7 +71,7 @@ Response Routes::route(Request& request) {
     return {.body = overrides_.replace(*camera, request.body)};
   }
   if (request.method != "GET" && request.method != "HEAD") {
-    return wrong_method(camera ? "GET, HEAD, PUT" : "GET, HEAD");
+    return http::wrong_method(camera ? "GET, HEAD, PUT" : "GET, HEAD");
   }
 
   // These hold no data, and so need no token.
@@ -83,7 +84,8 @@ Response Routes::route(Request& request) {
   return read(request, request.query, token);
 }
 
-Response Routes::read(const Request& request, Query& query, const std::string& token) {
+http::ServerResponse Routes::read(const http::ServerRequest& request, http::Query& query,
+                                  const std::string& token) {
   const std::string& path = request.path;
   if (path == "/api/view") return view(query);
   if (path == "/api/view/events") return events(query);
@@ -106,20 +108,22 @@ Response Routes::read(const Request& request, Query& query, const std::string& t
 }
 
 // Without the token the page is sent all the same, and asks for it.
-Response Routes::page(const Request& request, const std::string& token) const {
+http::ServerResponse Routes::page(const http::ServerRequest& request,
+                                  const std::string& token) const {
   if (access_.may_read(request, token)) return found(asset("index.html", request), request);
-  Response response = found(asset("index.html", {}), request);
-  response.code = kUnauthorized;
+  http::ServerResponse response = found(asset("index.html", {}), request);
+  response.code = http::kUnauthorized;
   return response;
 }
 
-Response Routes::view(Query& query) {
+http::ServerResponse Routes::view(http::Query& query) {
   const ViewSpec spec = ViewSpec::take_from(query, hub_.max_ttl());
   const AttributeChoice attributes(query.take("attributes"));
   const std::string format = query.take("format", "json");
   query.finish();
   if (format != "json" && format != "csv" && format != "geojson") {
-    refuse("format is " + format::excerpt(format) + ", which is none of json, csv and geojson.");
+    http::refuse("format is " + format::excerpt(format) +
+                 ", which is none of json, csv and geojson.");
   }
 
   ViewBatch state = hub_.open(spec)->key();
@@ -134,13 +138,13 @@ Response Routes::view(Query& query) {
   if (format == "geojson") {
     return {.type = "application/geo+json", .body = view_as_geojson(state.until, rows, attributes)};
   }
-  Response response;
+  http::ServerResponse response;
   format::append_state(response.body, state.until, rows, attributes);
   response.body += '\n';
   return response;
 }
 
-Response Routes::events(Query& query) {
+http::ServerResponse Routes::events(http::Query& query) {
   const ViewSpec spec = ViewSpec::take_from(query, hub_.max_ttl());
   const std::string attributes = query.take("attributes");
   const double delta = query.take_amount("delta").value_or(0);
@@ -150,34 +154,35 @@ Response Routes::events(Query& query) {
                                 std::to_string(options_.max_clients) +
                                 " event streams. Try later, or raise max-clients.";
     tally_.drop("refused-client", [&] { return "a client was refused: " + message; });
-    throw Refusal(kUnavailable, message);
+    throw http::Refusal(http::kUnavailable, message);
   }
   return {.type = "text/event-stream",
           .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx holds events back.
           .events = std::make_shared<Subscription>(hub_.open(spec), delta, attributes)};
 }
 
-Response Routes::source(const std::string& id) const {
+http::ServerResponse Routes::source(const std::string& id) const {
   const auto entry = hub_.sources().table().find(id);
   if (entry == hub_.sources().table().end()) {
-    throw Refusal(kNotFound,
-                  "there is no source " + format::excerpt(id) + ". /api/sources lists them.");
+    throw http::Refusal(http::kNotFound,
+                        "there is no source " + format::excerpt(id) + ". /api/sources lists them.");
   }
   return {.body = source_as_json(hub_, id, entry->second)};
 }
 
-Response Routes::picture(const std::string& id) const {
+http::ServerResponse Routes::picture(const std::string& id) const {
   const auto entry = hub_.sources().table().find(id);
   std::optional<Cameras::File> file =
       hub_.cameras().picture(entry == hub_.sources().table().end() ? id : entry->second.camera(id));
   if (!file) {
-    throw Refusal(kNotFound, "there is no picture of " + format::excerpt(id) +
-                                 ". Pictures come from cameras, through the pad frames.");
+    throw http::Refusal(http::kNotFound,
+                        "there is no picture of " + format::excerpt(id) +
+                            ". Pictures come from cameras, through the pad frames.");
   }
   return {.type = file->type, .body = std::move(file->bytes)};
 }
 
-Response Routes::about(bool may_change) const {
+http::ServerResponse Routes::about(bool may_change) const {
   std::string json = "{\"version\":\"" LDV_VERSION "\"";
   format::append_json_member(json, "max-ttl", options_.max_ttl);
   format::append_json_member(json, "overrides", !options_.overrides.empty());

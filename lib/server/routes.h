@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "http/exchange.h"
 #include "server/access.h"
-#include "server/exchange.h"
 #include "server/hub.h"
 #include "server/metrics.h"
 #include "server/overrides_file.h"
@@ -17,17 +17,18 @@ class Routes {
   Routes(const Options& options, bool on_loopback, Hub& hub, Tally& tally);
 
   // Every failure is an answer. `clients` is how many event streams are open.
-  Response answer(Request request, std::size_t clients);
+  http::ServerResponse answer(http::ServerRequest request, std::size_t clients);
 
  private:
-  Response route(Request& request);
-  Response read(const Request& request, Query& query, const std::string& token);
-  Response page(const Request& request, const std::string& token) const;
-  Response view(Query& query);
-  Response events(Query& query);
-  Response source(const std::string& id) const;
-  Response picture(const std::string& id) const;
-  Response about(bool may_change) const;
+  http::ServerResponse route(http::ServerRequest& request);
+  http::ServerResponse read(const http::ServerRequest& request, http::Query& query,
+                            const std::string& token);
+  http::ServerResponse page(const http::ServerRequest& request, const std::string& token) const;
+  http::ServerResponse view(http::Query& query);
+  http::ServerResponse events(http::Query& query);
+  http::ServerResponse source(const std::string& id) const;
+  http::ServerResponse picture(const std::string& id) const;
+  http::ServerResponse about(bool may_change) const;
 
   Options options_;
   Access access_;

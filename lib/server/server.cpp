@@ -5,14 +5,14 @@
 #include <mutex>
 #include <thread>
 
-#include "intake/listening_socket.h"
-#include "server/http_server.h"
+#include "http/http_server.h"
+#include "http/listening_socket.h"
 #include "server/routes.h"
 
 namespace ldv::server {
 namespace {
 
-using intake::Handle;
+using Handle;
 
 // Changes are gathered for this long, so that a client costs a few writes a second at any rate of
 // readings.
@@ -82,14 +82,15 @@ class Server::Loop {
 
  private:
   void run(Handle<GSocket> socket, std::size_t max_clients, Tally& tally) {
-    const intake::ThreadDefault scope(context_.get());
+    const ThreadDefault scope(context_.get());
     {
-      HttpServer http(std::move(socket), max_clients, tally, [&](Request request) {
-        catch_up();
-        return routes_.answer(std::move(request), http.streams().size());
-      });
+      http::HttpServer http(std::move(socket), max_clients, tally,
+                            [&](http::ServerRequest request) {
+                              catch_up();
+                              return routes_.answer(std::move(request), http.streams().size());
+                            });
       bool tick_is_due = false;
-      const auto ticks = intake::attach_source(
+      const auto ticks = attach_source(
           g_timeout_source_new(kTickMilliseconds),
           [](gpointer due) -> gboolean { return *static_cast<bool*>(due) = true; }, &tick_is_due);
       while (!stopping_) {
@@ -111,7 +112,7 @@ class Server::Loop {
     return weight_ >= kEnoughWork;
   }
 
-  void tick(HttpServer& http) {
+  void tick(http::HttpServer& http) {
     const std::uint64_t done = catch_up();
     attempt([&] { http.tick(); });
     const std::scoped_lock lock(mutex_);
@@ -163,7 +164,7 @@ class Server::Loop {
 };
 
 Server::Server(const Options& options, Clock clock, Tally& tally)
-    : loop_(std::make_unique<Loop>(options, intake::listen_on(options.host, options.port),
+    : loop_(std::make_unique<Loop>(options, http::listen_on(options.host, options.port),
                                    std::move(clock), tally)) {}
 
 Server::~Server() = default;

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "camera/frame.h"
+#include "core/tally.h"
 #include "server/cameras.h"
 #include "server/options.h"
 #include "view/readings.h"
-#include "view/tally.h"
 
 namespace ldv::server {
 

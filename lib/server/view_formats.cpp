@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 
 namespace ldv::server {
 namespace {

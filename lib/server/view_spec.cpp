@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "view/error.h"
+#include "core/error.h"
 #include "view/f1/summary.h"
 #include "view/f2/group_operator.h"
-#include "view/selector.h"
+#include "view/selector/selector.h"
 
 namespace ldv::server {
 namespace {
@@ -20,24 +20,24 @@ auto checked(const char* parameter, Make make) {
     return make();
   } catch (const Error& error) {
     const std::string message = error.what();
-    refuse(message.starts_with(parameter) ? message : parameter + (": " + message));
+    http::refuse(message.starts_with(parameter) ? message : parameter + (": " + message));
   }
 }
 
-ViewSpec::Window take_window(Query& query, Time max_ttl) {
+ViewSpec::Window take_window(http::Query& query, Time max_ttl) {
   ViewSpec::Window window;
   const std::optional<double> ttl = query.take_amount("ttl");
   window.ttl = ttl ? from_seconds(*ttl) : std::min(window.ttl, max_ttl);
   if (window.ttl == 0 || window.ttl > max_ttl) {
-    refuse("ttl must be above 0 and at most this server's max-ttl, " +
-           to_text(to_seconds(max_ttl)) + ".");
+    http::refuse("ttl must be above 0 and at most this server's max-ttl, " +
+                 to_text(to_seconds(max_ttl)) + ".");
   }
   if (const auto tau = query.take_amount("tau")) window.tau = from_seconds(*tau);
   window.tau = std::min(window.tau, window.ttl);
   window.topic = query.take("topic");
   window.where = query.take("where");
   if (window.where.size() > kMaxConditionBytes) {
-    refuse("where is longer than " + std::to_string(kMaxConditionBytes) + " bytes.");
+    http::refuse("where is longer than " + std::to_string(kMaxConditionBytes) + " bytes.");
   }
   if (checked("where", [&] { return Selector(window.where); }).matches_everything()) {
     window.where.clear();
@@ -45,12 +45,14 @@ ViewSpec::Window take_window(Query& query, Time max_ttl) {
   return window;
 }
 
-std::vector<ViewSpec::Stage> take_f2(Query& query) {
+std::vector<ViewSpec::Stage> take_f2(http::Query& query) {
   const std::vector<std::string> ops = query.take_all("f2");
   std::vector<std::string> groups = query.take_all("group-by");
-  if (ops.size() > kMaxStages) refuse("f2 may be given " + std::to_string(kMaxStages) + " times.");
+  if (ops.size() > kMaxStages)
+    http::refuse("f2 may be given " + std::to_string(kMaxStages) + " times.");
   const bool paired = groups.size() > 1;
-  if (paired && groups.size() != ops.size()) refuse("give group-by once, or once for each f2.");
+  if (paired && groups.size() != ops.size())
+    http::refuse("give group-by once, or once for each f2.");
   groups.resize(std::max<std::size_t>(groups.size(), 1));
 
   std::vector<ViewSpec::Stage> stages;
@@ -67,7 +69,7 @@ std::vector<ViewSpec::Stage> take_f2(Query& query) {
 
 }  // namespace
 
-ViewSpec ViewSpec::take_from(Query& query, Time max_ttl) {
+ViewSpec ViewSpec::take_from(http::Query& query, Time max_ttl) {
   ViewSpec spec{.window = take_window(query, max_ttl)};
   spec.f1.by = query.take("field", spec.f1.by);
   spec.f1.op = query.take("f1", spec.f1.op);

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "server/exchange.h"
-#include "view/time.h"
+#include "core/time.h"
+#include "http/exchange.h"
 
 namespace ldv::server {
 
@@ -32,7 +32,7 @@ struct ViewSpec {
   std::vector<Stage> f2;
 
   // Throws an error that names the parameter.
-  static ViewSpec take_from(Query& query, Time max_ttl);
+  static ViewSpec take_from(http::Query& query, Time max_ttl);
 };
 
 }  // namespace ldv::server

@@ -1,7 +1,7 @@
 #include "server/views.h"
 
+#include "core/error.h"
 #include "server/feed.h"
-#include "view/error.h"
 
 namespace ldv::server {
 
@@ -82,23 +82,24 @@ std::shared_ptr<View> Views::open(const ViewSpec& spec, const History& history, 
   const auto make_room = [&] {
     if (!before) before = census();
     if (++before->views <= max_views_) return;
-    throw Refusal(kUnavailable, "the server has its limit of " + std::to_string(max_views_) +
-                                    " views. Try later, or raise max-views.");
+    throw http::Refusal(http::kUnavailable, "the server has its limit of " +
+                                                std::to_string(max_views_) +
+                                                " views. Try later, or raise max-views.");
   };
 
   const auto window = windows_.find_or_make(spec.window, [&] {
     before = census();
     if (before->bytes >= max_bytes_) {
-      throw Refusal(kUnavailable, "the server's windows have their limit of " +
-                                      std::to_string(max_bytes_) +
-                                      " bytes. Try later, or raise max-bytes.");
+      throw http::Refusal(http::kUnavailable, "the server's windows have their limit of " +
+                                                  std::to_string(max_bytes_) +
+                                                  " bytes. Try later, or raise max-bytes.");
     }
     auto made = std::make_shared<SharedWindow>(spec.window, max_bytes_);
     history.replay(now, spec.window.ttl, [&](const auto& arrival) { made->add(arrival); });
     made->publish(now);
     return made;
   });
-  if (!window->failure().empty()) throw Refusal(kUnavailable, window->failure());
+  if (!window->failure().empty()) throw http::Refusal(http::kUnavailable, window->failure());
 
   auto view = window->views_.find_or_make(spec.f1, [&] {
     make_room();

@@ -11,7 +11,7 @@
 #include "server/view_spec.h"
 #include "view/f1/f1.h"
 #include "view/f2/f2.h"
-#include "view/stamper.h"
+#include "view/window/stamper.h"
 
 namespace ldv::server {
 

@@ -1,3 +1,11 @@
+simulated_sensors_dep = declare_dependency(
+  link_with: static_library('ldv-simulated-sensors', 'simulated_sensors.cpp', dependencies: view_dep, kwargs: lib_defaults),
+  dependencies: view_dep,
+)
+if not get_option('vision').allowed()
+  subdir_done()
+endif
+
 simulation_lib = static_library(
   'ldv-simulation',
   'landscape.cpp',

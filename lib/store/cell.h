@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "view/value.h"
+#include "core/value.h"
 
 namespace ldv::store {
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::store {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "core/error.h"
+#include "core/time.h"
 #include "store/cell.h"
-#include "view/error.h"
-#include "view/time.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

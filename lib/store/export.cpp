@@ -8,12 +8,12 @@
 #include <unordered_map>
 #include <utility>
 
-#include "format/csv_row.h"
-#include "format/duration.h"
-#include "format/json_document.h"
-#include "format/times.h"
+#include "core/error.h"
+#include "format/csv/csv_row.h"
+#include "format/json/json_document.h"
+#include "format/time/duration.h"
+#include "format/time/times.h"
 #include "store/schema.h"
-#include "view/error.h"
 
 namespace ldv::store {
 namespace {

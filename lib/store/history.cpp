@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "format/encoder.h"
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 #include "store/table.h"
 
 namespace ldv::store {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "format/encoder.h"
-#include "format/json_text.h"
+#include "format/json/json_text.h"
 #include "format/limits.h"
 #include "store/names.h"
 

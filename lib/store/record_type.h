@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/error.h"
 #include "format/document.h"
 #include "store/cell.h"
-#include "view/error.h"
 #include "view/readings.h"
 
 namespace ldv::store {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "format/json_document.h"
-#include "format/json_text.h"
+#include "format/json/json_document.h"
+#include "format/json/json_text.h"
 #include "store/names.h"
 #include "store/table.h"
 

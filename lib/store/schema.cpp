@@ -1,10 +1,10 @@
 #include "store/schema.h"
 
+#include "core/error.h"
 #include "store/names.h"
 #include "store/records.h"
 #include "store/schema_steps.h"
 #include "store/write_ahead_log.h"
-#include "view/error.h"
 
 namespace ldv::store {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/error.h"
 #include "format/record.h"
 #include "store/record_type.h"
-#include "view/error.h"
 
 namespace ldv::store {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "view/name_set.h"
+#include "core/name_set.h"
 
 // An attribute is packed as its name, a tag, and the payload that the tag calls for. Text is a
 // length, seven bits to a byte, and then the bytes.

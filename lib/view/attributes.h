@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "view/shared_text.h"
-#include "view/value.h"
+#include "core/shared_text.h"
+#include "core/value.h"
 
 namespace ldv {
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "view/error.h"
-#include "view/value.h"
+#include "core/error.h"
+#include "core/value.h"
 
 namespace ldv {
 namespace {

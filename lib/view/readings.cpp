@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv {
 namespace {

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/time.h"
 #include "view/attributes.h"
 #include "view/source_names.h"
-#include "view/time.h"
 
 namespace ldv {
 

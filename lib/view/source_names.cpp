@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "view/name_map.h"
+#include "core/name_map.h"
 
 namespace ldv {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "view/shared_text.h"
+#include "core/shared_text.h"
 
 namespace ldv {
 

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "core/shared_text.h"
+#include "core/time.h"
 #include "view/attributes.h"
 #include "view/sequence.h"
-#include "view/shared_text.h"
-#include "view/time.h"
 
 namespace ldv {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "view/name_map.h"
+#include "core/name_map.h"
 #include "view/slots.h"
 
 namespace ldv {

@@ -10,12 +10,12 @@
 #include <numeric>
 #include <vector>
 
-#include "vision/cues.h"
-#include "vision/decode.h"
-#include "vision/gallery.h"
-#include "vision/repeats.h"
-#include "vision/resample.h"
-#include "vision/vehicles.h"
+#include "vision/image/decode.h"
+#include "vision/image/resample.h"
+#include "vision/stills/cues.h"
+#include "vision/stills/gallery.h"
+#include "vision/stills/repeats.h"
+#include "vision/stills/vehicles.h"
 
 namespace {
 

@@ -3,8 +3,8 @@
 Limits that are a queue's length or a rate are tested with their subjects:
 
 | Clients and views | test_server.py; tests/lib/server/hub_test.cpp |
-| What waits for a webhook or a broker | test_webhook.py, test_mqtt.py; tests/lib/alert |
-| Mail to one address | tests/lib/channel/desk_test.cpp |
+| What waits for a webhook or a broker | test_webhook.py, test_mqtt.py; tests/lib/delivery |
+| Mail to one address | tests/lib/channel/mail/mailing_list_test.cpp |
 | Heartbeats | tests/lib/view/notifier_test.cpp |
 """
 

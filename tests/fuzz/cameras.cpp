@@ -1,13 +1,13 @@
 // What strangers publish about cameras: catalogues, playlists, MJPEG and URLs; and overrides.
-#include "camera/catalog.h"
-#include "camera/folder.h"
-#include "camera/mjpeg.h"
-#include "camera/playlist.h"
-#include "camera/recording.h"
+#include "camera/catalog/catalog.h"
+#include "camera/catalog/tuning.h"
+#include "camera/polling/mjpeg.h"
+#include "camera/polling/playlist.h"
+#include "camera/recording/folder.h"
+#include "camera/recording/recording.h"
 #include "camera/sniff.h"
-#include "camera/tuning.h"
 #include "camera/video.h"
-#include "net/http.h"
+#include "http/request.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace ldv::fuzz {
@@ -15,7 +15,7 @@ namespace ldv::fuzz {
 void take(std::string_view input) {
   attempt([&] { camera::read_catalog(input, {.location = "http://h.example/list"}, {}); });
   attempt([&] { camera::read_overrides(input, "overrides"); });
-  attempt([&] { net::parse_headers(input); });
+  attempt([&] { http::parse_headers(input); });
   try {
     camera::Playlist::parse(input).newest(1, 5 * kSecond);
   } catch (const camera::CameraError&) {
@@ -26,7 +26,7 @@ void take(std::string_view input) {
   attempt([&] { camera::read_recorded("frame.pgm", std::string(input)); });
   camera::sniff(input);
   camera::fault_of_text(input);
-  net::redact(net::Url::parse(input).text());
+  http::redact(http::Url::parse(input).text());
   camera::time_in_name(input);
 }
 

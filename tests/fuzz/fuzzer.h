@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::fuzz {
 

@@ -1,15 +1,15 @@
 // What users write: selectors, operators, durations, zones, templates, agreements and URLs'
 // queries.
-#include "alert/template.h"
 #include "cluster/agreement.h"
-#include "format/duration.h"
-#include "server/exchange.h"
+#include "delivery/template.h"
+#include "format/time/duration.h"
+#include "http/exchange.h"
 #include "server/view_spec.h"
 #include "tests/fuzz/fuzzer.h"
 #include "view/f1/summary.h"
 #include "view/f2/group_operator.h"
-#include "view/selector.h"
-#include "vision/zones.h"
+#include "view/selector/selector.h"
+#include "vision/image/zones.h"
 
 namespace ldv::fuzz {
 
@@ -21,17 +21,17 @@ void take(std::string_view input) {
   attempt([&] { make_summary(input, Field("value")); });
   attempt([&] { make_f2_operator(input, 0); });
   attempt([&] { format::read_duration("ttl", input); });
-  attempt([&] { alert::Template(input, alert::Escaping::kSlack).fill(reading); });
+  attempt([&] { delivery::Template(input, delivery::Escaping::kSlack).fill(reading); });
   attempt([&] {
     for (const vision::Zone& zone : vision::parse_zones(input)) vision::rasterise(zone, 16, 12);
   });
   attempt([&] { cluster::read_agreement(input); });
   attempt([&] {
     try {
-      server::Query query(input);
+      http::Query query(input);
       server::ViewSpec::take_from(query, 3600 * kSecond);
       query.finish();
-    } catch (const server::Refusal&) {
+    } catch (const http::Refusal&) {
     }
   });
 }

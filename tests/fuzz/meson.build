@@ -1,6 +1,6 @@
 # Only scripts/fuzz links them, but every build knows them, so that the linter does.
 foreach name, libraries : {
-  'readings': road_dep,
+  'readings': linear_road_dep,
   'cameras': camera_dep,
   'channels': channel_dep,
   'languages': [alert_dep, cluster_dep, server_dep],

@@ -1,10 +1,10 @@
 // Every format of ldvparse, with every encoder behind it, and Linear Road's tolls.
-#include "format/binary_frame.h"
+#include "format/binary/binary_frame.h"
 #include "format/encoder.h"
 #include "format/formats.h"
 #include "format/parser.h"
 #include "format/view_steps.h"
-#include "road/stages.h"
+#include "linear_road/stages.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace ldv::fuzz {
@@ -13,7 +13,7 @@ namespace {
 void read(std::string_view input, const format::ParseOptions& options, bool live) {
   Tally tally([](const std::string& /*warning*/) {});
   const auto encoder = format::formats()[input.size() % 3].make_encoder();
-  const auto tolls = road::make_tolls(tally);
+  const auto tolls = linear_road::make_tolls(tally);
   format::ViewSteps steps;
   std::string out;
   const auto on_readings = [&](const ReadingBatch& batch) {

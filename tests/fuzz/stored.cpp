@@ -5,9 +5,9 @@
 #include "alert/saved_alerts.h"
 #include "cluster/leases.h"
 #include "tests/fuzz/fuzzer.h"
-#include "vision/archive.h"
-#include "vision/decode.h"
-#include "vision/scene.h"
+#include "vision/image/decode.h"
+#include "vision/stills/archive.h"
+#include "vision/stills/scene.h"
 
 namespace ldv::fuzz {
 namespace {

@@ -32,7 +32,7 @@ element_test_dep = declare_dependency(
 )
 
 gio_dep = dependency('gio-2.0', include_type: 'system')
-http_server_dep = declare_dependency(
+test_server_dep = declare_dependency(
   link_with: static_library(
     'http-server',
     'http_server.cpp',

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <utility>
 
+#include "core/error.h"
 #include "elements/base/streams.h"
-#include "net/url.h"
-#include "view/error.h"
+#include "http/url.h"
 
 namespace ldv::tools::run {
 namespace {
@@ -204,7 +204,7 @@ void Flow::look_after(Node& node) {
     if (GST_MESSAGE_TYPE(message.get()) != GST_MESSAGE_ERROR) continue;
     GError* error = nullptr;
     gst_message_parse_error(message.get(), &error, nullptr);
-    return on_failure(node, net::redact(own(error)->message));
+    return on_failure(node, http::redact(own(error)->message));
   }
 }
 

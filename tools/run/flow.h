@@ -7,8 +7,8 @@
 #include <memory>
 #include <mutex>
 
+#include "core/time.h"
 #include "tools/run/pipe.h"
-#include "view/time.h"
 
 namespace ldv::tools::run {
 

@@ -1,8 +1,8 @@
 #include "tools/run/pipe.h"
 
+#include "core/error.h"
 #include "elements/base/streams.h"
-#include "net/url.h"
-#include "view/error.h"
+#include "http/url.h"
 
 namespace ldv::tools::run {
 namespace {
@@ -12,7 +12,7 @@ using gst::own;
 constexpr guint64 kBuffersOnTheWay = 16;
 
 [[noreturn]] void refuse(const PipeSpec& spec, const std::string& fault) {
-  throw Error(Error::Kind::kSetting, "the pipe \"" + spec.name + "\" " + net::redact(fault));
+  throw Error(Error::Kind::kSetting, "the pipe \"" + spec.name + "\" " + http::redact(fault));
 }
 
 void set_service_level(GstElement* scaler, const PipeSpec& spec) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "format/record.h"
-#include "net/url.h"
+#include "http/url.h"
 #include "tools/toml_reader.h"
 
 namespace ldv::tools::run {
@@ -107,7 +107,7 @@ class Reader : public TomlReader {
 
 std::string in_quotes(const std::string& text) {
   std::string result = "\"";
-  for (const char c : net::redact(text)) {
+  for (const char c : http::redact(text)) {
     if (c == '"' || c == '\\' || c == '\n') result += '\\';
     result += c == '\n' ? 'n' : c;
   }

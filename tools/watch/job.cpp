@@ -6,11 +6,11 @@
 #include <cstdio>
 #include <memory>
 
+#include "core/error.h"
+#include "core/value.h"
 #include "elements/base/handles.h"
-#include "format/times.h"
-#include "net/url.h"
-#include "view/error.h"
-#include "view/value.h"
+#include "format/time/times.h"
+#include "http/url.h"
 
 namespace ldv::tools::watch {
 namespace {
@@ -59,7 +59,7 @@ void check(const Values& values) {
 std::string default_state_dir(const std::string& cameras) {
   if (const char* given = g_getenv("STATE_DIRECTORY")) return given;  // By systemd.
   const auto digest =
-      gst::own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, net::redact(cameras).c_str(), -1));
+      gst::own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, http::redact(cameras).c_str(), -1));
   return state_home() + '/' + std::string(digest.get(), 12);
 }
 
@@ -78,7 +78,7 @@ std::string system_timezone() {
   }
 }
 
-std::string preset_for(const net::Url& webhook) {
+std::string preset_for(const http::Url& webhook) {
   if (webhook.host == "hooks.slack.com" && webhook.path.starts_with("/services/")) return "slack";
   const bool is_discord = webhook.host == "discord.com" || webhook.host == "discordapp.com";
   return is_discord ? "discord" : "";
@@ -174,7 +174,7 @@ Values with_defaults(Values values) {
   values.insert({{"overrides", values["state-dir"] + "/overrides.json"},
                  {"f1", "moving-average:3"},
                  {"ttl", to_text(std::clamp(3 * interval, 600.0, 1e9))},
-                 {"preset", preset_for(net::Url::parse(value_or(values, "webhook")))},
+                 {"preset", preset_for(http::Url::parse(value_or(values, "webhook")))},
                  {"dashboard-uri", dashboard_uri(values)},
                  {"mqtt-topic", "ldv/{topic}/{source}"},
                  {"home-assistant", "true"}});

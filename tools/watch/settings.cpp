@@ -4,12 +4,12 @@
 #include <cmath>
 #include <filesystem>
 
-#include "format/duration.h"
+#include "core/error.h"
 #include "format/record.h"
-#include "format/times.h"
-#include "net/url.h"
+#include "format/time/duration.h"
+#include "format/time/times.h"
+#include "http/url.h"
 #include "tools/camera_arguments.h"
-#include "view/error.h"
 
 namespace ldv::tools::watch {
 namespace {
@@ -118,7 +118,7 @@ std::string Setting::read(const std::string& label, const std::string& text,
       return to_text(to_seconds(format::read_duration(label, text, true)));
     case kAddress:
       // Its path may be a password, so it is not quoted.
-      if (text.empty() || net::Url::parse(text).is_http()) break;
+      if (text.empty() || http::Url::parse(text).is_http()) break;
       throw Error(Error::Kind::kSetting, label + " must start with https:// or http://.");
     case kMeasure:
       require(text == "value" || text == "excess" || text == "occupancy" || text == "motion",

@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <fstream>
 
-#include "camera/addresses.h"
+#include "camera/catalog/addresses.h"
 #include "camera/options.h"
 #include "camera/sniff.h"
+#include "core/error.h"
 #include "format/record.h"
-#include "view/error.h"
 
 namespace ldv::tools::watch {
 namespace {
@@ -46,27 +46,27 @@ bool is_catalog_file(const std::string& path) {
   return is_document(head);
 }
 
-net::Response fetch_head(const std::string& url, const Values& values) {
+http::Response fetch_head(const std::string& url, const Values& values) {
   const auto text = [&](const char* name) { return value_or(values, name); };
   camera::Options options;
   options.timeout = parse_number(text("timeout")).value_or(options.timeout);
   options.user = text("user");
   options.password = text("password");
   options.headers = text("headers");
-  net::Request request = options.catalog_request();
+  http::Request request = options.catalog_request();
   request.url = url;
-  request.on_data = [](const net::Response& so_far) {
-    return so_far.body.size() < camera::kSniffSize ? net::Progress::kWaiting
-                                                   : net::Progress::kEnough;
+  request.on_data = [](const http::Response& so_far) {
+    return so_far.body.size() < camera::kSniffSize ? http::Progress::kWaiting
+                                                   : http::Progress::kEnough;
   };
-  return net::HttpClient({text("tls-verify") != "false", text("ca-file")}).fetch(request);
+  return http::HttpClient({text("tls-verify") != "false", text("ca-file")}).fetch(request);
 }
 
 }  // namespace
 
 bool is_catalog(const std::string& target, const Values& values) {
   const std::string location = camera::locate(target, "");
-  const net::Url url = net::Url::parse(location);
+  const http::Url url = http::Url::parse(location);
   if (url.scheme.empty()) return is_catalog_file(location);
   if (!url.is_http()) return false;
   const std::string ending =
@@ -77,7 +77,7 @@ bool is_catalog(const std::string& target, const Values& values) {
   const Content promised = camera::content_by_name(url.path);
   if (promised != Content::kUnknown && promised != Content::kText) return false;
 
-  const net::Response response = fetch_head(location, values);
+  const http::Response response = fetch_head(location, values);
   if (response.ok()) return !response.body.empty() && is_document(response.body);
   std::fprintf(stderr,
                "ldv: warning: %s: %s. It is taken for one camera; if it is a catalogue, give it "

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <utility>
 
+#include "core/error.h"
 #include "format/record.h"
 #include "tools/toml_reader.h"
-#include "view/error.h"
 
 namespace ldv::tools::watch {
 namespace {

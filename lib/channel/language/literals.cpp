@@ -1,7 +1,7 @@
 #include "channel/language/literals.h"
 
-#include "format/json_document.h"
-#include "view/value.h"
+#include "core/value.h"
+#include "format/json/json_document.h"
 
 namespace ldv::channel {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "channel/language/tokens.h"
-#include "view/time.h"
+#include "core/time.h"
 
 namespace ldv::channel {
 

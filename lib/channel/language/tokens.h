@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "view/error.h"
+#include "core/error.h"
 
 namespace ldv::channel {
 

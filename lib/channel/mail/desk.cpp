@@ -237,7 +237,7 @@ void Desk::post(const Address& address, Letter letter, bool has_results, Time no
   std::vector<std::string> ways_out;
   if (!settings_.site.empty()) ways_out.push_back(settings_.site + "/unsubscribe/" + address.token);
   if (settings_.inbox) {
-    ways_out.push_back("mailto:" + net::percent_encode(settings_.from, "@") +
+    ways_out.push_back("mailto:" + http::percent_encode(settings_.from, "@") +
                        "?subject=Unsubscribe%20" + address.token);
   }
   letter.body.link("Unsubscribe", ways_out.at(0));

@@ -8,7 +8,7 @@ namespace ldv::channel::mail {
 Inbox::Inbox(const std::string& path, const Broker& broker, std::stop_token stop)
     : database_(open_durably(path)),
       desk_(database_, broker),
-      server_(desk_.settings().inbox.value_or(net::Url()), desk_.settings(), std::move(stop)) {}
+      server_(desk_.settings().inbox.value_or(http::Url()), desk_.settings(), std::move(stop)) {}
 
 std::size_t Inbox::read(Time now) {
   constexpr Time kOldest = kSecond * 86'400 * 7;

@@ -9,14 +9,14 @@
 #include <mutex>
 
 #include "channel/mail/own_words.h"
+#include "core/gio.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
-#include "intake/gio_handles.h"
 
 namespace ldv::channel::mail {
 namespace {
 
-using intake::Handle;
+using Handle;
 
 constexpr std::size_t kLongestAddress = 254;
 

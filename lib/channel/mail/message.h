@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "view/time.h"
+#include "core/time.h"
 
 namespace ldv::channel::mail {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <ctime>
 
-#include "format/json_document.h"
+#include "format/json/json_document.h"
 
 namespace ldv::channel::mail {
 namespace {

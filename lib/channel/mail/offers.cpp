@@ -1,7 +1,7 @@
 #include "channel/mail/offers.h"
 
 #include "channel/declarations.h"
-#include "format/json_document.h"
+#include "format/json/json_document.h"
 #include "format/text_decoder.h"
 #include "store/records.h"
 

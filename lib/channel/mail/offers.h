@@ -20,7 +20,7 @@ struct Offer {
   bool is_channel() const { return key.starts_with("channel"); }
   // Of its form, within the site.
   std::string path() const {
-    return (is_channel() ? "channels/" : "datasets/") + net::percent_encode(name);
+    return (is_channel() ? "channels/" : "datasets/") + http::percent_encode(name);
   }
 };
 

@@ -15,7 +15,7 @@
 #include "channel/mail/message.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
-#include "net/reach.h"
+#include "http/reach.h"
 
 namespace ldv::channel::mail {
 namespace {
@@ -48,7 +48,7 @@ std::string read_password(const std::string& path) {
 
 bool is_loopback(const std::string& host) {
   return host == "localhost" || host == "[::1]" ||
-         (host.starts_with("127.") && net::reach_of_literal(host) == net::Reach::kMachine);
+         (host.starts_with("127.") && http::reach_of_literal(host) == http::Reach::kMachine);
 }
 
 std::size_t append_bytes(char* bytes, std::size_t /*size*/, std::size_t count, void* text) {
@@ -97,7 +97,7 @@ std::string imap_date(Time time) {
 
 }  // namespace
 
-MailServer::MailServer(net::Url url, const BrokerSettings& settings, std::stop_token stop)
+MailServer::MailServer(http::Url url, const BrokerSettings& settings, std::stop_token stop)
     : url_(std::move(url)), settings_(settings), stop_(std::move(stop)), handle_(make_handle()) {}
 
 MailServer::~MailServer() {

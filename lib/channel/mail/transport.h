@@ -25,7 +25,7 @@ class MailServer {
     std::string reply;  // The server's, to a message that it did not take.
   };
 
-  MailServer(net::Url url, const BrokerSettings& settings, std::stop_token stop);
+  MailServer(http::Url url, const BrokerSettings& settings, std::stop_token stop);
   MailServer(const MailServer&) = delete;
   MailServer& operator=(const MailServer&) = delete;
   ~MailServer();
@@ -46,7 +46,7 @@ class MailServer {
   void hang_up() const;
   [[noreturn]] void fail(int result) const;
 
-  net::Url url_;
+  http::Url url_;
   BrokerSettings settings_;
   std::stop_token stop_;
   void* handle_;

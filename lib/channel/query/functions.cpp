@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "channel/language/dialect.h"
-#include "view/geography.h"
+#include "core/geography.h"
 
 namespace ldv::channel {
 namespace {

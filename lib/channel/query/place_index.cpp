@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "view/geography.h"
+#include "core/geography.h"
 
 namespace ldv::channel {
 namespace {

@@ -1,38 +1,38 @@
 #include "channel/site/routes.h"
 
 #include "channel/site/pages.h"
-#include "format/json_document.h"
+#include "format/json/json_document.h"
 #include "format/text_decoder.h"
 
 namespace ldv::channel::site {
 namespace {
 
-using server::Response;
+using http::ServerResponse;
 
-Response notice(server::Code code, std::string_view title, std::string_view text) {
+ServerResponse notice(http::Code code, std::string_view title, std::string_view text) {
   return {code, "text/html; charset=utf-8", page(title, mail::Prose().paragraph(text).html())};
 }
 
-Response show(std::string html, server::Code code = server::kOk) {
+ServerResponse show(std::string html, http::Code code = http::kOk) {
   return {code, "text/html; charset=utf-8", std::move(html)};
 }
 
-std::string posted_value(server::Query& posted, const std::string& name) {
+std::string posted_value(http::Query& posted, const std::string& name) {
   const std::vector<std::string> values = posted.take_all(name);
   return values.empty() ? "" : format::decode_text(values[0]);
 }
 
 }  // namespace
 
-Response unavailable() {
-  return notice(server::kUnavailable, "Not now", "Nothing was changed. Please try again later.");
+ServerResponse unavailable() {
+  return notice(http::kUnavailable, "Not now", "Nothing was changed. Please try again later.");
 }
 
-Response Routes::answer(const server::Request& request, Time now) {
+ServerResponse Routes::answer(const http::ServerRequest& request, Time now) {
   std::optional<store::Transaction> transaction;
   if (request.method == "POST") transaction.emplace(database_);
-  Response response = route(request, now);
-  if (transaction && response.code == server::kOk) transaction->commit();
+  ServerResponse response = route(request, now);
+  if (transaction && response.code == http::kOk) transaction->commit();
   auto& headers = response.headers;
   headers.emplace_back("Content-Security-Policy",
                        "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
@@ -42,25 +42,25 @@ Response Routes::answer(const server::Request& request, Time now) {
   return response;
 }
 
-Response Routes::route(const server::Request& request, Time now) {
+ServerResponse Routes::route(const http::ServerRequest& request, Time now) {
   const bool posts = request.method == "POST";
   if (!posts && request.method != "GET" && request.method != "HEAD") {
-    return server::wrong_method("GET, HEAD, POST");
+    return http::wrong_method("GET, HEAD, POST");
   }
   // A proxy may or may not take the site's own path off.
   std::string_view path = request.path;
-  const std::string prefix = net::Url::parse(settings().site).path + '/';
+  const std::string prefix = http::Url::parse(settings().site).path + '/';
   path.remove_prefix(path.starts_with(prefix) ? prefix.size()
                                               : std::min<std::size_t>(1, path.size()));
   const std::string_view folder = path.substr(0, path.find('/'));
   const std::string name =
-      net::percent_decode(path.substr(std::min(folder.size() + 1, path.size())));
-  server::Query body(request.body);
-  server::Query* posted = posts ? &body : nullptr;
+      http::percent_decode(path.substr(std::min(folder.size() + 1, path.size())));
+  http::Query body(request.body);
+  http::Query* posted = posts ? &body : nullptr;
 
   if (folder == "results") return results(name, false);
   if (settings().kind != BrokerKind::kMail)
-    return server::error_response(server::kNotFound, "there is only /results/ID here.");
+    return http::error_response(http::kNotFound, "there is only /results/ID here.");
   if (path.empty()) return show(index_page(desk_.offers()));
   if (path == "files/style.css") return {.type = "text/css", .body = std::string(style_sheet())};
   if (path == "files/form.js")
@@ -72,23 +72,23 @@ Response Routes::route(const server::Request& request, Time now) {
     if (offer.path().starts_with(std::string(folder) + '/') && offer.name == name)
       return form(offer, posted, now);
   }
-  return notice(server::kNotFound, "No such page", "The link may have been cut short.");
+  return notice(http::kNotFound, "No such page", "The link may have been cut short.");
 }
 
-Response Routes::results(const std::string& id, bool for_people) {
+ServerResponse Routes::results(const std::string& id, bool for_people) {
   constexpr const char* kGone = "There are no such results. Results are kept for a day.";
   store::Statement row(database_,
                        "SELECT results, name FROM ldv_results r JOIN ldv_channels c ON c.id = "
                        "channel WHERE r.id = ?");
   if (!row.with(id).step()) {
-    return for_people ? notice(server::kNotFound, "No results", kGone)
-                      : server::error_response(server::kNotFound, kGone);
+    return for_people ? notice(http::kNotFound, "No results", kGone)
+                      : http::error_response(http::kNotFound, kGone);
   }
   if (!for_people) return {.body = "{\"results\":" + std::string(row.text(0)) + "}\n"};
   return show(page(row.text(1), mail::Prose().results(format::read_json(row.text(0))).html()));
 }
 
-Response Routes::form(const mail::Offer& offer, server::Query* posted, Time now) {
+ServerResponse Routes::form(const mail::Offer& offer, http::Query* posted, Time now) {
   Filling filling;
   if (posted == nullptr) return show(form_page(offer, filling));
   filling.address = posted_value(*posted, kAddressField);
@@ -101,32 +101,32 @@ Response Routes::form(const mail::Offer& offer, server::Query* posted, Time now)
     const mail::Address address = desk_.address(filling.address, now);
     desk_.ask({address, offer, arguments}, now);
     // The same whether or not a mail goes out, so that it tells nothing about the address.
-    return notice(server::kOk, "Check your mail",
+    return notice(http::kOk, "Check your mail",
                   "Nothing happens until you confirm, with the link that is being sent to " +
                       address.text +
                       ". If earlier requests wait there unconfirmed, confirm one of those first.");
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kInput) throw;
     filling.fault = error.what();
-    return show(form_page(offer, filling), server::kBadRequest);
+    return show(form_page(offer, filling), http::kBadRequest);
   }
 }
 
-Response Routes::confirm(const std::string& token, bool posted, Time now) {
+ServerResponse Routes::confirm(const std::string& token, bool posted, Time now) {
   if (posted) {
     if (const auto done = desk_.confirm(token, now))
       return show(page(done->subject, done->body.html()));
   } else if (const auto request = desk_.find_request(token, now)) {
     return show(confirmation_page(*request));
   }
-  return notice(server::kNotFound, "Nothing to confirm",
+  return notice(http::kNotFound, "Nothing to confirm",
                 "That request has been confirmed already, or has lapsed.");
 }
 
-Response Routes::unsubscribe(const std::string& token, server::Query* posted) {
+ServerResponse Routes::unsubscribe(const std::string& token, http::Query* posted) {
   const std::optional<mail::Address> address = desk_.find_address(token);
   if (!address) {
-    return notice(server::kNotFound, "No subscriptions",
+    return notice(http::kNotFound, "No subscriptions",
                   "No address has this link. It may have been cut short.");
   }
   if (posted == nullptr) return show(leaving_page(*address, desk_.subscriptions(*address), false));

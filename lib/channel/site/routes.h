@@ -2,11 +2,11 @@
 #pragma once
 
 #include "channel/mail/desk.h"
-#include "server/exchange.h"
+#include "http/exchange.h"
 
 namespace ldv::channel::site {
 
-server::Response unavailable();
+http::ServerResponse unavailable();
 
 // A GET changes nothing, since mail filters follow links. There are no cookies: the token in a link
 // is all the proof that there is.
@@ -17,14 +17,14 @@ class Routes {
 
   const BrokerSettings& settings() const { return desk_.settings(); }
   // Throws if the database cannot be used.
-  server::Response answer(const server::Request& request, Time now);
+  http::ServerResponse answer(const http::ServerRequest& request, Time now);
 
  private:
-  server::Response route(const server::Request& request, Time now);
-  server::Response results(const std::string& id, bool for_people);
-  server::Response form(const mail::Offer& offer, server::Query* posted, Time now);
-  server::Response confirm(const std::string& token, bool posted, Time now);
-  server::Response unsubscribe(const std::string& token, server::Query* posted);
+  http::ServerResponse route(const http::ServerRequest& request, Time now);
+  http::ServerResponse results(const std::string& id, bool for_people);
+  http::ServerResponse form(const mail::Offer& offer, http::Query* posted, Time now);
+  http::ServerResponse confirm(const std::string& token, bool posted, Time now);
+  http::ServerResponse unsubscribe(const std::string& token, http::Query* posted);
 
   store::Database& database_;
   mail::Desk desk_;

@@ -3,8 +3,8 @@
 #include "channel/catalog.h"
 #include "channel/service.h"
 #include "channel/site/routes.h"
-#include "intake/listening_socket.h"
-#include "server/http_server.h"
+#include "http/http_server.h"
+#include "http/listening_socket.h"
 
 namespace ldv::channel::site {
 
@@ -13,10 +13,10 @@ void serve(const std::string& path, const Broker& broker, Reporter& reporter,
   constexpr guint kTickMilliseconds = 200;
   store::Database database = open_durably(path);
   Routes routes(database, broker);
-  const auto answer = [&](const server::Request& request) {
+  const auto answer = [&](const http::ServerRequest& request) {
     const bool changes = request.method == "POST";
     try {
-      server::Response response = routes.answer(request, wall_clock());
+      http::ServerResponse response = routes.answer(request, wall_clock());
       if (changes) on_change();
       return response;
     } catch (const Error& error) {
@@ -25,13 +25,13 @@ void serve(const std::string& path, const Broker& broker, Reporter& reporter,
     }
   };
 
-  const intake::Handle<GMainContext> context(g_main_context_new());
-  const intake::ThreadDefault scope(context.get());
+  const Handle<GMainContext> context(g_main_context_new());
+  const ThreadDefault scope(context.get());
   const Endpoint endpoint = routes.settings().listen.value_or(Endpoint());
   Tally tally([&](const std::string& message) { reporter.warn(message); });
-  server::HttpServer http(intake::listen_on(endpoint.host, endpoint.port), 0, tally, answer);
+  http::HttpServer http(http::listen_on(endpoint.host, endpoint.port), 0, tally, answer);
   reporter.tell("its pages are at " + routes.settings().site + '/');
-  const auto ticks = intake::attach_source(
+  const auto ticks = attach_source(
       g_timeout_source_new(kTickMilliseconds), [](gpointer) { return gboolean{G_SOURCE_CONTINUE}; },
       nullptr);
   while (!stop.stop_requested()) {

@@ -8,7 +8,7 @@
 
 #include "view/custom_operators.h"
 #include "view/readings.h"
-#include "view/window_replica.h"
+#include "view/window/window_replica.h"
 
 namespace ldv {
 

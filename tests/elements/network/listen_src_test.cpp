@@ -3,7 +3,7 @@
 #include <set>
 
 #include "elements/base/streams.h"
-#include "net/http_client.h"
+#include "http/http_client.h"
 #include "tests/support/pipeline.h"
 #include "tests/support/test.h"
 
@@ -32,10 +32,10 @@ class Listening : public test::Pipeline {
     return found;
   }
 
-  net::Response ask(net::Request request) const {
+  http::Response ask(http::Request request) const {
     request.url = "http://127.0.0.1:" + std::to_string(port()) + "/readings";
     request.timeout = 200 * kSecond;
-    return net::HttpClient().fetch(std::move(request));
+    return http::HttpClient().fetch(std::move(request));
   }
 };
 
@@ -117,14 +117,14 @@ TEST(a_post_is_answered_with_what_became_of_it) {
   EXPECT_EQ(listening.ask({.body = R"([{"id":"a"},{"id":"b"}])"}).body, "{\"readings\":2}\n");
   EXPECT_EQ(listening.sources(2), Names{"a", "b"});
 
-  const net::Response sourceless = listening.ask({.body = R"({"speed":1})"});
+  const http::Response sourceless = listening.ask({.body = R"({"speed":1})"});
   EXPECT_EQ(sourceless.status, 400);
   EXPECT_EQ(listening.ask({.body = ""}).status, 400);
   EXPECT_EQ(listening.ask({}).status, 405);
   EXPECT_EQ(listening.ask({.body = std::string(17U << 20U, ' ')}).status, 413);
   EXPECT_EQ(listening.ask({.headers = {"Origin: null"}, .body = R"({"id":"x"})"}).status, 403);
 
-  const net::Response partly = listening.ask({.body = "{\"id\":\"c\"}\noops\n"});
+  const http::Response partly = listening.ask({.body = "{\"id\":\"c\"}\noops\n"});
   EXPECT(partly.body.starts_with(R"({"readings":1,"warning":"line 2 )"));
   EXPECT_EQ(listening.sources(1), Names{"c"});
 }

@@ -1,5 +1,5 @@
 #include "elements/base/streams.h"
-#include "net/http_client.h"
+#include "http/http_client.h"
 #include "tests/support/pipeline.h"
 #include "tests/support/test.h"
 
@@ -21,13 +21,13 @@ class Serving : public test::Pipeline {
     while (stat("out", "readings") == before) get("healthz");
   }
 
-  net::Response get(const std::string& path, net::Request request = {}) const {
+  http::Response get(const std::string& path, http::Request request = {}) const {
     gchar* uri = nullptr;
     g_object_get((*this)["out"], "uri", &uri, nullptr);
     request.url = uri + path;
     g_free(uri);
     request.timeout = 200 * kSecond;
-    return net::HttpClient().fetch(std::move(request));
+    return http::HttpClient().fetch(std::move(request));
   }
 
   std::string rows(const std::string& query) const {
@@ -36,10 +36,10 @@ class Serving : public test::Pipeline {
   }
 
   // All that an event stream says, if `then` is called once it has begun.
-  net::Response events(std::function<void()> then) const {
-    return get("api/view/events", {.on_data = [&](net::Response&) {
+  http::Response events(std::function<void()> then) const {
+    return get("api/view/events", {.on_data = [&](http::Response&) {
                  if (then) std::exchange(then, nullptr)();
-                 return net::Progress::kWaiting;
+                 return http::Progress::kWaiting;
                }});
   }
 };
@@ -63,7 +63,7 @@ TEST(stopping_ends_the_event_streams_and_it_starts_afresh) {
   for (int run = 1; run <= 3; ++run) {
     serving.request(GST_STATE_PLAYING);
     serving.send(run);
-    const net::Response events = serving.events([&] { serving.reach(GST_STATE_NULL); });
+    const http::Response events = serving.events([&] { serving.reach(GST_STATE_NULL); });
     EXPECT_EQ(events.error, "");
     EXPECT(events.body.find("\"value\":" + std::to_string(run) + '}') != std::string::npos);
   }
@@ -74,7 +74,7 @@ TEST(a_flush_ends_the_event_streams_and_forgets_the_readings) {
   serving.request(GST_STATE_PLAYING);
   serving.send(1);
   const auto pad = own(gst_element_get_static_pad(serving["out"], "sink"));
-  const net::Response events = serving.events([&] {
+  const http::Response events = serving.events([&] {
     gst_pad_send_event(pad.get(), gst_event_new_flush_start());
     gst_pad_send_event(pad.get(), gst_event_new_flush_stop(TRUE));
   });

@@ -1,8 +1,6 @@
 alert_test = executable(
   'alert-test',
-  'backlog_test.cpp',
   'baseline_test.cpp',
-  'spool_test.cpp',
   'tracker_test.cpp',
   'webhook_bodies_test.cpp',
   dependencies: [lib_test_dep, alert_dep, plain_model_dep],

@@ -11,7 +11,7 @@ class NoVideo : public VideoBackend {
   [[noreturn]] static void refuse() { throw CameraError(Fault::Status::kCorrupt, "no video"); }
   Reader read_file(const std::string& /*path*/) override { refuse(); }
   Reader read_clip(std::string /*bytes*/) override { refuse(); }
-  Reader read_stream(const net::Url& /*url*/, Time /*timeout*/) override { refuse(); }
+  Reader read_stream(const http::Url& /*url*/, Time /*timeout*/) override { refuse(); }
 };
 
 }  // namespace ldv::camera

@@ -24,7 +24,7 @@ struct Rig {
     return result;
   }
 
-  net::HttpClient http;
+  http::HttpClient http;
   Lines notes;
   Roster roster;
 };

@@ -1,8 +1,8 @@
 channel_test = executable(
   'channel-test',
-  'desk_test.cpp',
-  'evaluation_test.cpp',
-  'message_test.cpp',
+  'mail/desk_test.cpp',
+  'mail/message_test.cpp',
+  'query/evaluation_test.cpp',
   'runner_test.cpp',
   'session_test.cpp',
   'workbench.cpp',

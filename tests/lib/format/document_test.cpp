@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "format/json_document.h"
-#include "format/xml_document.h"
+#include "format/json/json_document.h"
+#include "format/xml/xml_document.h"
 #include "tests/support/test.h"
 
 namespace ldv::format {

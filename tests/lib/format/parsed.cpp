@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "format/json_text.h"
+#include "core/error.h"
+#include "format/json/json_text.h"
 #include "tests/support/test.h"
-#include "view/error.h"
 
 namespace ldv::format {
 namespace {

@@ -2,13 +2,13 @@
 #include <bit>
 #include <random>
 
-#include "format/binary_frame.h"
+#include "core/error.h"
+#include "format/binary/binary_frame.h"
 #include "format/encoder.h"
 #include "format/formats.h"
 #include "format/view_steps.h"
 #include "tests/lib/format/parsed.h"
 #include "tests/support/test.h"
-#include "view/error.h"
 
 namespace ldv::format {
 namespace {

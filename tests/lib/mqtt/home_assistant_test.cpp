@@ -25,7 +25,7 @@ class Home {
  private:
   std::map<std::string, std::string> retained_;
   HomeAssistant home_{"homeassistant", "here",
-                      [this](const alert::Message& sent) { retained_[sent.topic] = sent.body; }};
+                      [this](const delivery::Message& sent) { retained_[sent.topic] = sent.body; }};
 };
 
 TEST(a_source_that_falls_silent_is_not_shown_as_clear) {

@@ -109,7 +109,7 @@ TEST(clients_that_join_leave_and_read_at_any_pace_stay_within_their_delta) {
       if (dice.one_in(8)) clients.emplace_back(hub.open(spec), delta);
       if (dice.one_in(16) && !clients.empty()) clients.pop_front();
       for (Client& client : clients) {
-        client.events.feed().flush();
+        client.events.collect();
         EXPECT(client.events.unsent().size() < 600);
         client.read(dice.pick({0, 0, 7, 1000}));
         if (dice.one_in(10)) client.expect_within(delta, values_of(hub.open(spec)->key()));

@@ -5,7 +5,7 @@
 
 #include "tests/support/plain_model.h"
 #include "view/f1/f1.h"
-#include "view/stamper.h"
+#include "view/window/stamper.h"
 
 namespace ldv::test {
 

@@ -14,8 +14,8 @@
 #include <jpeglib.h>
 
 #include "tests/support/test.h"
-#include "vision/decode.h"
-#include "vision/resample.h"
+#include "vision/image/decode.h"
+#include "vision/image/resample.h"
 
 namespace ldv::test {
 namespace {

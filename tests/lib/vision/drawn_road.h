@@ -6,8 +6,8 @@
 #include <functional>
 #include <vector>
 
-#include "vision/luma.h"
-#include "vision/scene.h"
+#include "vision/image/luma.h"
+#include "vision/stills/scene.h"
 
 namespace ldv::test {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "simulation/road_camera.h"
-#include "vision/sensor_input.h"
+#include "vision/sensor/sensor_input.h"
 
 namespace ldv::test {
 

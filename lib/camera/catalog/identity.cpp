@@ -1,0 +1,246 @@
+#include "camera/catalog/identity.h"
+
+#include <glib.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "camera/pattern.h"
+#include "camera/words.h"
+#include "http/url.h"
+
+namespace ldv::camera {
+namespace {
+
+// With fewer, almost any column happens to be unique.
+constexpr std::size_t kRowsToJudgeValues = 20;
+
+// A digest, a UUID or a time, which is likely to be another at the next reload.
+bool is_fleeting(std::string_view text) {
+  static const Pattern pattern(
+      R"([0-9a-f]{24}|[0-9a-f]{8}-[0-9a-f]{4}-|(?<!\d)(1\d{9}|1\d{12}|20\d{10,12})(?!\d))"
+      R"(|20\d\d-?[01]\d-?[0-3]\d[-T_ ]\d\d)");
+  return pattern.occurs_in(text);
+}
+
+// Higher is better. 0 if the name says nothing, and -1 for what only numbers the rows.
+int id_rank(const std::string& name) {
+  const std::string plain = plain_name(name);
+  const auto words = words_of(format::leaf_name(name));
+  if (words.empty()) return 0;
+  if (is_any(plain, {"index", "idx", "row", "objectid", "fid", "oid", "gid", "rowid", "ogcfid"}) ||
+      has_word(name, {"sort", "order", "rank"}) || (plain != "key" && http::names_a_secret(name))) {
+    return -1;
+  }
+  if (name == "_id") return 2;  // A database's own.
+  if (plain == "id") return name.find('.') == std::string::npos ? 6 : 4;
+  const bool says_id = is_any(words.back(), {"id", "uid", "uuid", "guid", "identifier"}) ||
+                       words.front() == "id" || is_any(plain, {"deviceid", "siteid", "stationid"});
+  const bool says_code = is_any(words.back(), {"key", "code", "number", "no", "nr", "num", "ref",
+                                               "numero", "nummer", "codigo"});
+  if (contains_any(plain, {"cam", "kamera", "cctv"}) &&
+      (says_id || says_code || plain.ends_with("id")))
+    return 5;
+  return says_id ? 3 : says_code && words.size() == 1 ? 2 : 0;
+}
+
+bool looks_like_ids(const Column& column, std::span<const std::size_t> rows) {
+  static const Pattern date(R"(^(\d{4}-\d\d-\d\d|\d\d?[-.](\d\d?|[A-Za-z]{3})[-.]\d{4})$)");
+  double highest = 0;
+  bool all_numbers = true;
+  for (const std::size_t row : rows) {
+    const Cell& cell = column.cells[row];
+    if (cell.text.size() > 40 || cell.text.find_first_of(" /:,") != std::string::npos ||
+        (cell.number && *cell.number != std::floor(*cell.number)) || is_fleeting(cell.text) ||
+        date.occurs_in(cell.text)) {
+      return false;
+    }
+    all_numbers = all_numbers && cell.number;
+    highest = std::max(highest, cell.number.value_or(0));
+  }
+  // 1 to N is the number of the row.
+  return !all_numbers || highest > static_cast<double>(column.cells.size());
+}
+
+int name_rank(const std::string& name) {
+  const std::string plain = plain_name(name);
+  if (name == "name") return 7;
+  if (is_any(plain, {"name", "title", "cameraname", "camname", "cctvname", "displayname",
+                     "commonname", "label"})) {
+    return name.find('.') == std::string::npos ? 6 : 3;
+  }
+  if (has_word(plain == "filename" ? "" : format::leaf_name(name),
+               {"name", "title", "caption", "nom", "nombre", "nome", "naam", "nimi", "namn", "navn",
+                "titel", "titre", "titulo", "titolo", "libelle", "sitename", "stationname"})) {
+    return 4;
+  }
+  if (!contains_any(plain, {"description", "location", "view", "intersection", "bezeichnung",
+                            "descripcion", "standort"})) {
+    return 0;
+  }
+  return has_word(name, {"url", "link"}) ? 2 : 3;
+}
+
+bool is_prose(const Cell& cell) {
+  return !cell.number && cell.text.size() < 200 && !contains_any(cell.text, {"://", "</", "/>"}) &&
+         std::ranges::count_if(cell.text,
+                               [](char c) { return g_ascii_isalpha(c) || (c & 0x80) != 0; }) > 1;
+}
+
+// FNV-1a, since ids must not change with the compiler.
+std::string digest(std::string_view text) {
+  std::uint32_t hash = 2166136261U;
+  for (const unsigned char c : text) hash = (hash ^ c) * 16777619U;
+  std::array<char, 9> hex{};
+  g_snprintf(hex.data(), hex.size(), "%08x", hash);
+  return hex.data();
+}
+
+// Without slashes, which part a camera from its zone.
+std::string slug(std::string_view text) {
+  std::string result;
+  for (const char c : text.substr(0, 200)) {
+    if (g_ascii_isalnum(c) || c == '.' || c == '_') {
+      result += c;
+    } else if (!result.empty() && result.back() != '-') {
+      result += '-';
+    }
+  }
+  result.resize(std::min<std::size_t>(result.size(), 60));
+  return result.substr(0, result.find_last_not_of('-') + 1);
+}
+
+// The last part of a path that tells one camera from another.
+std::string stem_of(const http::Url& url) {
+  std::filesystem::path path = http::percent_decode(url.path.substr(0, url.path.find('=')));
+  for (; path.has_relative_path(); path = path.parent_path()) {
+    const std::string stem = path.stem();
+    if (!is_any(lower(stem),
+                {"", "playlist", "index", "master", "chunklist", "stream", "live", "image",
+                 "snapshot", "snap", "latest", "current", "still", "video"})) {
+      return slug(stem);
+    }
+  }
+  return {};
+}
+
+// The address without its secrets, and without what only defeats caches.
+std::string lasting_address(const std::string& location) {
+  const http::Url url = http::Url::parse(http::redact(location));
+  if (url.scheme.empty()) return std::filesystem::path(location).filename();
+  std::string address = url.host + (is_fleeting(url.path) ? "" : url.path);
+  for (std::string_view query = url.query; !query.empty();) {
+    const std::string_view parameter = query.substr(0, query.find('&', 1));
+    if (!is_fleeting(parameter)) address += parameter.substr(1);
+    query.remove_prefix(parameter.size());
+  }
+  return address;
+}
+
+std::string natural_id(const Identity& camera) {
+  if (!camera.given.empty()) return http::redact(camera.given);
+  const http::Url url = http::Url::parse(camera.location);
+  if (url.scheme.empty()) return id_of_location(camera.location);
+  std::string stem = stem_of(url);
+  if (stem.empty() || is_fleeting(stem)) stem = slug(camera.name);
+  return stem.empty() ? "camera" : stem;
+}
+
+}  // namespace
+
+const Column* find_id_column(const Table& table, std::span<const std::size_t> rows,
+                             bool by_values) {
+  const Column* best = nullptr;
+  std::tuple<bool, int, double, std::string_view> best_merit;
+  for (const Column& column : table.columns()) {
+    const int rank = id_rank(column.name);
+    if (rank < 0 || (rank == 0 && (!by_values || rows.size() < kRowsToJudgeValues))) continue;
+    std::unordered_set<std::string_view> values;
+    double length = 0;
+    for (const std::size_t row : rows) {
+      const std::string& text = column.cells[row].text;
+      if (!text.empty() && text.find("://") == std::string::npos) values.insert(text);
+      length += static_cast<double>(text.size());
+    }
+    // A few repeats must not cost every camera its id.
+    const bool unique = values.size() * 100 >= rows.size() * (rank >= 5 ? 99 : 100);
+    if (rank == 0 ? !unique || !looks_like_ids(column, rows)
+                  : values.size() * 10 < rows.size() * 8) {
+      continue;
+    }
+    const auto merit = std::tuple(unique && rank > 0, rank, -length, std::string_view(column.name));
+    if (best == nullptr || merit > best_merit) {
+      best = &column;
+      best_merit = merit;
+    }
+  }
+  return best;
+}
+
+const Column* find_name_column(const Table& table, bool by_values) {
+  const Column* best = nullptr;
+  std::pair<double, std::string_view> best_merit;
+  const auto rows = static_cast<double>(table.rows());
+  for (const Column& column : table.columns()) {
+    const auto share = [&](auto test) {
+      return static_cast<double>(std::ranges::count_if(column.cells, test)) / rows;
+    };
+    const auto has_words = [](const Cell& cell) {
+      return cell.text.find(' ') != std::string::npos && !is_fleeting(cell.text);
+    };
+    double rank = name_rank(column.name);
+    if (rank == 0 && by_values && share(has_words) > 0.5) rank = 1;
+    if (rank == 0 || http::names_a_secret(column.name)) continue;
+    const double variety = static_cast<double>(column.distinct()) / rows;
+    const auto merit =
+        std::pair(rank * share(is_prose) * std::sqrt(variety), std::string_view(column.name));
+    if (merit.first > 0.5 && merit > best_merit) {
+      best = &column;
+      best_merit = merit;
+    }
+  }
+  return best;
+}
+
+std::vector<std::string> unique_ids(std::span<const Identity> cameras) {
+  std::vector<std::string> ids;
+  std::unordered_map<std::string, int> uses;
+  for (const Identity& camera : cameras) ++uses[ids.emplace_back(natural_id(camera))];
+  std::vector<std::size_t> clashes;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (uses[ids[i]] > 1) clashes.push_back(i);
+  }
+  // Only cameras that are alike in all of this are told apart by a count.
+  std::ranges::sort(clashes, {}, [&](std::size_t i) { return cameras[i].location; });
+  for (const std::size_t i : clashes) {
+    const Identity& camera = cameras[i];
+    const std::string id =
+        ids[i] + '-' +
+        digest(lasting_address(camera.location) + '\n' + camera.name + '\n' + camera.place);
+    const int count = ++uses[id];
+    ids[i] = count == 1 ? id : id + '-' + std::to_string(count);
+  }
+  return ids;
+}
+
+std::string id_of_location(const std::string& location) {
+  const http::Url url = http::Url::parse(location);
+  if (url.scheme.empty()) {
+    std::error_code ignored;
+    const auto path =
+        (std::filesystem::absolute(location, ignored) / "").lexically_normal().parent_path();
+    const std::string name =
+        std::filesystem::is_directory(path, ignored) ? path.filename() : path.stem();
+    return name.empty() ? "camera" : name;
+  }
+  // A path may be a secret too, if it is long and random.
+  const std::string stem = stem_of(url);
+  return slug(url.host + '-' + (is_fleeting(stem) ? "" : stem));
+}
+
+}  // namespace ldv::camera

@@ -1,0 +1,35 @@
+// A camera's own settings, as a catalogue or the user's overrides give them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "camera/catalog/table.h"
+#include "camera/frame.h"
+
+namespace ldv::camera {
+
+struct Tuning {
+  std::optional<bool> enabled;
+  std::string name;
+  std::string zones;
+  std::string mask;
+  std::optional<double> clear_at;
+  std::optional<double> jam_at;
+  std::optional<Time> mute_until;
+
+  // Takes one setting by its name. A mask's path is relative to the file `base`. Throws a
+  // message such as `has clear-at "x", which is no number`.
+  void set(std::string_view setting, const Cell& cell, const std::string& base);
+  // Changes only what is set here.
+  void apply(Camera& camera) const;
+};
+
+// By camera id.
+using Overrides = std::map<std::string, Tuning>;
+
+// JSON or CSV. Throws for anything that it does not understand.
+Overrides read_overrides(std::string_view bytes, const std::string& path);
+
+}  // namespace ldv::camera

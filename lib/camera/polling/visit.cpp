@@ -1,0 +1,211 @@
+#include "camera/polling/visit.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "camera/files.h"
+#include "camera/polling/http_visit.h"
+#include "camera/recording/folder.h"
+#include "camera/sniff.h"
+
+namespace ldv::camera {
+namespace {
+
+// Even a continuous reading cuts a clip short here, since its frames are held in memory.
+constexpr std::size_t kLargestClip = 128U << 20;
+
+bool is_rtsp(const http::Url& url) { return url.scheme.starts_with("rtsp"); }
+
+class RtspVisit : public Visit {
+ public:
+  using Visit::Visit;
+
+ private:
+  void begin() override {
+    then_run(tools().streams, [this] {
+      http::Url url = http::Url::parse(entry().location);
+      if (entry().reach != http::Reach::kMachine && http::reach_of_host(url.host) > entry().reach) {
+        throw CameraError(Fault::Status::kUnreachable, http::kOutOfReach);
+      }
+      url.login = login();
+      emit_stream(tools().video.read_stream(url, rules().timeout));
+      if (rules().continuous) result().again_in = kSecond;
+    });
+  }
+};
+
+// Among live cameras, a folder gives its next picture at each poll, and a file is read again
+// whenever it has been replaced.
+class FileVisit : public Visit {
+ public:
+  using Visit::Visit;
+
+ private:
+  void begin() override {
+    then_run(tools().decoders, [this] {
+      std::error_code ignored;
+      std::filesystem::is_directory(entry().location, ignored) ? read_folder() : read_one_file();
+    });
+  }
+
+  void read_folder() {
+    const std::vector<Still> stills = list_stills(entry().location, 1);
+    auto next = std::ranges::find(stills, trace().still, &Still::name);
+    next = next != stills.end() ? next + 1 : std::ranges::find_if(stills, [&](const Still& still) {
+      return natural_less(trace().still, still.name);
+    });
+    if (next == stills.end()) return emit(Unchanged{});
+    trace().still = next->name;
+    emit(read_still(std::filesystem::path(entry().location) / next->name));
+  }
+
+  void read_one_file() {
+    const std::uint64_t version = file_version(entry().location);
+    if (version != 0 && version == trace().version) return emit(Unchanged{});
+    if (is_video_file(entry().location)) {
+      emit_clip(tools().video.read_file(entry().location));
+    } else {
+      emit(read_still(entry().location));
+    }
+    trace().version = version;
+  }
+};
+
+}  // namespace
+
+VisitTools::VisitTools(VisitRules visit_rules, http::HttpClient& client, VideoBackend& backend,
+                       std::function<Time()> clock)
+    : rules(std::move(visit_rules)),
+      http(client),
+      video(backend),
+      now(std::move(clock)),
+      decoders(static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 16U))),
+      streams(-1) {}
+
+void VisitTools::stop() {
+  http.stop();
+  decoders.finish();
+  streams.finish();
+}
+
+Medium medium_of(const std::string& location) {
+  const http::Url url = http::Url::parse(location);
+  if (is_rtsp(url)) return Medium::kStream;
+  const Content content = content_by_name(url.path);
+  return content == Content::kVideo || content == Content::kPlaylist ? Medium::kClips
+                                                                     : Medium::kPictures;
+}
+
+std::shared_ptr<Visit> Visit::start(VisitTools& tools, Order order) {
+  const http::Url url = http::Url::parse(order.entry.location);
+  std::shared_ptr<Visit> visit;
+  if (url.scheme.empty()) {
+    visit = std::make_shared<FileVisit>(tools, std::move(order));
+  } else if (is_rtsp(url)) {
+    visit = std::make_shared<RtspVisit>(tools, std::move(order));
+  } else {
+    visit = std::make_shared<HttpVisit>(tools, std::move(order));
+  }
+  visit->begin();
+  std::exchange(visit->launch_next_, nullptr)();
+  return visit;
+}
+
+void Visit::cancel() {
+  const std::scoped_lock lock(mutex_);
+  cancelled_ = true;
+  if (ticket_ != 0) tools_.http.cancel(ticket_);
+  if (const auto reader = reader_.lock()) reader->cancel();
+}
+
+bool Visit::cancelled() const {
+  const std::scoped_lock lock(mutex_);
+  return cancelled_;
+}
+
+void Visit::then_fetch(http::Request request, std::function<void(http::Response)> step) {
+  launch_next_ = [this, request = std::move(request), step = std::move(step)]() mutable {
+    const std::scoped_lock lock(mutex_);
+    ticket_ = tools_.http.fetch(
+        std::move(request),
+        [self = shared_from_this(), step = std::move(step)](http::Response response) {
+          self->take_step([&] { step(std::move(response)); });
+        });
+    if (cancelled_) tools_.http.cancel(ticket_);
+  };
+}
+
+void Visit::then_run(JobPool& pool, std::function<void()> step) {
+  launch_next_ = [this, &pool, step = std::move(step)] {
+    pool.add([self = shared_from_this(), step] { self->take_step(step); });
+  };
+}
+
+void Visit::take_step(const std::function<void()>& step) {
+  try {
+    if (!cancelled()) step();
+  } catch (const CameraError& error) {
+    emit(error.fault());
+  } catch (const std::exception& error) {
+    emit(Fault{Fault::Status::kUnreachable, http::redact(error.what())});
+  }
+  if (launch_next_) return std::exchange(launch_next_, nullptr)();
+  order_.listener.done(result_, std::move(order_.trace));
+}
+
+void Visit::emit(Frame::Content content, Time time) {
+  if (cancelled()) return;
+  if (const auto* fault = std::get_if<Fault>(&content)) {
+    result_.fault = fault->status;
+    // What comes next must be read afresh, even if it is what came before the fault.
+    trace().validators = {};
+    trace().version = 0;
+  }
+  trace().last_time = std::max(time, trace().last_time);
+  order_.listener.frame({entry().camera, trace().last_time, std::move(content)});
+}
+
+void Visit::read(std::unique_ptr<VideoReader> reader, const std::function<void(Frame)>& use) {
+  const std::shared_ptr<VideoReader> shared = std::move(reader);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (cancelled_) return;
+    reader_ = shared;
+  }
+  while (auto frame = shared->next()) {
+    if (!rules().continuous && frame->time >= rules().sample) break;
+    use(std::move(*frame));
+  }
+}
+
+void Visit::emit_clip(std::unique_ptr<VideoReader> reader) {
+  result_.medium = Medium::kClips;
+  std::vector<Frame> frames;
+  std::size_t bytes = 0;
+  read(std::move(reader), [&](Frame frame) {
+    bytes += size_of(frame);
+    if (bytes < kLargestClip) frames.push_back(std::move(frame));
+  });
+  if (frames.empty()) return;
+  const Time step = frames.size() > 1 ? frames[1].time : 0;
+  const Time start = std::max(tools_.now() - frames.back().time, trace().last_time + step);
+  for (Frame& frame : frames) emit(std::move(frame.content), start + frame.time);
+  if (result_.again_in == kNever) emit(ClipEnd{}, trace().last_time);
+}
+
+void Visit::emit_stream(std::unique_ptr<VideoReader> reader) {
+  Time start = kNoTime;
+  read(std::move(reader), [&](Frame frame) {
+    if (start == kNoTime) start = std::max(tools_.now(), trace().last_time);
+    emit(std::move(frame.content), start + frame.time);
+  });
+  emit(ClipEnd{}, trace().last_time);
+}
+
+http::Login Visit::login() const {
+  if (http::Login own = http::Url::parse(entry().location).login; !own.empty()) return own;
+  return entry().login.empty() && entry().trusted ? rules().login : entry().login;
+}
+
+}  // namespace ldv::camera

@@ -1,0 +1,114 @@
+// One poll of one camera, of whatever kind it turns out to be.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "camera/entry.h"
+#include "camera/polling/job_pool.h"
+#include "camera/polling/schedule.h"
+#include "camera/video.h"
+#include "http/http_client.h"
+
+namespace ldv::camera {
+
+struct VisitRules {
+  Time timeout = 10 * kSecond;
+  Time sample = 5 * kSecond;  // Of a stream or a clip.
+  bool continuous = false;    // All of it, instead.
+  http::Login login;
+  std::vector<std::string> headers;
+};
+
+// What all visits share. Cancel those that run, and then call stop(), before their listeners go.
+struct VisitTools {
+  VisitTools(VisitRules visit_rules, http::HttpClient& client, VideoBackend& backend,
+             std::function<Time()> clock);
+  // Stops the client too.
+  void stop();
+
+  const VisitRules rules;
+  http::HttpClient& http;
+  VideoBackend& video;
+  const std::function<Time()> now;
+  JobPool decoders;  // For clips and files.
+  JobPool streams;   // A thread for each stream that is being read.
+};
+
+// What one visit to a camera leaves for the next.
+struct Trace {
+  http::Validators validators;
+  std::uint64_t version = 0;            // Of the last clip or file.
+  std::optional<std::int64_t> segment;  // The newest of an HLS stream that was used.
+  std::string still;                    // The name of the last one from a folder.
+  Time last_time = kNoTime;             // Of the last frame.
+};
+
+// What the address alone suggests.
+Medium medium_of(const std::string& location);
+
+class Visit : public std::enable_shared_from_this<Visit> {
+ public:
+  // Called on other threads, one call at a time, and never from start() or cancel(). A visit that
+  // fails ends with a Fault frame, unless it was cancelled. `done` always comes last.
+  struct Listener {
+    std::function<void(Frame)> frame;
+    std::function<void(const Schedule::Result&, Trace)> done;
+  };
+  struct Order {
+    Entry entry;
+    Trace trace;
+    Listener listener;
+  };
+
+  static std::shared_ptr<Visit> start(VisitTools& tools, Order order);
+  // From any thread.
+  void cancel();
+  const std::string& location() const { return order_.entry.location; }
+
+  Visit(VisitTools& tools, Order order) : tools_(tools), order_(std::move(order)) {}
+  virtual ~Visit() = default;
+
+ protected:
+  // A visit is a chain of steps. One that asks for no further step is the last, and one that throws
+  // is the camera's fault.
+  virtual void begin() = 0;
+  void then_fetch(http::Request request, std::function<void(http::Response)> step);
+  void then_run(JobPool& pool, std::function<void()> step);
+
+  void emit(Frame::Content content, Time time);
+  void emit(Frame::Content content) { emit(std::move(content), tools_.now()); }
+  // Reads a sample, and emits it as having ended now. Call it from a pool.
+  void emit_clip(std::unique_ptr<VideoReader> reader);
+  // Emits frames as they come, for as long as a sample lasts. Call it from a pool.
+  void emit_stream(std::unique_ptr<VideoReader> reader);
+
+  VisitTools& tools() const { return tools_; }
+  const VisitRules& rules() const { return tools_.rules; }
+  const Entry& entry() const { return order_.entry; }
+  // The camera's own, or else the user's if the camera may have it.
+  http::Login login() const;
+  Trace& trace() { return order_.trace; }
+  Schedule::Result& result() { return result_; }
+
+ private:
+  void take_step(const std::function<void()>& step);
+  void read(std::unique_ptr<VideoReader> reader, const std::function<void(Frame)>& use);
+  bool cancelled() const;
+
+  VisitTools& tools_;
+  Order order_;
+  Schedule::Result result_;
+  std::function<void()> launch_next_;  // Run once the current step has returned.
+
+  mutable std::mutex mutex_;  // Guards all below.
+  bool cancelled_ = false;
+  http::HttpClient::Ticket ticket_ = 0;
+  std::weak_ptr<VideoReader> reader_;
+};
+
+}  // namespace ldv::camera

@@ -1,0 +1,24 @@
+// Files that outlast a process, and are never seen half-written. Every failure is an ldv::Error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ldv {
+
+// Makes the folder if it is missing, and checks that it can be written to.
+void prepare_folder(const std::filesystem::path& folder);
+
+// Up to `limit` bytes, or nothing if there is no such file. An error's message is the cause alone.
+std::optional<std::string> read_file(const std::filesystem::path& file, std::uintmax_t limit);
+
+// Whether the bytes must be on the disk before they replace the old ones, as a power cut demands.
+enum class Sync { kNo, kYes };
+
+// Replaces the file in one step.
+void replace_file(const std::filesystem::path& file, std::string_view bytes, Sync sync);
+
+}  // namespace ldv

@@ -1,0 +1,69 @@
+// Scoped holders of GLib's objects, errors and contexts.
+#pragma once
+
+#include <gio/gio.h>
+
+#include <memory>
+#include <string>
+
+namespace ldv {
+
+struct Release {
+  void operator()(GError* error) const { g_error_free(error); }
+  void operator()(GMainContext* context) const { g_main_context_unref(context); }
+  void operator()(GSource* source) const {
+    g_source_destroy(source);
+    g_source_unref(source);
+  }
+  template <typename Object>
+  void operator()(Object* object) const {
+    g_object_unref(object);
+  }
+};
+
+template <typename T>
+using Handle = std::unique_ptr<T, Release>;
+
+// Where a GLib function puts its error.
+class Failure {
+ public:
+  Failure() = default;
+  Failure(const Failure&) = delete;
+  Failure& operator=(const Failure&) = delete;
+  ~Failure() { g_clear_error(&error_); }
+
+  GError** slot() { return &error_; }
+  bool would_block() const { return g_error_matches(error_, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK); }
+  std::string message() const { return error_ == nullptr ? "" : error_->message; }
+
+ private:
+  GError* error_ = nullptr;
+};
+
+// These run `call` in the thread-default main context, until the handle goes.
+inline Handle<GSource> attach_source(GSource* source, GSourceFunc call, gpointer data) {
+  g_source_set_callback(source, call, data, nullptr);
+  g_source_attach(source, g_main_context_get_thread_default());
+  return Handle<GSource>(source);
+}
+
+inline Handle<GSource> watch_socket(GSocket* socket, GIOCondition condition, GSocketSourceFunc call,
+                                    gpointer data) {
+  return attach_source(g_socket_create_source(socket, condition, nullptr), G_SOURCE_FUNC(call),
+                       data);
+}
+
+class ThreadDefault {
+ public:
+  explicit ThreadDefault(GMainContext* context) : context_(context) {
+    g_main_context_push_thread_default(context_);
+  }
+  ThreadDefault(const ThreadDefault&) = delete;
+  ThreadDefault& operator=(const ThreadDefault&) = delete;
+  ~ThreadDefault() { g_main_context_pop_thread_default(context_); }
+
+ private:
+  GMainContext* context_;
+};
+
+}  // namespace ldv

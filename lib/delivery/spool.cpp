@@ -1,0 +1,63 @@
+#include "delivery/spool.h"
+
+#include "delivery/state_bytes.h"
+
+namespace ldv::delivery {
+namespace {
+
+constexpr std::string_view kMagic = "LDVSPOOL";
+constexpr std::uint32_t kVersion = 1;
+constexpr std::chrono::microseconds kPausePerByte{5};
+
+std::vector<Message> read_messages(std::string_view bytes) {
+  if (take(bytes, kMagic.size()) != kMagic || get<std::uint32_t>(bytes) != kVersion) {
+    throw Error(Error::Kind::kInput, "it is no queue of version 1");
+  }
+  std::vector<Message> messages;
+  for (auto left = get<std::uint32_t>(bytes); left > 0; --left) {
+    messages.push_back({.subject = get_text(bytes), .body = get_text(bytes)});
+    // A change of a view has no subject, and no later one stands for it.
+    if (messages.back().subject.empty()) messages.back().subject = std::to_string(left);
+  }
+  return messages;
+}
+
+}  // namespace
+
+Spool::Spool(StateFile file, Outbox& outbox) : file_(std::move(file)), outbox_(outbox) {
+  file_.load([this](std::string_view bytes) {
+    for (Message& message : read_messages(bytes)) outbox_.add(std::move(message));
+  });
+  holds_messages_ = outbox_.unsettled() > 0;
+  revision_ = outbox_.revision();
+}
+
+void Spool::save_soon(const Message* taken) {
+  if (std::chrono::steady_clock::now() >= next_save_) save(taken);
+}
+
+void Spool::save(const Message* taken) {
+  const std::uint64_t revision = outbox_.revision();
+  if (revision == revision_) return;
+  std::vector<Message> messages = outbox_.waiting();
+  if (taken != nullptr) messages.insert(messages.begin(), *taken);
+  if (messages.empty() && !holds_messages_) return;
+  std::string bytes(kMagic);
+  put(bytes, kVersion);
+  put(bytes, static_cast<std::uint32_t>(messages.size()));
+  for (const Message& message : messages) {
+    put_text(bytes, message.subject);
+    put_text(bytes, message.body);
+  }
+  next_save_ = std::chrono::steady_clock::now() + kPausePerByte * bytes.size();
+  if (!file_.save(bytes)) return;
+  holds_messages_ = !messages.empty();
+  revision_ = revision;
+}
+
+void Spool::shrink() {
+  if (!holds_messages_) return;
+  outbox_.unsettled() == 0 ? save(nullptr) : save_soon(nullptr);
+}
+
+}  // namespace ldv::delivery

@@ -1,0 +1,38 @@
+// The file in a state-dir that belongs to one element.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/tally.h"
+
+namespace ldv::delivery {
+
+// Trouble with the file, once it is open, is a warning: the pipeline runs on.
+class StateFile {
+ public:
+  static constexpr const char* kUnread = "state-not-read";
+  static constexpr const char* kUnsaved = "state-not-saved";
+
+  // `kind` is the element's factory. A name that GStreamer made up, which depends on what else the
+  // process has run, counts as none. Throws if the folder is unusable or the file is in use.
+  StateFile(const std::string& folder, const std::string& kind, const std::string& name,
+            Tally& tally);
+
+  // Calls `use` if there is a file. If that throws, the file is set aside.
+  void load(const std::function<void(std::string_view)>& use);
+  // Returns whether it worked.
+  bool save(std::string_view bytes);
+
+ private:
+  std::filesystem::path with_extension(const char* extension) const;
+
+  std::filesystem::path file_;
+  Tally& tally_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_;
+};
+
+}  // namespace ldv::delivery

@@ -1,0 +1,74 @@
+#include "http/http_reception.h"
+
+#include <exception>
+#include <utility>
+
+#include "http/request_stream.h"
+
+namespace ldv::http {
+namespace {
+
+constexpr const char* kSocketKey = "ldv-socket";
+
+}  // namespace
+
+HttpReception::HttpReception(std::size_t max_body_bytes, Handler handler)
+    : max_body_bytes_(max_body_bytes),
+      handler_(std::move(handler)),
+      soup_(soup_server_new("raw-paths", TRUE, nullptr)) {
+  soup_server_add_early_handler(
+      soup_.get(), nullptr,
+      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer self) {
+        g_signal_connect(message, "got-chunk", G_CALLBACK(limit_body), self);
+      },
+      this, nullptr);
+  soup_server_add_handler(
+      soup_.get(), nullptr,
+      [](SoupServer*, SoupServerMessage* message, const char*, GHashTable*, gpointer self) {
+        static_cast<HttpReception*>(self)->handle(message);
+      },
+      this, nullptr);
+}
+
+HttpReception::~HttpReception() { soup_server_disconnect(soup_.get()); }
+
+void HttpReception::adopt(GSocket* socket) {
+  const Handle<GSocketAddress> local(g_socket_get_local_address(socket, nullptr));
+  const Handle<GSocketAddress> remote(g_socket_get_remote_address(socket, nullptr));
+  if (!local || !remote) return;  // The client has gone.
+  // Of a connection that it is handed, libsoup gives back the addresses but not the socket.
+  g_object_set_data(G_OBJECT(local.get()), kSocketKey, socket);
+  soup_server_accept_iostream(soup_.get(), request_stream(socket).get(), local.get(), remote.get(),
+                              nullptr);
+}
+
+GSocket* HttpReception::socket_of(SoupServerMessage* message) {
+  return static_cast<GSocket*>(
+      g_object_get_data(G_OBJECT(soup_server_message_get_local_address(message)), kSocketKey));
+}
+
+// The rest of a body that is too large is read and thrown away, so that the client hears why.
+void HttpReception::limit_body(SoupServerMessage* message, GBytes* /*chunk*/, HttpReception* self) {
+  SoupMessageBody* body = soup_server_message_get_request_body(message);
+  if (std::cmp_less_equal(body->length, self->max_body_bytes_)) return;
+  soup_message_body_set_accumulate(body, FALSE);
+  soup_message_body_truncate(body);
+}
+
+void HttpReception::handle(SoupServerMessage* message) {
+  // libsoup would cut any answer to the range, whatever If-Range says, though the next may differ.
+  soup_message_headers_remove(soup_server_message_get_request_headers(message), "Range");
+  // It closes a connection that it was handed after one answer, without saying so.
+  soup_message_headers_replace(soup_server_message_get_response_headers(message), "Connection",
+                               "close");
+  SoupMessageBody* body = soup_server_message_get_request_body(message);
+  try {
+    handler_(message, soup_message_body_get_accumulate(body)
+                          ? std::optional(std::string_view(body->data, body->length))
+                          : std::nullopt);
+  } catch (const std::exception&) {
+    soup_server_message_set_status(message, SOUP_STATUS_INTERNAL_SERVER_ERROR, nullptr);
+  }
+}
+
+}  // namespace ldv::http

@@ -1,0 +1,42 @@
+// libsoup as every server here uses it: on connections that someone else has accepted, for one
+// request each.
+#pragma once
+
+#include <libsoup/soup.h>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "core/gio.h"
+
+namespace ldv::http {
+
+// It works in the thread-default main context, which must be the same for every call.
+class HttpReception {
+ public:
+  // Sets the response of a whole request. There is no `body` if it was over the limit.
+  using Handler = std::function<void(SoupServerMessage*, std::optional<std::string_view> body)>;
+
+  HttpReception(std::size_t max_body_bytes, Handler handler);
+  HttpReception(const HttpReception&) = delete;
+  HttpReception& operator=(const HttpReception&) = delete;
+  ~HttpReception();
+
+  // libsoup 3.2 never lets go of a connection that ends before the first byte of a request, so that
+  // byte must have come.
+  void adopt(GSocket* socket);
+  SoupServer* soup() const { return soup_.get(); }
+  static GSocket* socket_of(SoupServerMessage* message);
+
+ private:
+  static void limit_body(SoupServerMessage* message, GBytes* chunk, HttpReception* self);
+  void handle(SoupServerMessage* message);
+
+  std::size_t max_body_bytes_;
+  Handler handler_;
+  Handle<SoupServer> soup_;
+};
+
+}  // namespace ldv::http

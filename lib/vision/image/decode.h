@@ -1,0 +1,17 @@
+// Decodes a JPEG, PNG or WebP picture to luma, going by its bytes and not by its name.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "vision/image/luma.h"
+#include "vision/image/status.h"
+
+namespace ldv::vision {
+
+// A JPEG is scaled in the DCT, by a half, a quarter or an eighth, as far as leaves it at least
+// 160 by 120. Other formats keep their size. After a fault, `luma` holds nothing of use.
+std::optional<Fault> decode_luma(std::span<const std::uint8_t> bytes, LumaPlane& luma);
+
+}  // namespace ldv::vision

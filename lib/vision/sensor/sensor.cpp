@@ -1,0 +1,205 @@
+#include "vision/sensor/sensor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/value.h"
+
+namespace ldv::vision {
+namespace {
+
+constexpr std::uint32_t kStateVersion = 1;
+constexpr Time kLongestStall = kLongestVideoStep + kSecond;
+
+// Finer digits are noise, and would only make every reading longer.
+double rounded(double share) { return std::round(std::clamp(share, 0.0, 1.0) * 1e4) / 1e4; }
+
+std::string_view level_of(double value, const SensorRules& rules) {
+  if (value >= rules.high_threshold) return "high";
+  return value >= rules.medium_threshold ? "medium" : "low";
+}
+
+Verdict verdict_of(const Observation& seen) {
+  Verdict verdict{seen.status, seen.detail};
+  for (const Score& score : seen.zones) verdict.zones.push_back({score.value, score.occupancy});
+  return verdict;
+}
+
+}  // namespace
+
+Marking Marking::read(const std::string& zones, const std::string& mask) {
+  return {parse_zones(zones), mask.empty() ? LumaPlane() : load_mask(mask)};
+}
+
+Sensor::Sensor(std::shared_ptr<const camera::Camera> camera) : camera_(std::move(camera)) {
+  set_marking(std::make_shared<const Marking>());
+}
+
+void Sensor::set_marking(std::shared_ptr<const Marking> marking) {
+  Scene scene(marking->zones, marking->mask.view());
+  if (marking_) scene.load(scene_.save());
+  scene_ = std::move(scene);
+  marking_ = std::move(marking);
+  if (video_) video_->mark(marking_->zones, marking_->mask.view());
+  show({Status::kLearning, "nothing has been measured yet"}, 0);
+}
+
+void Sensor::add_still(LumaView picture, Time time, Findings& found) {
+  end_clip(found);
+  const Observation seen = scene_.observe(picture, to_seconds(time), Feed::kStills);
+  if (seen.repeated) {
+    add_repeat(time, found);
+    return;
+  }
+  changed_at_ = time;
+  report(verdict_of(seen), time, found);
+}
+
+void Sensor::add_repeat(Time time, Findings& found) {
+  if (!changed_at_ || *changed_at_ > time) changed_at_ = time;
+  if (const auto verdict = frozen(time)) report(*verdict, time, found);
+}
+
+void Sensor::add_fault(const Fault& fault, Time time, Findings& found) {
+  end_clip(found);
+  report({fault.status, fault.detail}, time, found);
+}
+
+bool Sensor::begin_frame(Time time, Findings& found) {
+  if (clip_ && (time < clip_->frame_time - kSecond || time > clip_->frame_time + kLongestStall)) {
+    end_clip(found);
+  }
+  if (!clip_) {
+    clip_ = Clip{.frame_time = time, .due = time + from_seconds(rules_.interval)};
+    if (!changed_at_ || *changed_at_ > time) changed_at_ = time;
+    return false;  // Recorders and decoders often begin with a damaged frame.
+  }
+  clip_->frame_time = std::max(clip_->frame_time, time);
+  clip_->unreported = true;
+  return video().wants(to_seconds(clip_->frame_time));
+}
+
+void Sensor::add_frame(LumaView picture) {
+  if (!clip_) return;
+  const Time time = clip_->frame_time;
+  const bool measured = video().add(picture, to_seconds(time), scene_);
+  if (!video_->repeats()) changed_at_ = time;
+  if (measured && !clip_->reported) show(video_->latest(), time);
+}
+
+void Sensor::add_damaged_frame(const Fault& fault) { video().add_fault(fault); }
+
+void Sensor::end_frame(Findings& found) {
+  if (!clip_ || clip_->frame_time < clip_->due) return;
+  const Time interval = std::max<Time>(from_seconds(rules_.interval), 1);
+  clip_->due += round_up(clip_->frame_time - clip_->due + 1, interval);
+  report_video(found);
+}
+
+void Sensor::end_clip(Findings& found) {
+  if (clip_ && clip_->unreported) report_video(found);
+  close_clip();
+}
+
+void Sensor::drop_clip() {
+  if (video_) show({Status::kLearning, "this part of the video has not been measured yet"}, 0);
+  close_clip();
+}
+
+void Sensor::change_video(bool same_camera, Findings& found) {
+  if (clip_ && clip_->unreported) report_video(found);
+  if (!clip_ && !video_) return;
+  drop_clip();
+  if (!same_camera) forget();
+}
+
+void Sensor::close_clip() {
+  clip_.reset();
+  if (video_) video_->end_clip();
+}
+
+VideoMeter& Sensor::video() {
+  if (!video_) video_ = std::make_unique<VideoMeter>(marking_->zones, marking_->mask.view());
+  return *video_;
+}
+
+void Sensor::report_video(Findings& found) {
+  if (!clip_) return;
+  const Time time = clip_->frame_time;
+  clip_->unreported = false;
+  clip_->reported = true;
+  const Verdict verdict = video().conclude(to_seconds(time), scene_);
+  report(verdict.status == Status::kOk ? frozen(time).value_or(verdict) : verdict, time, found);
+}
+
+std::optional<Verdict> Sensor::frozen(Time time) const {
+  const Time unchanged = time - changed_at_.value_or(time);
+  if (unchanged < from_seconds(rules_.frozen_after)) return std::nullopt;
+  std::string detail = "no new picture for ";
+  append_number(detail, std::round(to_seconds(unchanged)));
+  return Verdict{Status::kFrozen, detail + " s"};
+}
+
+Measure Sensor::rescaled(Measure measure) const {
+  const double clear = camera_->clear_at.value_or(0);
+  const double jam = camera_->jam_at.value_or(1);
+  if (jam > clear) measure.value = (measure.value - clear) / (jam - clear);
+  if (measure.motion) measure.motion = rounded(*measure.motion);
+  return {rounded(measure.value), rounded(measure.occupancy), measure.motion};
+}
+
+void Sensor::show(const Verdict& verdict, Time time) {
+  const std::vector<Zone>& zones = marking_->zones;
+  latest_.assign(std::max<std::size_t>(zones.size(), 1),
+                 {.camera = camera_, .seq = seq_, .time = time, .status = verdict.status});
+  for (std::size_t i = 0; i < latest_.size(); ++i) {
+    Finding& finding = latest_[i];
+    if (!zones.empty()) finding.zone = zones[i].name;
+    if (verdict.status == Status::kOk) {
+      const Measure measure = rescaled(verdict.zones.at(i));
+      finding.measure = measure;
+      finding.level = level_of(measure.value, rules_);
+    } else {
+      finding.detail = verdict.detail;
+    }
+  }
+  ++revision_;
+}
+
+void Sensor::report(const Verdict& verdict, Time time, Findings& found) {
+  ++seq_;
+  show(verdict, time);
+  found.insert(found.end(), latest_.begin(), latest_.end());
+}
+
+LumaPlane Sensor::road() const {
+  if (!marking_->mask.empty()) {
+    LumaPlane road = rasterise(marking_->mask.view(), 2 * kMotionColumns, 2 * kMotionRows);
+    std::ranges::for_each(std::span(road.row(0), 4 * kMotionCells), [](auto& on) { on *= 255; });
+    return road;
+  }
+  return clip_ && video_ ? video_->memory().picture() : scene_.road();
+}
+
+void Sensor::forget() {
+  scene_ = Scene(marking_->zones, marking_->mask.view());
+  clip_.reset();
+  video_.reset();
+}
+
+SavedState Sensor::save() const {
+  ArchiveWriter archive(kStateVersion);
+  archive.put_bytes(scene_.save());
+  archive.put<std::uint8_t>(video_ ? 1 : 0);
+  if (video_) video_->memory().save(archive);
+  return std::move(archive).finish();
+}
+
+void Sensor::load(const SavedState& state) {
+  ArchiveReader archive(state, kStateVersion);
+  scene_.load(archive.get_bytes());
+  if (archive.get<std::uint8_t>() != 0) video().memory().load(archive);
+}
+
+}  // namespace ldv::vision

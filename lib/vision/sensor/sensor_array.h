@@ -1,0 +1,79 @@
+// The sensors of any number of cameras: run in parallel, configured together, and saved.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "camera/frame.h"
+#include "core/tally.h"
+#include "vision/sensor/sensor.h"
+#include "vision/sensor/state_dir.h"
+#include "vision/sensor/workers.h"
+
+namespace ldv::vision {
+
+struct SensorSettings : SensorRules {
+  // For cameras that have none of their own.
+  std::string zones;
+  std::string mask;
+  std::string state_dir;
+};
+
+// For one thread at a time. `now` is the wall clock, which says when to save and nothing else.
+class SensorArray {
+ public:
+  // Troubles that do not stop it are counted in `tally`, as the causes below.
+  SensorArray(const SensorSettings& settings, Tally& tally, unsigned threads = usable_processors());
+  ~SensorArray();
+
+  static constexpr const char* kBadMarking = "bad-zones-or-mask";
+  static constexpr const char* kUnreadState = "state-not-read";
+  static constexpr const char* kUnsavedState = "state-not-saved";
+
+  // Throws ldv::Error if the constructor or configure() would.
+  static void check(const SensorSettings& settings);
+  // All but `state_dir`.
+  void configure(const SensorSettings& settings);
+
+  // The findings are in the order of the frames, and the same for any number of threads.
+  Findings process(const camera::FrameBatch& batch, Time now);
+  // Lends a camera's sensor to `use`, for pictures that do not come in a batch.
+  void with_sensor(const std::shared_ptr<const camera::Camera>& camera, Time now,
+                   const std::function<void(Sensor&)>& use);
+
+  // Null for a camera that it does not have.
+  const Sensor* find(std::string_view camera) const;
+
+  // Ends every camera's clip, and gives the findings in time order.
+  Findings finish();
+  void drop_clips();
+  // Saves the cameras that have learned something since they were last saved.
+  void save();
+
+ private:
+  struct Post;
+  struct Job;
+
+  Post& post_of(const std::shared_ptr<const camera::Camera>& camera, Time now);
+  void run(Job& job, Time now);
+  void prepare(Post& post, const std::shared_ptr<const camera::Camera>& camera);
+  void mark(Post& post, const camera::Camera& camera);
+  void load(Post& post);
+  void save(Post& post);
+  void follow_reset(Post& post);
+  void save_if_due(Post& post, Time now);
+
+  SensorSettings settings_;
+  std::shared_ptr<const Marking> marking_;
+  std::uint64_t settings_revision_ = 1;
+  std::optional<StateDir> state_dir_;
+  Tally& tally_;
+  std::map<std::string, std::unique_ptr<Post>, std::less<>> posts_;
+  Workers workers_;
+};
+
+}  // namespace ldv::vision

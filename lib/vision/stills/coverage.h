@@ -1,0 +1,20 @@
+// From where the vehicles and the road are to one number, on one scale for all cameras.
+#pragma once
+
+#include "vision/image/grid.h"
+
+namespace ldv::vision {
+
+// The share of `road` on which there is `presence`. A road of fewer than `least_cells` is taken to
+// have more that no vehicle has shown yet.
+float coverage(const CellMap& presence, const CellMap& road, float least_cells);
+
+// The same for the busiest half of the road's width, as far as that is clearly the busiest.
+float busier_side_coverage(const CellMap& presence, const CellMap& road, float least_cells);
+
+// Congestion from 0 to 1, with these values where traffic begins to slow and to crawl.
+inline constexpr double kSlowingValue = 0.35;
+inline constexpr double kCrawlingValue = 0.65;
+double congestion_of(float coverage);
+
+}  // namespace ldv::vision

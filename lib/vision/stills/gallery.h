@@ -1,0 +1,62 @@
+// A camera's memory of its views, in bounded space: a few looks, shared among them by need.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "vision/stills/archive.h"
+#include "vision/stills/look.h"
+#include "vision/stills/pose.h"
+#include "vision/stills/road_map.h"
+
+namespace ldv::vision {
+
+// What the camera sees from one position. Its looks and its road are lined up with its first
+// picture.
+struct View {
+  std::vector<Look> looks;  // Oldest first.
+  RoadMap road;
+  Pose pose;                    // Of its newest picture.
+  std::uint64_t pictures = 0;   // How many it has had.
+  std::uint64_t last_seen = 0;  // The camera's count of pictures at its newest.
+  bool home = false;            // The zones and the mask were drawn on it.
+};
+
+class Gallery {
+ public:
+  static constexpr std::size_t kMaxLooks = 8;
+
+  // Finds the view that a picture shows, or starts one, and notes the picture's pose in it.
+  // The reference holds until the next call.
+  View& place(const Look& picture);
+  // Adds the picture just placed, lined up, to its view. Looks that are alike merge to make room.
+  void admit(const Look& picture);
+
+  // The view last placed, if any.
+  const View* current() const { return views_.empty() ? nullptr : &views_.front(); }
+  // Whether the picture last placed showed another view than the one before it.
+  bool has_turned() const { return turned_; }
+
+  // Makes the next view that is placed the home view.
+  void forget_home();
+
+  void save(ArchiveWriter& archive) const;
+  void load(ArchiveReader& archive);
+
+ private:
+  std::optional<std::size_t> find_view(const Look& picture);
+  void forget_passing_views();
+  void forget_oldest_view();
+  void choose_home();
+  std::size_t look_count() const;
+  bool merge_closest_looks();
+  unsigned rounding() const { return static_cast<unsigned>(pictures_ * 157 % 256); }
+
+  std::vector<View> views_;  // The one seen last comes first.
+  std::uint64_t pictures_ = 0;
+  bool turned_ = false;
+};
+
+}  // namespace ldv::vision

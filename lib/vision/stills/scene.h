@@ -1,0 +1,60 @@
+// Scores one camera's pictures, and keeps all that has been learned from them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vision/image/luma.h"
+#include "vision/image/status.h"
+#include "vision/image/zones.h"
+
+namespace ldv::vision {
+
+// Frames sampled from video are never taken for repeats: there, no change means a standstill.
+enum class Feed : std::uint8_t { kStills, kVideo };
+
+struct Score {
+  double value = 0;      // Congestion, from 0 to 1.
+  double occupancy = 0;  // The share of the road that vehicles cover.
+};
+
+struct Observation {
+  Status status = Status::kOk;
+  std::string detail;
+  bool repeated = false;  // Seen before: it gives no reading, and nothing else here is set.
+  // One for each zone, or one for the whole view if there are no zones. They are first guesses
+  // while the status is kLearning, and zero under any other status but kOk.
+  std::vector<Score> zones;
+};
+
+// One thread at a time may use a scene. Scratch memory belongs to the thread, not to the scene.
+class Scene {
+ public:
+  // `mask` is non-zero on the road, or empty.
+  explicit Scene(const std::vector<Zone>& zones = {}, LumaView mask = {});
+  Scene(Scene&& other) noexcept;
+  Scene& operator=(Scene&& other) noexcept;
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+  ~Scene();
+
+  // `picture` has any size. `time` is in seconds from any origin, and may jump either way.
+  Observation observe(LumaView picture, double time, Feed feed = Feed::kStills);
+
+  // A coarse grid over the current view: 255 where it is surely road, 0 where it is not.
+  LumaPlane road() const;
+
+  // What has been learned, with a version and a checksum.
+  std::vector<std::uint8_t> save() const;
+  // Throws ldv::Error, and changes nothing, if the bytes are damaged or of another version.
+  void load(std::span<const std::uint8_t> bytes);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace ldv::vision

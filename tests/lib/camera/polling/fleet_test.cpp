@@ -1,0 +1,104 @@
+#include "camera/polling/fleet.h"
+
+#include <atomic>
+#include <thread>
+
+#include "camera/catalog/catalog.h"
+#include "tests/lib/camera/no_video.h"
+#include "tests/support/http_server.h"
+#include "tests/support/test.h"
+
+namespace ldv::camera {
+namespace {
+
+constexpr Time kInterval = 30 * kSecond;
+
+test::HttpAnswer answer(const test::HttpRequest& request) {
+  if (request.path == "/hang") return {.status = test::HttpAnswer::kNever};
+  return {.body = "\xff\xd8" + request.path};
+}
+
+struct Rig {
+  explicit Rig(FleetLimits limits = {})
+      : fleet(tools, kInterval, limits, tally, [](Time /*when*/) {}) {}
+
+  Entry camera(const std::string& id, const std::string& path) const {
+    return entry_of_uri(server.url(path), id);
+  }
+
+  // Polls at a standing time until the other threads have made `done` true.
+  void poll_until(Time time, const std::function<bool()>& done) {
+    for (now = time; fleet.poll(), !done();) std::this_thread::yield();
+  }
+  void poll_until_frame(Time time, const std::string& id) {
+    poll_until(time, [&] { return fleet.outbox().holds(id); });
+  }
+
+  test::HttpServer server{answer};
+  std::atomic<Time> now = 0;
+  http::HttpClient http;
+  NoVideo video;
+  Tally tally;
+  VisitTools tools{{.timeout = kNever}, http, video, [this] { return now.load(); }};
+  Fleet fleet;
+};
+
+TEST(hanging_cameras_give_way_when_connections_run_out) {
+  Rig rig({.connections = 2});
+  rig.fleet.set_cameras(
+      {rig.camera("a", "/hang"), rig.camera("b", "/hang"), rig.camera("good", "/")});
+  rig.poll_until(kSecond, [] { return true; });
+  EXPECT_EQ(rig.tally["polls"], 2U);
+  rig.poll_until_frame(kSecond + Schedule::kSlow, "good");
+  EXPECT_EQ(rig.tally["skipped"], 1U);
+  EXPECT_EQ(rig.fleet.outbox().take().frames.size(), 1U);
+}
+
+TEST(a_camera_is_not_polled_while_its_last_picture_waits) {
+  Rig rig;
+  rig.fleet.set_cameras({rig.camera("a", "/")});
+  rig.poll_until_frame(0, "a");
+  while (rig.tally["skipped"] < 3) rig.poll_until(rig.now + kInterval, [] { return true; });
+  EXPECT_EQ(rig.tally["polls"], 1U);
+}
+
+TEST(a_full_outbox_refuses_video_but_no_notice) {
+  Outbox outbox(1000);
+  const auto camera = std::make_shared<const Camera>();
+  EXPECT(outbox.put({camera, 0, Picture{std::string(1000, 'x'), true}}));
+  EXPECT(outbox.is_crowded() && !outbox.put({camera, 1, VideoFrame{}}));
+  EXPECT(outbox.put({camera, 1, ClipEnd{}}));
+  EXPECT_EQ(outbox.take().frames.size(), 2U);
+  EXPECT(!outbox.is_crowded());
+}
+
+TEST(a_renamed_picture_keeps_its_rhythm_and_a_removed_camera_says_so) {
+  Rig rig;
+  rig.fleet.set_cameras({rig.camera("a", "/1"), rig.camera("gone", "/hang")});
+  rig.poll_until_frame(kSecond, "a");
+  rig.fleet.outbox().take();
+  rig.fleet.set_cameras({rig.camera("a", "/2")});
+  EXPECT(std::holds_alternative<Removed>(rig.fleet.outbox().take().frames.at(0).content));
+  rig.poll_until(kInterval - 1, [] { return true; });
+  EXPECT_EQ(rig.tally["polls"], 2U);
+  while (rig.tally["polls"] < 3) rig.poll_until(rig.now + kSecond, [] { return true; });
+  EXPECT_EQ(std::get<Picture>(rig.fleet.outbox().take().frames.at(0).content).bytes, "\xff\xd8/2");
+}
+
+TEST(an_entry_limits_where_its_polls_may_lead) {
+  Rig rig;
+  Entry entry = rig.camera("a", "/");
+  entry.reach = http::Reach::kPrivate;
+  Entry stream = entry;
+  stream.location.replace(0, 4, "rtsp");
+  for (const Entry& limited : {entry, stream}) {
+    rig.fleet.set_cameras({limited});
+    rig.poll_until_frame(rig.now + kSecond, "a");
+    EXPECT_EQ(std::get<Fault>(rig.fleet.outbox().take().frames.at(0).content).detail,
+              http::kOutOfReach);
+  }
+  EXPECT(rig.server.requests().empty());
+}
+
+}  // namespace
+}  // namespace ldv::camera
