@@ -103,7 +103,7 @@ int check(camera::Options options) {
   http::HttpClient http(options.tls());
   const std::vector<camera::Entry> entries = load_cameras(options, http);
   gst::VideoBackend video(options.tls());
-  camera::VisitTools tools(options.visit_rules(), http, video, g_get_monotonic_time);
+  camera::PollTools tools(options.poll_rules(), http, video, g_get_monotonic_time);
   Report report(entries.size());
   camera::survey(entries, tools,
                  [&](const camera::Entry& entry, const camera::Frame::Content& content) {

@@ -4,7 +4,7 @@
 //   gst-launch-1.0 -q ldvtestsrc duration=600 ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert above=0.6 for=30 ! ldvenc ! fdsink
 //
-// Lock order: the sink pad's stream lock, which the streaming thread and the alarm's both hold
+// Lock order: the sink pad's stream lock, which the streaming thread and the timer's both hold
 // while they work, and then `mutex_`.
 
 #include <optional>
@@ -13,10 +13,10 @@
 #include "delivery/state_file.h"
 #include "elements/alert/alert_query.h"
 #include "elements/alert/elements.h"
-#include "elements/base/alarm.h"
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/timer.h"
 
 namespace ldv::gst {
 namespace {
@@ -65,17 +65,17 @@ class AlertElement : public Configured<Filter, AlertSettings> {
       file_->load([&](std::string_view text) { open = alert::load_alerts(text); });
     }
     begin(open);
-    alarm_.start();
+    timer_.start();
   }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     if (unsaved_) save();
     file_.reset();
     Filter::stop();
   }
 
-  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+  void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
  private:
   void begin(const std::vector<alert::OpenAlert>& open) {
@@ -88,7 +88,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     on_clock_ = timing_of(caps) == Timing::kReceipt;
     outlet().set_caps(make_caps(kReadingsCaps, timing_of(caps)));
     // Restored alerts wait for their rows from now, even if no batch ever comes.
-    if (on_clock_) alarm_.set(LiveClock(gst()).now() + kSecond);
+    if (on_clock_) timer_.set(LiveClock(gst()).now() + kSecond);
   }
 
   GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
@@ -113,7 +113,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     return true;
   }
 
-  void ring() {
+  void on_timer() {
     const StreamLock stream(sink_pad());
     if (ended_ || failed() || !outlet().is_open()) return;
     {
@@ -125,7 +125,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
 
   // The state is saved first, so that no alert is given twice.
   GstFlowReturn push(GstClockTime pts) {
-    if (on_clock_) alarm_.set(tracker_->next_due());
+    if (on_clock_) timer_.set(tracker_->next_due());
     ReadingBatch alerts = tracker_->take();
     if (alerts.size() > 0 || unsaved_) save();
     if (alerts.size() == 0) return gst_pad_get_last_flow_return(outlet().pad());
@@ -142,7 +142,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
   bool unsaved_ = false;
   std::mutex mutex_;  // Guards changes to the tracker against queries.
   std::optional<alert::Tracker> tracker_;
-  Alarm alarm_{*this, [this] { ring(); }};
+  Timer timer_{*this, [this] { on_timer(); }};
 };
 
 }  // namespace

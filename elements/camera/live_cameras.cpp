@@ -19,26 +19,26 @@ LiveCameras::LiveCameras(Element& element, const camera::Options& options, camer
       roster_(roster),
       share_(share),
       fetch_every_(from_seconds(options.reload > 0 ? options.reload : 2 * options.interval)),
-      poll_alarm_(element, [this] { poll(); }),
-      reload_alarm_(element, [this] { reload(); }),
-      tools_(options.visit_rules(), http, video, [this] { return now(); }),
+      poll_timer_(element, [this] { start_due_polls(); }),
+      reload_timer_(element, [this] { reload(); }),
+      tools_(options.poll_rules(), http, video, [this] { return now(); }),
       fleet_(tools_, from_seconds(options.interval), camera::FleetLimits::for_this_process(),
-             element.tally(), [this](Time time) { poll_alarm_.set(time); }) {
-  poll_alarm_.start();
-  reload_alarm_.start();
+             element.tally(), [this](Time time) { poll_timer_.set(time); }) {
+  poll_timer_.start();
+  reload_timer_.start();
 }
 
 LiveCameras::~LiveCameras() {
   stopping_ = true;
-  poll_alarm_.stop();
+  poll_timer_.stop();
   tools_.http.stop();  // A reload may be waiting for it.
-  reload_alarm_.stop();
+  reload_timer_.stop();
 }
 
 Time LiveCameras::now() const { return LiveClock(element_.gst()).now(); }
 
 camera::FrameBatch LiveCameras::take() {
-  if (!begun_.exchange(true)) reload_alarm_.set(Alarm::kAtOnce);
+  if (!begun_.exchange(true)) reload_timer_.set(Timer::kAtOnce);
   return fleet_.outbox().take();
 }
 
@@ -46,18 +46,18 @@ void LiveCameras::set_playing(bool playing) {
   if (playing) fleet_.resume();
   playing_ = playing;
   if (!playing || !begun_) return;
-  poll_alarm_.set(Alarm::kAtOnce);
-  reload_alarm_.set(Alarm::kAtOnce);
+  poll_timer_.set(Timer::kAtOnce);
+  reload_timer_.set(Timer::kAtOnce);
 }
 
 void LiveCameras::set_camera(const std::string& id, const std::string& uri) {
   const std::scoped_lock lock(mutex_);
   edits_.emplace_back(id, uri);
-  if (begun_) reload_alarm_.set(Alarm::kAtOnce);
+  if (begun_) reload_timer_.set(Timer::kAtOnce);
 }
 
-void LiveCameras::poll() {
-  if (playing_) fleet_.poll();
+void LiveCameras::start_due_polls() {
+  if (playing_) fleet_.start_due_polls();
 }
 
 bool LiveCameras::load_first() {
@@ -86,7 +86,7 @@ void LiveCameras::reload() {
   if (changed || reshared) {
     fleet_.set_cameras(share_.own(roster_.entries()), reshared ? kTakeOverWithin : kNever);
   }
-  reload_alarm_.set(std::min(next_fetch_, now() + kLookAtFilesEvery));
+  reload_timer_.set(std::min(next_fetch_, now() + kLookAtFilesEvery));
 }
 
 }  // namespace ldv::gst

@@ -8,12 +8,12 @@
 
 #include "camera/options.h"
 #include "camera/polling/fleet.h"
-#include "elements/base/alarm.h"
+#include "elements/base/timer.h"
 #include "elements/camera/camera_share.h"
 
 namespace ldv::gst {
 
-// One alarm starts the polls. Another reloads, so that a slow catalogue delays no camera.
+// One timer starts the polls. Another reloads, so that a slow catalogue delays no camera.
 class LiveCameras {
  public:
   // A roster that is fetched is loaded here, once playing. `http` is stopped with this object.
@@ -32,7 +32,7 @@ class LiveCameras {
 
  private:
   Time now() const;
-  void poll();
+  void start_due_polls();
   void reload();
   bool load_first();
 
@@ -46,9 +46,9 @@ class LiveCameras {
   std::mutex mutex_;  // Guards `edits_`.
   std::vector<std::pair<std::string, std::string>> edits_;
   Time next_fetch_ = kNoTime;  // For the reloading thread. No time until the first load.
-  Alarm poll_alarm_;
-  Alarm reload_alarm_;
-  camera::VisitTools tools_;
+  Timer poll_timer_;
+  Timer reload_timer_;
+  camera::PollTools tools_;
   camera::Fleet fleet_;
 };
 

@@ -13,9 +13,9 @@
 #include "cluster/autoscaler.h"
 #include "cluster/remote_stage.h"
 #include "core/files.h"
-#include "elements/base/alarm.h"
 #include "elements/base/filter.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/timer.h"
 #include "elements/cluster/bin_stage.h"
 #include "elements/cluster/elements.h"
 #include "elements/cluster/server_properties.h"
@@ -91,7 +91,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
     run_ = std::make_shared<Run>(*this, chosen);
     flow_ = GST_FLOW_OK;
     reported_ = {.replicas = chosen.min_replicas};
-    alarm_.start();
+    timer_.start();
   }
 
   void interrupt() override {
@@ -100,7 +100,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
 
   void stop() override {
     interrupt();
-    alarm_.stop();
+    timer_.stop();
     gst_pad_stop_task(outlet().pad());
     run_.store(nullptr);
     Filter::stop();
@@ -108,8 +108,8 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
 
   void set_playing(bool playing) override {
     playing_ = playing;
-    if (playing) alarm_.set(now() + kSecond);
-    alarm_.reschedule();
+    if (playing) timer_.set(now() + kSecond);
+    timer_.reschedule();
   }
 
  private:
@@ -217,7 +217,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
   void steer() {
     const auto run = run_.load();
     if (!playing_ || !run) return;
-    alarm_.set(now() + kSecond);
+    timer_.set(now() + kSecond);
     const cluster::Autoscaler::Status status = run->scaler.steer();
     const double bound = run->settings.max_latency;
     if (status.breached && !reported_.breached) {
@@ -254,8 +254,8 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
   std::atomic<guint32> end_seqnum_ = GST_SEQNUM_INVALID;
   std::atomic<bool> live_ = false;
   std::atomic<bool> playing_ = false;
-  cluster::Autoscaler::Status reported_;  // For the alarm's thread.
-  Alarm alarm_{*this, [this] { steer(); }};
+  cluster::Autoscaler::Status reported_;  // For the timer's thread.
+  Timer timer_{*this, [this] { steer(); }};
 };
 
 }  // namespace

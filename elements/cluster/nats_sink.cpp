@@ -2,16 +2,16 @@
 //
 //   gst-launch-1.0 -q -e ldvtestsrc is-live=true ! ldvnatssink stream=roads replicas=3
 //
-// The streaming thread and the alarm's both hold the sink pad's stream lock while they write.
+// The streaming thread and the timer's both hold the sink pad's stream lock while they write.
 #include <mutex>
 #include <optional>
 
 #include "cluster/log_writer.h"
 #include "cluster/shared_view.h"
-#include "elements/base/alarm.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
+#include "elements/base/timer.h"
 #include "elements/cluster/elements.h"
 #include "elements/cluster/server_properties.h"
 
@@ -60,19 +60,19 @@ class NatsSink : public Configured<Sink, NatsSinkSettings> {
     auto writer = std::make_unique<cluster::LogWriter>(settings(), tally());
     const std::scoped_lock lock(mutex_);
     writer_ = std::move(writer);
-    alarm_.start();
+    timer_.start();
   }
 
   void stop() override {
     set_unlocked(true);
-    alarm_.stop();
+    timer_.stop();
     rows_.reset();
     std::unique_lock lock(mutex_);
     const auto writer = std::move(writer_);
     lock.unlock();
   }
 
-  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+  void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
  private:
   void on_caps(GstCaps* caps) override {
@@ -100,7 +100,7 @@ class NatsSink : public Configured<Sink, NatsSinkSettings> {
   void repeat() {
     const StreamLock lock(sink_pad());
     write(rows_->repeat());
-    alarm_.set(LiveClock(gst()).now() + key_interval_);
+    timer_.set(LiveClock(gst()).now() + key_interval_);
   }
 
   void write(std::vector<ReadingBatch> batches) {
@@ -113,7 +113,7 @@ class NatsSink : public Configured<Sink, NatsSinkSettings> {
   std::unique_ptr<cluster::LogWriter> writer_;
   std::optional<cluster::RowSender> rows_;
   Time key_interval_ = 0;
-  Alarm alarm_{*this, [this] { repeat(); }};
+  Timer timer_{*this, [this] { repeat(); }};
 };
 
 }  // namespace

@@ -5,10 +5,10 @@
 #include <memory>
 #include <string>
 
-#include "elements/base/alarm.h"
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/timer.h"
 #include "elements/format/elements.h"
 #include "format/encoder.h"
 #include "format/formats.h"
@@ -47,13 +47,13 @@ class Enc : public Configured<Filter, EncSettings> {
 
   void start() override {
     key_interval_ = from_seconds(settings().key_interval);
-    alarm_.start();
+    timer_.start();
   }
 
-  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+  void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     on_flush();
     Filter::stop();
   }
@@ -93,7 +93,7 @@ class Enc : public Configured<Filter, EncSettings> {
     const bool is_request =
         asks_for_key_frame(event.get()) && GST_EVENT_TYPE(event.get()) != GST_EVENT_RECONFIGURE;
     if (!is_request) return Filter::on_upstream_event(std::move(event));
-    alarm_.set(Alarm::kAtOnce);
+    timer_.set(Timer::kAtOnce);
     return true;
   }
 
@@ -103,11 +103,11 @@ class Enc : public Configured<Filter, EncSettings> {
   void begin() {
     encoder_ = entry().make_encoder();
     steps_ = format::ViewSteps(live_ ? 0 : key_interval_);
-    set_alarm();
+    set_timer();
   }
 
-  void set_alarm() {
-    if (is_view_ && live_ && key_interval_ > 0) alarm_.set(LiveClock(gst()).now() + key_interval_);
+  void set_timer() {
+    if (is_view_ && live_ && key_interval_ > 0) timer_.set(LiveClock(gst()).now() + key_interval_);
   }
 
   void write_view(const ViewBatch& batch) {
@@ -123,7 +123,7 @@ class Enc : public Configured<Filter, EncSettings> {
   void repeat_view() {
     const StreamLock lock(sink_pad());
     if (!encoder_) return;
-    set_alarm();
+    set_timer();
     if (const auto step = steps_.repeat()) encoder_->write(*step, bytes_);
     encoder_->flush(bytes_);
     push(outlet().pts_now());
@@ -143,7 +143,7 @@ class Enc : public Configured<Filter, EncSettings> {
   std::unique_ptr<format::Encoder> encoder_;
   format::ViewSteps steps_;
   std::string bytes_;
-  Alarm alarm_{*this, [this] { repeat_view(); }};
+  Timer timer_{*this, [this] { repeat_view(); }};
 };
 
 }  // namespace

@@ -4,9 +4,9 @@
 //     ! ldvwindow ! ldvf1 ! ldvf2 op=bottom:5 ! ldvnotifysink
 #include <optional>
 
-#include "elements/base/alarm.h"
 #include "elements/base/filter.h"
 #include "elements/base/key_requests.h"
+#include "elements/base/timer.h"
 #include "elements/format/elements.h"
 #include "elements/format/parse_properties.h"
 #include "elements/format/puller.h"
@@ -33,11 +33,11 @@ class Parse : public Configured<Filter, format::ParseOptions> {
   void start() override {
     format::check_options(settings());
     keys_.clear();
-    alarm_.start();
+    timer_.start();
   }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     on_flush();
     Filter::stop();
   }
@@ -87,7 +87,7 @@ class Parse : public Configured<Filter, format::ParseOptions> {
     if (!asks_for_key_frame(event.get())) return Filter::on_upstream_event(std::move(event));
     if (!started()) return true;
     keys_.add();
-    if (!puller_.pulling()) alarm_.set(Alarm::kAtOnce);
+    if (!puller_.pulling()) timer_.set(Timer::kAtOnce);
     return true;
   }
 
@@ -156,7 +156,7 @@ class Parse : public Configured<Filter, format::ParseOptions> {
     if (auto key = parser_->key()) push(kViewCaps, std::move(*key));
   }
 
-  void ring() {
+  void on_timer() {
     keys_.wait_until_allowed();
     const StreamLock lock(sink_pad());
     push_key_if_wanted();
@@ -173,7 +173,7 @@ class Parse : public Configured<Filter, format::ParseOptions> {
                  sink_pad(),
                  {[this](Owned<GstEvent> event) { return on_event(std::move(event)); },
                   [this](Owned<GstBuffer> buffer) { return on_buffer(std::move(buffer)); }}};
-  Alarm alarm_{*this, [this] { ring(); }};
+  Timer timer_{*this, [this] { on_timer(); }};
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 #include "view/join.h"
 
-#include "elements/base/confluence.h"
 #include "elements/base/element_type.h"
+#include "elements/base/multi_input.h"
 #include "elements/model/elements.h"
 
 namespace ldv::gst {
@@ -18,7 +18,7 @@ struct JoinSettings {
   Join::Mode mode = Join::Mode::kInner;
 };
 
-class JoinElement : public Configured<Confluence, JoinSettings> {
+class JoinElement : public Configured<MultiInput, JoinSettings> {
  public:
   explicit JoinElement(GstElement* element) : Configured(element, kViewCaps) {
     add_input(new_pad("left"));

@@ -5,16 +5,16 @@
 
 #include "view/merge.h"
 
-#include "elements/base/confluence.h"
 #include "elements/base/element_type.h"
+#include "elements/base/multi_input.h"
 #include "elements/model/elements.h"
 
 namespace ldv::gst {
 namespace {
 
-class MergeElement : public Confluence {
+class MergeElement : public MultiInput {
  public:
-  explicit MergeElement(GstElement* element) : Confluence(element, kReadingsCaps) {}
+  explicit MergeElement(GstElement* element) : MultiInput(element, kReadingsCaps) {}
 
   static void describe(ElementClass<MergeElement>& type) {
     type.metadata("Merge of readings", "Generic/Muxer",

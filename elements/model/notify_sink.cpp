@@ -4,16 +4,16 @@
 //   gst-launch-1.0 -q ldvtestsrc is-live=true ! ldvwindow ! ldvf1 ! ldvf2 op=top:5
 //     ! ldvnotifysink delta=0.01
 //
-// Lock order: the sink pad's stream lock, which the streaming thread and the alarm's both hold
+// Lock order: the sink pad's stream lock, which the streaming thread and the timer's both hold
 // while they work, and then `mutex_`. Nothing is written or emitted under `mutex_`.
 
 #include <optional>
 
-#include "elements/base/alarm.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/mailbox.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
+#include "elements/base/timer.h"
 #include "elements/model/elements.h"
 #include "elements/model/tolerance_settings.h"
 #include "format/csv/view_csv.h"
@@ -47,7 +47,7 @@ struct NotifySettings : ToleranceSettings {
 class NotifySink : public Configured<Sink, NotifySettings> {
  public:
   explicit NotifySink(GstElement* element)
-      : Configured(element), alarm_(*this, [this] { ring(); }) {}
+      : Configured(element), timer_(*this, [this] { on_timer(); }) {}
 
   static void describe(ElementClass<NotifySink>& type) {
     constexpr Change kAnyTime = Change::kWhilePlaying;
@@ -88,11 +88,11 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     next_redraw_ = kNoTime;
     const std::scoped_lock lock(mutex_);
     notifier_.emplace(now.spec(), [this](const Notification& notification) { add(notification); });
-    alarm_.start();
+    timer_.start();
   }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     unlocked_ = true;
     if (output_ && !failed()) guard([this] { on_end(); });
     unlocked_ = false;
@@ -102,7 +102,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   }
 
   void set_playing(bool playing) override {
-    if (playing) alarm_.set(Alarm::kAtOnce);
+    if (playing) timer_.set(Timer::kAtOnce);
   }
 
  private:
@@ -122,7 +122,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
 
   void reconfigure(const Settings& changed) override {
     changes_.post(changed);
-    alarm_.set(Alarm::kAtOnce);
+    timer_.set(Timer::kAtOnce);
   }
 
   void set_unlocked(bool unlocked) override { unlocked_ = unlocked; }
@@ -134,7 +134,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
       throw Error(Error::Kind::kSetting, "format=csv needs a view. Put ldvf1 after the window.");
     }
     table_is_stale_ = shows_table_ = !events_ && format_ == Format::kJson && output_->is_terminal();
-    alarm_.set(Alarm::kAtOnce);
+    timer_.set(Timer::kAtOnce);
   }
 
   void on_flush() override {
@@ -169,7 +169,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     }
   }
 
-  void ring() {
+  void on_timer() {
     const StreamLock lock(sink_pad());
     if (ended_ || events_ || failed()) return;
     with_notifier([this](Notifier& notifier) {
@@ -191,7 +191,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
       notifier_->change(changed->spec());
     }
     action(*notifier_);
-    if (timing_ != Timing::kRecorded) alarm_.set(notifier_->next_due());
+    if (timing_ != Timing::kRecorded) timer_.set(notifier_->next_due());
   }
 
   void add(const Notification& notification) {
@@ -220,7 +220,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   void draw_table() {
     const Time now = LiveClock(gst()).now();
     if (!ended_ && !table_is_stale_) return;
-    if (!ended_ && now < next_redraw_) return alarm_.set(next_redraw_);
+    if (!ended_ && now < next_redraw_) return timer_.set(next_redraw_);
     table_is_stale_ = false;
     next_redraw_ = now + kRedrawInterval;
     const std::size_t height = std::max(output_->terminal_height(), kTableMargin) - kTableMargin;
@@ -246,7 +246,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   std::mutex mutex_;
   std::optional<Notifier> notifier_;
 
-  Alarm alarm_;
+  Timer timer_;
 };
 
 }  // namespace

@@ -3,19 +3,19 @@
 //
 //   gst-launch-1.0 -q ldvtestsrc is-live=true ! ldvwindow ttl=10 ! ldvf1 ! ldvnotifysink
 //
-// The streaming thread and the alarm's both hold the sink pad's stream lock while they use the
+// The streaming thread and the timer's both hold the sink pad's stream lock while they use the
 // window.
 
 #include "view/window/window.h"
 
 #include <optional>
 
-#include "elements/base/alarm.h"
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
 #include "elements/base/key_requests.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/mailbox.h"
+#include "elements/base/timer.h"
 #include "elements/model/elements.h"
 #include "view/window/stamper.h"
 
@@ -53,7 +53,7 @@ WindowSpec spec_of(const WindowSettings& settings) {
 class WindowElement : public Configured<Filter, WindowSettings> {
  public:
   explicit WindowElement(GstElement* element)
-      : Configured(element), alarm_(*this, [this] { ring(); }) {}
+      : Configured(element), timer_(*this, [this] { on_timer(); }) {}
 
   static void describe(ElementClass<WindowElement>& type) {
     constexpr Change kAnyTime = Change::kWhilePlaying;
@@ -95,16 +95,16 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     spec_ = spec_of(settings());
     changes_.take();
     key_requests_.clear();
-    alarm_.start();
+    timer_.start();
   }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     stream_.reset();
     Filter::stop();
   }
 
-  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+  void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
  private:
   struct Stream {
@@ -124,7 +124,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
 
   void reconfigure(const Settings& changed) override {
     changes_.post(spec_of(changed));
-    alarm_.set(Alarm::kAtOnce);
+    timer_.set(Timer::kAtOnce);
   }
 
   void on_caps(GstCaps* caps) override {
@@ -177,13 +177,13 @@ class WindowElement : public Configured<Filter, WindowSettings> {
   bool on_upstream_event(Owned<GstEvent> event) override {
     if (asks_for_key_frame(event.get())) {
       key_requests_.add();
-      alarm_.set(Alarm::kAtOnce);
+      timer_.set(Timer::kAtOnce);
       if (GST_EVENT_TYPE(event.get()) != GST_EVENT_RECONFIGURE) return true;
     }
     return Filter::on_upstream_event(std::move(event));
   }
 
-  void ring() {
+  void on_timer() {
     key_requests_.wait_until_allowed();
     const StreamLock lock(sink_pad());
     if (!stream_ || stream_->ended || failed() || !outlet().is_open()) return;
@@ -204,9 +204,9 @@ class WindowElement : public Configured<Filter, WindowSettings> {
 
   GstFlowReturn push(GstClockTime pts) {
     Window& window = stream_->window;
-    if (stream_->caught_up) alarm_.set(window.next_instant());
+    if (stream_->caught_up) timer_.set(window.next_instant());
     const bool with_key = key_requests_.take();
-    if (key_requests_.wanted()) alarm_.set(Alarm::kAtOnce);
+    if (key_requests_.wanted()) timer_.set(Timer::kAtOnce);
     const GstFlowReturn flow = outlet().push_batch(window.take(), pts);
     return flow == GST_FLOW_OK && with_key ? outlet().push_batch(window.key(), pts) : flow;
   }
@@ -217,7 +217,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
   std::vector<Time> stamps_;
   Mailbox<WindowSpec> changes_;
   KeyRequests key_requests_;
-  Alarm alarm_;
+  Timer timer_;
 };
 
 }  // namespace

@@ -8,10 +8,10 @@
 #include <optional>
 #include <utility>
 
-#include "elements/base/alarm.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/source.h"
 #include "elements/base/streams.h"
+#include "elements/base/timer.h"
 #include "elements/format/parse_properties.h"
 #include "elements/network/elements.h"
 #include "http/http_client.h"
@@ -27,8 +27,8 @@ struct PollSettings : format::ParseOptions {
   std::string headers;
 };
 
-// One poll goes from the alarm, which starts the request, to the client's thread, which leaves the
-// answer, to the streaming thread, which reads it and sets the alarm. So one at a time uses
+// One poll goes from the timer, which starts the request, to the client's thread, which leaves the
+// answer, to the streaming thread, which reads it and sets the timer. So one at a time uses
 // `poller_`.
 class PollSrc : public Configured<Source, PollSettings> {
  public:
@@ -61,13 +61,13 @@ class PollSrc : public Configured<Source, PollSettings> {
         from_seconds(chosen.poll_interval), chosen, tally());
     client_ = std::make_unique<http::HttpClient>();
     due_ = kNoTime;
-    alarm_.start();
+    timer_.start();
   }
 
-  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+  void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     client_.reset();
     poller_.reset();
     response_.reset();
@@ -79,10 +79,10 @@ class PollSrc : public Configured<Source, PollSettings> {
   }
 
   GstFlowReturn create(Owned<GstBuffer>& buffer) override {
-    if (due_ == kNoTime) alarm_.set(due_ = LiveClock(gst()).now());
+    if (due_ == kNoTime) timer_.set(due_ = LiveClock(gst()).now());
     while (auto response = wait_for_response()) {
       ReadingBatch batch = poller_->take(std::move(*response));
-      alarm_.set(due_ = poller_->next_poll(due_, LiveClock(gst()).now()));
+      timer_.set(due_ = poller_->next_poll(due_, LiveClock(gst()).now()));
       if (batch.size() == 0) continue;
       buffer = to_buffer(std::move(batch), running_time());
       return GST_FLOW_OK;
@@ -117,7 +117,7 @@ class PollSrc : public Configured<Source, PollSettings> {
   std::optional<http::Response> response_;
   bool unlocked_ = false;
   std::unique_ptr<http::HttpClient> client_;
-  Alarm alarm_{*this, [this] { poll(); }};
+  Timer timer_{*this, [this] { poll(); }};
 };
 
 }  // namespace

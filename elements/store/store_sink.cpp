@@ -7,11 +7,11 @@
 #include <mutex>
 #include <optional>
 
-#include "elements/base/alarm.h"
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
+#include "elements/base/timer.h"
 #include "store/writer.h"
 
 namespace ldv::gst {
@@ -48,16 +48,16 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
   void start() override {
     writer_.emplace(settings());
     live_ = failing_ = false;
-    alarm_.start();
+    timer_.start();
   }
 
   void stop() override {
-    alarm_.stop();
+    timer_.stop();
     if (writer_ && writer_->held() > 0 && !failed()) guard([this] { on_end(); });
     writer_.reset();
   }
 
-  void set_playing(bool /*playing*/) override { alarm_.reschedule(); }
+  void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
  private:
   void on_caps(GstCaps* caps) override {
@@ -77,7 +77,7 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
           [] { return "the database has been unusable for too long, so readings are being lost."; },
           writer_->drop_oldest());
     }
-    alarm_.set(now + kCommitDelay);
+    timer_.set(now + kCommitDelay);
   }
 
   void on_end() override {
@@ -85,7 +85,7 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     flush(true);
   }
 
-  void ring() {
+  void on_timer() {
     const std::scoped_lock lock(mutex_);
     if (!failed()) commit();
   }
@@ -108,15 +108,15 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
       tally().drop("failed-commit", [&] {
         return std::string(error.what()) + " Readings are held, and it is tried again.";
       });
-      alarm_.set(LiveClock(gst()).now() + kCommitDelay);
+      timer_.set(LiveClock(gst()).now() + kCommitDelay);
     }
   }
 
-  std::mutex mutex_;  // Guards the three below, for the streaming thread and the alarm's.
+  std::mutex mutex_;  // Guards the three below, for the streaming thread and the timer's.
   std::optional<store::Writer> writer_;
   bool live_ = false;
   bool failing_ = false;
-  Alarm alarm_{*this, [this] { ring(); }};
+  Timer timer_{*this, [this] { on_timer(); }};
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "camera/polling/visit.h"
+#include "camera/polling/poll.h"
 #include "camera/roster.h"
 
 namespace ldv::camera {
@@ -23,7 +23,7 @@ struct Options : RosterOptions {
   std::string record_dir;
 
   http::TlsOptions tls() const { return {tls_verify, ca_file}; }
-  VisitRules visit_rules() const {
+  PollRules poll_rules() const {
     return {from_seconds(timeout),
             from_seconds(sample),
             continuous,

@@ -19,13 +19,13 @@ store::Database open_existing(const ServiceOptions& options) {
   return database;
 }
 
-// Each has a key that changes whenever the job must start afresh.
-class Crew {
+// A thread for each job that is wanted. A job is restarted by giving it a new key.
+class JobThreads {
  public:
-  Crew() = default;
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew() {
+  JobThreads() = default;
+  JobThreads(const JobThreads&) = delete;
+  JobThreads& operator=(const JobThreads&) = delete;
+  ~JobThreads() {
     for (auto& [key, thread] : threads_) thread.request_stop();
   }
 
@@ -44,37 +44,38 @@ class Crew {
   std::map<std::string, std::jthread> threads_;
 };
 
-void follow_catalog(store::Database& database, Jobs& jobs, Crew& crew) {
+void follow_catalog(store::Database& database, Jobs& jobs, JobThreads& threads) {
   const std::vector<Feed> feeds = list_feeds(database);
   const std::vector<Channel> channels = list_channels(database);
   const std::vector<Broker> brokers = list_brokers(database);
   for (const Feed& feed : feeds) {
     if (!feed.started) continue;
     for (const Endpoint& endpoint : read_feed_settings(feed.options).endpoints) {
-      crew.want("feed " + std::to_string(feed.id) + ' ' + endpoint.text() + ' ' + feed.dataset,
-                [&jobs, feed, endpoint](const std::stop_token& stop) {
-                  jobs.keep_feed(feed, endpoint, stop);
-                });
+      threads.want("feed " + std::to_string(feed.id) + ' ' + endpoint.text() + ' ' + feed.dataset,
+                   [&jobs, feed, endpoint](const std::stop_token& stop) {
+                     jobs.keep_feed(feed, endpoint, stop);
+                   });
     }
   }
   for (const Channel& channel : channels) {
-    crew.want("channel " + std::to_string(channel.id),
-              [&jobs, channel](const std::stop_token& stop) { jobs.keep_channel(channel, stop); });
+    threads.want(
+        "channel " + std::to_string(channel.id),
+        [&jobs, channel](const std::stop_token& stop) { jobs.keep_channel(channel, stop); });
   }
   for (const Broker& broker : brokers) {
     const std::string id = std::to_string(broker.id);
-    crew.want("broker " + id,
-              [&jobs, broker](const std::stop_token& stop) { jobs.keep_broker(broker, stop); });
+    threads.want("broker " + id,
+                 [&jobs, broker](const std::stop_token& stop) { jobs.keep_broker(broker, stop); });
     if (broker.options.contains("site")) {
-      crew.want("site " + id,
-                [&jobs, broker](const std::stop_token& stop) { jobs.keep_site(broker, stop); });
+      threads.want("site " + id,
+                   [&jobs, broker](const std::stop_token& stop) { jobs.keep_site(broker, stop); });
     }
     if (broker.options.contains("inbox")) {
-      crew.want("inbox " + id,
-                [&jobs, broker](const std::stop_token& stop) { jobs.keep_inbox(broker, stop); });
+      threads.want("inbox " + id,
+                   [&jobs, broker](const std::stop_token& stop) { jobs.keep_inbox(broker, stop); });
     }
   }
-  crew.settle();
+  threads.settle();
 }
 
 }  // namespace
@@ -83,10 +84,10 @@ void serve(const ServiceOptions& options, const Log& log, const std::stop_token&
   store::Database database = open_existing(options);
   Reporter reporter(log, options.database);
   Jobs jobs(options, log);
-  Crew crew;
+  JobThreads threads;
   do {
     try {
-      follow_catalog(database, jobs, crew);
+      follow_catalog(database, jobs, threads);
       reporter.recover();
     } catch (const std::exception& error) {
       reporter.fail(error.what());

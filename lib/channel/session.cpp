@@ -5,7 +5,7 @@
 #include "channel/broker_settings.h"
 #include "channel/declarations.h"
 #include "channel/language/dialect.h"
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 #include "channel/query/functions.h"
 #include "channel/query/row_format.h"
 #include "store/records.h"
@@ -135,8 +135,8 @@ void Session::run(const Subscribe& statement) {
                 "FOR gives an e-mail address, and " + broker->name + " is no e-mail broker.");
   }
   store::Transaction transaction(database_);
-  const std::int64_t id =
-      mail::Desk(database_, *broker).enrol(statement.address, *channel, statement.arguments, now_);
+  const std::int64_t id = mail::MailingList(database_, *broker)
+                              .enrol(statement.address, *channel, statement.arguments, now_);
   transaction.commit();
   open.ids.push_back(id);
 }

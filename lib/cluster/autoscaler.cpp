@@ -43,10 +43,10 @@ Autoscaler::Autoscaler(ScalingOptions options, MakeStage make_stage, std::functi
       make_stage_(std::move(make_stage)),
       now_(std::move(now)),
       tally_(tally),
-      allotment_(options_.min_replicas, from_seconds(options_.warm_up), options_.max_bytes),
+      assignment_(options_.min_replicas, from_seconds(options_.warm_up), options_.max_bytes),
       governor_(from_seconds(options_.max_latency), from_seconds(options_.cool_down)) {
   const std::scoped_lock lock(mutex_);
-  for (const ReplicaId id : allotment_.serving()) start(id, false);
+  for (const ReplicaId id : assignment_.serving()) start(id, false);
 }
 
 Autoscaler::~Autoscaler() {
@@ -65,10 +65,10 @@ bool Autoscaler::add(std::shared_ptr<const ReadingBatch> batch, Time arrival, bo
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] {
     return interrupted_ || failure_ ||
-           (!allotment_.is_full() && (live || allotment_.waiting_readings() < kReadAhead));
+           (!assignment_.is_full() && (live || assignment_.waiting_readings() < kReadAhead));
   });
   if (interrupted_ || failure_) return false;
-  allotment_.add(std::move(keyed), arrival);
+  assignment_.add(std::move(keyed), arrival);
   follow(Governor::Advice::kStay);
   changed_.notify_all();
   return true;
@@ -76,15 +76,15 @@ bool Autoscaler::add(std::shared_ptr<const ReadingBatch> batch, Time arrival, bo
 
 void Autoscaler::end() {
   const std::scoped_lock lock(mutex_);
-  allotment_.end();
+  assignment_.end();
   changed_.notify_all();
 }
 
 std::optional<Autoscaler::Output> Autoscaler::take() {
-  std::optional<Allotment::Answer> answer;
+  std::optional<KeyAssignment::Answer> answer;
   {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return interrupted_ || (answer = allotment_.take()) || failure_; });
+    changed_.wait(lock, [&] { return interrupted_ || (answer = assignment_.take()) || failure_; });
     if (!answer && !interrupted_) std::rethrow_exception(failure_);
     if (!answer) return std::nullopt;
     if (!answer->last) worst_ = std::max(worst_, now_() - answer->arrival);
@@ -115,7 +115,7 @@ void Autoscaler::set_bounds(unsigned least, unsigned most) {
 
 unsigned Autoscaler::replicas() const {
   const std::scoped_lock lock(mutex_);
-  return allotment_.serving().size();
+  return assignment_.serving().size();
 }
 
 Autoscaler::Status Autoscaler::steer() {
@@ -129,9 +129,9 @@ Autoscaler::Status Autoscaler::steer() {
   }
   const std::vector<ReplicaId> ids = lightest_first();
   Governor::Observation seen{.latency = std::max(std::exchange(worst_, 0),
-                                                 now - std::min(allotment_.waiting_since(), now)),
+                                                 now - std::min(assignment_.waiting_since(), now)),
                              .busiest = workers_.at(ids.back()).load,
-                             .moving = allotment_.is_moving()};
+                             .moving = assignment_.is_moving()};
   if (ids.size() > 1) seen.two_lightest = workers_.at(ids[0]).load + workers_.at(ids[1]).load;
   follow(governor_.observe(seen, now));
   const Status status{seen.latency, static_cast<unsigned>(ids.size()), governor_.is_breached()};
@@ -149,25 +149,25 @@ Autoscaler::Status Autoscaler::steer() {
 }
 
 std::vector<ReplicaId> Autoscaler::lightest_first() const {
-  std::vector<ReplicaId> ids = allotment_.serving();
+  std::vector<ReplicaId> ids = assignment_.serving();
   std::ranges::stable_sort(ids, {}, [&](ReplicaId id) { return workers_.at(id).load; });
   return ids;
 }
 
 void Autoscaler::follow(Governor::Advice advice) {
-  if (interrupted_ || allotment_.is_moving()) return;
-  const std::size_t count = allotment_.serving().size();
+  if (interrupted_ || assignment_.is_moving()) return;
+  const std::size_t count = assignment_.serving().size();
   const bool shrink =
       count > (advice == Governor::Advice::kShrink ? options_.min_replicas : options_.max_replicas);
   const bool grow =
       count < (advice == Governor::Advice::kGrow ? options_.max_replicas : options_.min_replicas);
   if (!shrink && (!grow || steered_at_ == refused_at_)) return;
-  if (!allotment_.can_replay()) {
+  if (!assignment_.can_replay()) {
     short_of_memory_ = true;
   } else if (shrink) {
     const std::vector<ReplicaId> ids = lightest_first();
-    start(allotment_.merge(ids[0], ids[1]), false);
-  } else if (const auto id = allotment_.grow()) {
+    start(assignment_.merge(ids[0], ids[1]), false);
+  } else if (const auto id = assignment_.grow()) {
     start(*id, count >= options_.min_replicas);
   } else {
     refused_at_ = steered_at_;
@@ -188,7 +188,7 @@ void Autoscaler::start(ReplicaId id, bool to_grow) {
 
 void Autoscaler::work(ReplicaId id, bool to_grow) {
   std::unique_lock lock(mutex_);
-  while (!interrupted_ && !failure_ && allotment_.exists(id)) {
+  while (!interrupted_ && !failure_ && assignment_.exists(id)) {
     lock.unlock();
     std::exception_ptr failure;
     bool lost = false;
@@ -203,30 +203,30 @@ void Autoscaler::work(ReplicaId id, bool to_grow) {
     lock.lock();
     workers_.at(id).busy_since = kNoTime;
     if (failure) failure_ = failure;
-    allotment_.abandon(id);
-    allotment_.restart(id);
+    assignment_.abandon(id);
+    assignment_.restart(id);
     changed_.notify_all();
     if (!lost) continue;
-    short_of_memory_ = short_of_memory_ || !allotment_.can_replay();
+    short_of_memory_ = short_of_memory_ || !assignment_.can_replay();
     changed_.wait_for(lock, kPause, [&] { return interrupted_; });
   }
   // A replica that has failed is still asked for its load.
-  workers_.at(id).gone = !allotment_.exists(id);
+  workers_.at(id).gone = !assignment_.exists(id);
 }
 
 void Autoscaler::work_with(Stage& stage, ReplicaId id) {
   std::unique_lock lock(mutex_);
   Worker& worker = workers_.at(id);
-  while (!interrupted_ && allotment_.exists(id)) {
-    const bool was_moving = allotment_.is_moving();
-    const std::size_t serving = allotment_.serving().size();
-    const auto job = allotment_.begin_job(id);
-    if (was_moving && serving != allotment_.serving().size()) {
-      tally_.count(serving < allotment_.serving().size() ? "grown" : "shrunk");
+  while (!interrupted_ && assignment_.exists(id)) {
+    const bool was_moving = assignment_.is_moving();
+    const std::size_t serving = assignment_.serving().size();
+    const auto job = assignment_.begin_job(id);
+    if (was_moving && serving != assignment_.serving().size()) {
+      tally_.count(serving < assignment_.serving().size() ? "grown" : "shrunk");
       changed_.notify_all();
     }
     if (!job) {
-      if (allotment_.exists(id)) changed_.wait(lock);
+      if (assignment_.exists(id)) changed_.wait(lock);
       continue;
     }
     worker.busy_since = now_();
@@ -235,7 +235,7 @@ void Autoscaler::work_with(Stage& stage, ReplicaId id) {
     Batches output = input.empty() && !job->last ? Batches() : stage.process(input, job->last);
     lock.lock();
     worker.busy += now_() - std::exchange(worker.busy_since, kNoTime);
-    allotment_.finish_job(id, std::move(output));
+    assignment_.finish_job(id, std::move(output));
     changed_.notify_all();
   }
 }

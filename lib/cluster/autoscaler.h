@@ -7,8 +7,8 @@
 #include <mutex>
 #include <thread>
 
-#include "cluster/allotment.h"
 #include "cluster/governor.h"
+#include "cluster/key_assignment.h"
 #include "core/tally.h"
 
 namespace ldv::cluster {
@@ -81,7 +81,7 @@ class Autoscaler {
 
   mutable std::mutex mutex_;  // Guards all below, and the bounds in `options_`.
   std::condition_variable changed_;
-  Allotment allotment_;
+  KeyAssignment assignment_;
   Governor governor_;
   std::map<ReplicaId, Worker> workers_;
   Time steered_at_ = kNoTime;

@@ -7,11 +7,11 @@ cluster_deps = [
 cluster_lib = static_library(
   'ldv-cluster',
   'agreement.cpp',
-  'allotment.cpp',
   'autoscaler.cpp',
   'connection.cpp',
   'governor.cpp',
   'group.cpp',
+  'key_assignment.cpp',
   'keys.cpp',
   'leases.cpp',
   'log_layout.cpp',

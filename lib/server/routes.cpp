@@ -9,7 +9,7 @@
 #include "format/record.h"
 #include "http/url.h"
 #include "server/assets.h"
-#include "server/feed.h"
+#include "server/broadcast.h"
 #include "server/view_formats.h"
 
 namespace ldv::server {

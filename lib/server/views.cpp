@@ -1,7 +1,7 @@
 #include "server/views.h"
 
 #include "core/error.h"
-#include "server/feed.h"
+#include "server/broadcast.h"
 
 namespace ldv::server {
 
@@ -68,7 +68,7 @@ void View::process(const Batch& batch) {
   const std::optional<ViewBatch> changes = std::get<Stage>(stage_).process(batch);
   if (!changes) return;
   views_.for_each([&](View& view) { view.process<F2>(*changes); });
-  feeds_.for_each([&](Feed& feed) { feed.process(*changes); });
+  broadcasts_.for_each([&](Broadcast& broadcast) { broadcast.process(*changes); });
 }
 
 std::size_t View::count() {

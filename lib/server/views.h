@@ -15,7 +15,7 @@
 
 namespace ldv::server {
 
-class Feed;
+class Broadcast;
 class View;
 
 class SharedWindow {
@@ -48,15 +48,15 @@ class SharedWindow {
 // It keeps what it is computed from alive.
 class View {
  public:
-  // A delta, the attributes asked for, and a number that tells alike feeds apart.
-  using FeedKey = std::tuple<double, std::string, int>;
+  // A delta, the attributes asked for, and a number that tells alike broadcasts apart.
+  using BroadcastKey = std::tuple<double, std::string, int>;
 
   View(std::shared_ptr<SharedWindow> window, const ViewSpec::Stage& f1);
   View(std::shared_ptr<View> parent, const ViewSpec::Stage& f2);
 
   ViewBatch key();
   const std::string& failure() const { return window_->failure(); }
-  SharedParts<FeedKey, Feed>& feeds() { return feeds_; }
+  SharedParts<BroadcastKey, Broadcast>& broadcasts() { return broadcasts_; }
 
  private:
   friend class SharedWindow;
@@ -70,7 +70,7 @@ class View {
   std::shared_ptr<View> parent_;
   std::variant<F1, F2> stage_;
   SharedParts<ViewSpec::Stage, View> views_;
-  SharedParts<FeedKey, Feed> feeds_;
+  SharedParts<BroadcastKey, Broadcast> broadcasts_;
 };
 
 class Views {

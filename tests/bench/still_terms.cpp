@@ -1,7 +1,7 @@
 // Writes the terms of the vehicle model for a series of stills, for scripts/fit-stills.
 //
 // For each picture it writes floats: 1 if it can be scored and else 0; for each of its cells, the
-// number of the cell of the view that lies there; and a map of the view for each term.
+// number of the cell of the preset that lies there; and a map of the preset for each term.
 
 #include <array>
 #include <fstream>
@@ -40,14 +40,14 @@ int main(int argc, char** argv) {
     }
     Pixels pixels{};
     resample(luma.view(), kGridWidth, pixels);
-    const View& view = gallery.place(Look(pixels));
-    const Look aligned(undo_pose(pixels, view.pose));
-    const bool usable = !repeats.is_repeat(pixels, i) && view.looks.size() >= 3;
+    const CameraPreset& preset = gallery.place(Look(pixels));
+    const Look aligned(undo_pose(pixels, preset.pose));
+    const bool usable = !repeats.is_repeat(pixels, i) && preset.looks.size() >= 3;
     write(std::array{usable ? 1.0F : 0.0F});
     CellMap numbers{};
     std::iota(numbers.begin(), numbers.end(), 0.0F);
-    write(apply_pose(numbers, view.pose));
-    for_each_term(measure_cues(aligned, view.pose, view.looks), write<kCellCount>);
+    write(apply_pose(numbers, preset.pose));
+    for_each_term(measure_cues(aligned, preset.pose, preset.looks), write<kCellCount>);
     gallery.admit(aligned);
   }
   return 0;

@@ -56,7 +56,7 @@ void plan_statements(store::Database& database, std::string_view input) {
 
 void take(std::string_view input) {
   static store::Database database = declared_database();
-  static channel::mail::Desk desk(database, channel::list_brokers(database).at(0));
+  static channel::mail::MailingList desk(database, channel::list_brokers(database).at(0));
   const store::Transaction undone(database);
   attempt([&] { plan_statements(database, input); });
   channel::mail::obey(desk, input, 0);

@@ -23,7 +23,7 @@ FleetLimits FleetLimits::for_this_process() {
           .streams = std::clamp<std::size_t>(limit.rlim_cur / 64, 2, 64)};
 }
 
-Fleet::Fleet(VisitTools& tools, Time interval, FleetLimits limits, Tally& tally,
+Fleet::Fleet(PollTools& tools, Time interval, FleetLimits limits, Tally& tally,
              std::function<void(Time)> wake)
     : tools_(tools),
       interval_(interval),
@@ -36,7 +36,7 @@ Fleet::Fleet(VisitTools& tools, Time interval, FleetLimits limits, Tally& tally,
 Fleet::~Fleet() {
   {
     const std::scoped_lock lock(mutex_);
-    for (auto& [id, member] : members_) drop_visit(member);
+    for (auto& [id, member] : members_) drop_poll(member);
   }
   tools_.stop();
 }
@@ -60,7 +60,7 @@ void Fleet::set_cameras(const std::vector<Entry>& entries, Time within) {
       ++member;
       continue;
     }
-    drop_visit(member->second);
+    drop_poll(member->second);
     schedule_.remove(member->first);
     outbox_.put(
         {member->second.entry.camera, std::max(now, member->second.trace.last_time), Removed{}});
@@ -84,16 +84,16 @@ void Fleet::update(Member& member, const Entry& entry, std::vector<Schedule::Pla
   const bool new_login = old.login != entry.login || http::Url::parse(old.location).login !=
                                                          http::Url::parse(entry.location).login;
   if (!new_login && !tools_.rules.continuous && plan_of(old) == plan_of(entry)) return;
-  drop_visit(member);
+  drop_poll(member);
   schedule_.remove(entry.camera->id);
   plans.push_back(plan_of(entry));
 }
 
-void Fleet::drop_visit(Member& member) {
+void Fleet::drop_poll(Member& member) {
   if (const auto running = std::exchange(member.running, std::nullopt)) {
     (*running)->id.clear();
     (*running)->cancelled = true;
-    (*running)->visit->cancel();
+    (*running)->poll->cancel();
   }
 }
 
@@ -102,7 +102,7 @@ void Fleet::resume() {
   schedule_.resume(tools_.now());
 }
 
-void Fleet::poll() {
+void Fleet::start_due_polls() {
   std::unique_lock lock(mutex_);
   const Time now = tools_.now();
   while (const auto turn = schedule_.take(now, open_lanes())) start(*turn, now);
@@ -156,11 +156,11 @@ void Fleet::start(const Schedule::Turn& turn, Time now) {
   const auto running = running_.insert(running_.end(), {turn.id, nullptr, turn.lane, now});
   ++lane_sizes_[turn.lane.index()];
   member.running = running;
-  Visit::Listener listener{[this, running](Frame frame) { on_frame(running, std::move(frame)); },
-                           [this, running](const Schedule::Result& result, Trace trace) {
-                             on_done(running, result, std::move(trace));
-                           }};
-  running->visit = Visit::start(tools_, {member.entry, member.trace, std::move(listener)});
+  Poll::Listener listener{[this, running](Frame frame) { on_frame(running, std::move(frame)); },
+                          [this, running](const Schedule::Result& result, Trace trace) {
+                            on_done(running, result, std::move(trace));
+                          }};
+  running->poll = Poll::start(tools_, {member.entry, member.trace, std::move(listener)});
 }
 
 // When a whole server hangs, its cameras could take every connection before they are known to be
@@ -175,7 +175,7 @@ Time Fleet::make_room(Time now) {
   });
   if (oldest != running_.end() && !oldest->cancelled && now - oldest->started >= Schedule::kSlow) {
     oldest->cancelled = true;
-    oldest->visit->cancel();
+    oldest->poll->cancel();
     ++skipped_;
   }
   return now + kRecheck;
@@ -197,7 +197,7 @@ void Fleet::on_done(RunningList::iterator running, const Schedule::Result& resul
     Member& member = members_.at(running->id);
     member.running.reset();
     // What was learned about one address says nothing of the next.
-    const bool moved = running->visit->location() != member.entry.location;
+    const bool moved = running->poll->location() != member.entry.location;
     member.trace = moved ? Trace{.last_time = trace.last_time} : std::move(trace);
     schedule_.finish(running->id, result, now);
   }

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "camera/polling/outbox.h"
-#include "camera/polling/visit.h"
+#include "camera/polling/poll.h"
 #include "core/tally.h"
 
 namespace ldv::camera {
@@ -20,11 +20,11 @@ struct FleetLimits {
   static FleetLimits for_this_process();
 };
 
-// Safe to use from any thread. Its lock is taken before a visit's, the outbox's and the client's.
+// Safe to use from any thread. Its lock is taken before a poll's, the outbox's and the client's.
 class Fleet {
  public:
-  // `wake` asks for a call to poll() at a time. It is called with the lock held.
-  Fleet(VisitTools& tools, Time interval, FleetLimits limits, Tally& tally,
+  // `wake` asks for a call to start_due_polls() at a time. It is called with the lock held.
+  Fleet(PollTools& tools, Time interval, FleetLimits limits, Tally& tally,
         std::function<void(Time)> wake);
   Fleet(const Fleet&) = delete;
   Fleet& operator=(const Fleet&) = delete;
@@ -35,15 +35,15 @@ class Fleet {
   // Newcomers are first polled `within` this time, if their interval is longer.
   void set_cameras(const std::vector<Entry>& entries, Time within = kNever);
   // Starts the polls that are due.
-  void poll();
-  // After a time without calls to poll().
+  void start_due_polls();
+  // After a time without calls to start_due_polls().
   void resume();
   Outbox& outbox() { return outbox_; }
 
  private:
   struct Running {
     std::string id;  // Empty once its camera has gone.
-    std::shared_ptr<Visit> visit;
+    std::shared_ptr<Poll> poll;
     Lane lane;
     Time started = 0;
     bool cancelled = false;
@@ -57,14 +57,14 @@ class Fleet {
 
   Schedule::Plan plan_of(const Entry& entry) const;
   void update(Member& member, const Entry& entry, std::vector<Schedule::Plan>& plans);
-  void drop_visit(Member& member);
+  void drop_poll(Member& member);
   Lanes open_lanes() const;
   void start(const Schedule::Turn& turn, Time now);
   Time make_room(Time now);
   void on_frame(RunningList::iterator running, Frame frame);
   void on_done(RunningList::iterator running, const Schedule::Result& result, Trace trace);
 
-  VisitTools& tools_;
+  PollTools& tools_;
   const Time interval_;
   const FleetLimits limits_;
   Tally& tally_;

@@ -27,7 +27,7 @@ struct Attempt {
 
 class Survey {
  public:
-  explicit Survey(VisitTools& tools) : tools_(tools) {}
+  explicit Survey(PollTools& tools) : tools_(tools) {}
   Survey(const Survey&) = delete;
   Survey& operator=(const Survey&) = delete;
   ~Survey() { tools_.stop(); }
@@ -71,7 +71,7 @@ class Survey {
       attempt->hold = result.hold_server;
       finish(*attempt);
     };
-    Visit::start(tools_, {*attempt->entry, {}, {on_frame, on_done}});
+    Poll::start(tools_, {*attempt->entry, {}, {on_frame, on_done}});
   }
 
   void finish(Attempt& attempt) {
@@ -80,7 +80,7 @@ class Survey {
     finished_.notify_one();
   }
 
-  VisitTools& tools_;
+  PollTools& tools_;
   std::map<std::string, Server> servers_;
   std::size_t running_ = 0;
   std::mutex mutex_;  // Guards `done_`.
@@ -90,7 +90,7 @@ class Survey {
 
 }  // namespace
 
-void survey(const std::vector<Entry>& entries, VisitTools& tools,
+void survey(const std::vector<Entry>& entries, PollTools& tools,
             const std::function<void(const Entry&, const Frame::Content&)>& report) {
   Survey attempts(tools);
   for (const Entry& entry : entries) attempts.add(entry);

@@ -41,13 +41,13 @@ bool has_reply_prefix(const std::string& subject) {
 
 class Conversation {
  public:
-  Conversation(Desk& desk, const Incoming& message, const Address& sender, Time now)
-      : desk_(desk),
+  Conversation(MailingList& list, const Incoming& message, const Address& sender, Time now)
+      : list_(list),
         message_(message),
         sender_(sender),
         now_(now),
-        offers_(desk.offers()),
-        lines_(own_lines(message.text, desk.settings().from)) {}
+        offers_(list.offers()),
+        lines_(own_lines(message.text, list.settings().from)) {}
 
   void answer() {
     const Words subject = words_of(message_.subject);
@@ -114,13 +114,13 @@ class Conversation {
     } catch (const Error& error) {
       return describe(offer, error.what());
     }
-    desk_.ask({sender_, offer, arguments}, now_, message_.id);
+    list_.ask({sender_, offer, arguments}, now_, message_.id);
   }
 
   void confirm() {
     for (const std::string& token : tokens_in(message_.subject + ' ' + message_.text)) {
-      const std::optional<Request> request = desk_.find_request(token, now_);
-      std::optional<Letter> letter = desk_.confirm(token, now_);
+      const std::optional<Request> request = list_.find_request(token, now_);
+      std::optional<Letter> letter = list_.confirm(token, now_);
       if (request && letter) return reply(std::move(*letter), request->address);
     }
     Letter letter{"Nothing to confirm"};
@@ -133,9 +133,9 @@ class Conversation {
   void unsubscribe(const std::string& what) {
     Address owner = sender_;
     for (const std::string& token : tokens_in(message_.subject + ' ' + message_.text)) {
-      owner = desk_.find_address(token).value_or(owner);
+      owner = list_.find_address(token).value_or(owner);
     }
-    const std::vector<Subscription> all = desk_.subscriptions(owner);
+    const std::vector<Subscription> all = list_.subscriptions(owner);
     const bool names_one =
         find_named(offers_, what) != nullptr || std::ranges::any_of(all, [&](const auto& one) {
           return store::same_name(one.channel, what);
@@ -143,10 +143,10 @@ class Conversation {
     Letter letter{"Unsubscribed"};
     for (const Subscription& subscription : all) {
       if (names_one && !store::same_name(subscription.channel, what)) continue;
-      desk_.unsubscribe(owner, subscription.id);
+      list_.unsubscribe(owner, subscription.id);
       letter.body.paragraph("You no longer get " + subscription.summary() + ".");
     }
-    if (!names_one) desk_.unsubscribe_all(owner);
+    if (!names_one) list_.unsubscribe_all(owner);
     if (letter.body.text().empty()) letter.body.paragraph("You had no such subscription.");
     reply(std::move(letter), owner);
   }
@@ -165,7 +165,7 @@ class Conversation {
     letter.body.paragraph("Reply with these lines, and put a value after each colon.")
         .lines(form)
         .paragraph(hints);
-    if (const std::string& site = desk_.settings().site; !site.empty()) {
+    if (const std::string& site = list_.settings().site; !site.empty()) {
       letter.body.link("Or use the form", site + '/' + offer.path());
     }
     reply(std::move(letter), sender_);
@@ -191,10 +191,10 @@ class Conversation {
 
   void reply(Letter letter, const Address& to) {
     letter.in_reply_to = message_.id;
-    desk_.answer(to, std::move(letter), now_);
+    list_.answer(to, std::move(letter), now_);
   }
 
-  Desk& desk_;
+  MailingList& list_;
   const Incoming& message_;
   const Address& sender_;
   Time now_;
@@ -204,18 +204,18 @@ class Conversation {
 
 }  // namespace
 
-void obey(Desk& desk, std::string_view message, Time now) {
+void obey(MailingList& list, std::string_view message, Time now) {
   const Incoming incoming = read_message(message);
   if (incoming.from && !incoming.is_automatic) {
-    if (store::same_name(incoming.from->address, desk.settings().from)) return;
-    return Conversation(desk, incoming, desk.address(incoming.from->address, now), now).answer();
+    if (store::same_name(incoming.from->address, list.settings().from)) return;
+    return Conversation(list, incoming, list.address(incoming.from->address, now), now).answer();
   }
   // A bounce quotes our headers, and a mail program's own button sends our List-Unsubscribe.
   const bool leaves = starts_with(words_of(incoming.subject), {"unsubscribe"});
   if (!leaves && !incoming.reports_no_such_address) return;
   for (const std::string& token : tokens_in(leaves ? incoming.subject : message)) {
-    if (const auto address = desk.find_address(token)) {
-      leaves ? desk.unsubscribe_all(*address) : desk.suspend(*address);
+    if (const auto address = list.find_address(token)) {
+      leaves ? list.unsubscribe_all(*address) : list.suspend(*address);
     }
   }
 }

@@ -3,12 +3,12 @@
 
 #include <string_view>
 
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 
 namespace ldv::channel::mail {
 
 // Is called in a transaction. No answer goes to a program, or to a reply that asks for nothing, so
 // that two programs cannot keep each other busy.
-void obey(Desk& desk, std::string_view message, Time now);
+void obey(MailingList& list, std::string_view message, Time now);
 
 }  // namespace ldv::channel::mail

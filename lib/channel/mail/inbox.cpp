@@ -7,8 +7,8 @@ namespace ldv::channel::mail {
 
 Inbox::Inbox(const std::string& path, const Broker& broker, std::stop_token stop)
     : database_(open_durably(path)),
-      desk_(database_, broker),
-      server_(desk_.settings().inbox.value_or(http::Url()), desk_.settings(), std::move(stop)) {}
+      list_(database_, broker),
+      server_(list_.settings().inbox.value_or(http::Url()), list_.settings(), std::move(stop)) {}
 
 std::size_t Inbox::read(Time now) {
   constexpr Time kOldest = kSecond * 86'400 * 7;
@@ -22,7 +22,7 @@ std::size_t Inbox::read(Time now) {
     const std::string message = server_.fetch(uid);
     try {
       store::Transaction transaction(database_);
-      obey(desk_, message, now);
+      obey(list_, message, now);
       transaction.commit();
     } catch (const Error& error) {
       // One that cannot be understood would stand in the way of all others for ever.

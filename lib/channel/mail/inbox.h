@@ -1,7 +1,7 @@
 // Reads the requests that people mail to a broker.
 #pragma once
 
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 #include "channel/mail/transport.h"
 
 namespace ldv::channel::mail {
@@ -16,7 +16,7 @@ class Inbox {
 
  private:
   store::Database database_;
-  Desk desk_;
+  MailingList list_;
   MailServer server_;
   std::uint32_t last_first_ = 0;  // The first message of the last reading.
 };

@@ -19,10 +19,10 @@ class Mailer : public Courier {
   Mailer(const std::string& path, const Broker& broker, Reporter& reporter, std::stop_token stop)
       : database_(open_durably(path)),
         broker_(broker.id),
-        desk_(database_, broker),
+        list_(database_, broker),
         reporter_(reporter),
         stop_(std::move(stop)),
-        server_(desk_.settings().url, desk_.settings(), stop_) {}
+        server_(list_.settings().url, list_.settings(), stop_) {}
 
   void deliver(Time now) override {
     remove_sent();
@@ -46,10 +46,10 @@ class Mailer : public Courier {
     Statement(database_,
               "DELETE FROM ldv_notices WHERE time < ? AND "
               "address IN (SELECT id FROM ldv_addresses WHERE broker = ?)")
-        .with(now - desk_.settings().retention, broker_)
+        .with(now - list_.settings().retention, broker_)
         .run();
     if (database_.changes() > 0) reporter_.warn(kExpiryWarning);
-    desk_.forget_old(now);
+    list_.forget_old(now);
   }
 
   bool file_next_batch() {
@@ -68,10 +68,10 @@ class Mailer : public Courier {
   }
 
   bool write_mails(Time now) {
-    if (desk_.due_for_results(now, 1).empty()) return false;
+    if (list_.due_for_results(now, 1).empty()) return false;
     store::Transaction transaction(database_);
-    for (const std::int64_t address : desk_.due_for_results(now, kMailsAtATime)) {
-      mail_notices(database_, desk_, address, now);
+    for (const std::int64_t address : list_.due_for_results(now, kMailsAtATime)) {
+      mail_notices(database_, list_, address, now);
     }
     transaction.commit();
     return true;
@@ -83,7 +83,7 @@ class Mailer : public Courier {
                   "SELECT id, address, written, message FROM ldv_mails "
                   "WHERE broker = ? AND (due <= ? OR due = written) ORDER BY has_results, due");
     if (!row.with(broker_, now).step()) return std::nullopt;
-    return Mail{row.integer(0), desk_.find_address(row.integer(1)).value_or(Address()),
+    return Mail{row.integer(0), list_.find_address(row.integer(1)).value_or(Address()),
                 row.integer(2), std::string(row.text(3))};
   }
 
@@ -111,7 +111,7 @@ class Mailer : public Courier {
     reporter_.warn("nothing more goes to " + mail->to.text +
                    " until it is confirmed again: " + reply);
     store::Transaction transaction(database_);
-    desk_.suspend(mail->to);
+    list_.suspend(mail->to);
     transaction.commit();
     return true;
   }
@@ -124,7 +124,7 @@ class Mailer : public Courier {
 
   store::Database database_;
   std::int64_t broker_;
-  Desk desk_;
+  MailingList list_;
   Reporter& reporter_;
   std::stop_token stop_;
   MailServer server_;

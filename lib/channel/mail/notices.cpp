@@ -54,9 +54,9 @@ void file_batch(store::Database& database, std::string_view batch) {
       .run();
 }
 
-void mail_notices(store::Database& database, Desk& desk, std::int64_t address, Time now) {
-  const Address owner = desk.find_address(address).value_or(Address());
-  const std::vector<Subscription> subscriptions = desk.subscriptions(owner);
+void mail_notices(store::Database& database, MailingList& list, std::int64_t address, Time now) {
+  const Address owner = list.find_address(address).value_or(Address());
+  const std::vector<Subscription> subscriptions = list.subscriptions(owner);
   Letter letter;
   std::size_t rows = 0;
   std::size_t bytes = 0;
@@ -75,7 +75,7 @@ void mail_notices(store::Database& database, Desk& desk, std::int64_t address, T
     letter.subject = letter.subject.empty() || letter.subject == before->channel ? before->channel
                                                                                  : "Your alerts";
     letter.body.paragraph("At " + clock_text(notice.integer(2)));
-    rows += add_notice(database, desk.settings().site, notice.text(3), letter.body);
+    rows += add_notice(database, list.settings().site, notice.text(3), letter.body);
     bytes += notice.text(3).size();
   }
   notice.reset();
@@ -84,7 +84,7 @@ void mail_notices(store::Database& database, Desk& desk, std::int64_t address, T
       .run();
   if (rows == 0) return;
   letter.subject += ": " + std::to_string(rows) + (rows == 1 ? " result" : " results");
-  desk.send_results(owner, std::move(letter), now);
+  list.send_results(owner, std::move(letter), now);
 }
 
 }  // namespace ldv::channel::mail

@@ -1,7 +1,7 @@
 // Results on their way from the outbox to a mail. All that wait for an address share one.
 #pragma once
 
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 
 namespace ldv::channel::mail {
 
@@ -10,6 +10,6 @@ namespace ldv::channel::mail {
 // Makes a notice for each subscription in a batch whose address is confirmed.
 void file_batch(store::Database& database, std::string_view batch);
 // Makes a mail of an address's oldest notices.
-void mail_notices(store::Database& database, Desk& desk, std::int64_t address, Time now);
+void mail_notices(store::Database& database, MailingList& list, std::int64_t address, Time now);
 
 }  // namespace ldv::channel::mail

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 
 namespace ldv::channel::site {
 

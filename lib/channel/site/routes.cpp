@@ -61,14 +61,14 @@ ServerResponse Routes::route(const http::ServerRequest& request, Time now) {
   if (folder == "results") return results(name, false);
   if (settings().kind != BrokerKind::kMail)
     return http::error_response(http::kNotFound, "there is only /results/ID here.");
-  if (path.empty()) return show(index_page(desk_.offers()));
+  if (path.empty()) return show(index_page(list_.offers()));
   if (path == "files/style.css") return {.type = "text/css", .body = std::string(style_sheet())};
   if (path == "files/form.js")
     return {.type = "text/javascript", .body = std::string(form_script())};
   if (folder == "read") return results(name, true);
   if (folder == "confirm") return confirm(name, posts, now);
   if (folder == "unsubscribe") return unsubscribe(name, posted);
-  for (const mail::Offer& offer : desk_.offers()) {
+  for (const mail::Offer& offer : list_.offers()) {
     if (offer.path().starts_with(std::string(folder) + '/') && offer.name == name)
       return form(offer, posted, now);
   }
@@ -98,8 +98,8 @@ ServerResponse Routes::form(const mail::Offer& offer, http::Query* posted, Time 
   try {
     const Arguments arguments =
         mail::read_typed(offer, [&](const Parameter& one) { return filling.values[one.name]; });
-    const mail::Address address = desk_.address(filling.address, now);
-    desk_.ask({address, offer, arguments}, now);
+    const mail::Address address = list_.address(filling.address, now);
+    list_.ask({address, offer, arguments}, now);
     // The same whether or not a mail goes out, so that it tells nothing about the address.
     return notice(http::kOk, "Check your mail",
                   "Nothing happens until you confirm, with the link that is being sent to " +
@@ -114,9 +114,9 @@ ServerResponse Routes::form(const mail::Offer& offer, http::Query* posted, Time 
 
 ServerResponse Routes::confirm(const std::string& token, bool posted, Time now) {
   if (posted) {
-    if (const auto done = desk_.confirm(token, now))
+    if (const auto done = list_.confirm(token, now))
       return show(page(done->subject, done->body.html()));
-  } else if (const auto request = desk_.find_request(token, now)) {
+  } else if (const auto request = list_.find_request(token, now)) {
     return show(confirmation_page(*request));
   }
   return notice(http::kNotFound, "Nothing to confirm",
@@ -124,18 +124,18 @@ ServerResponse Routes::confirm(const std::string& token, bool posted, Time now) 
 }
 
 ServerResponse Routes::unsubscribe(const std::string& token, http::Query* posted) {
-  const std::optional<mail::Address> address = desk_.find_address(token);
+  const std::optional<mail::Address> address = list_.find_address(token);
   if (!address) {
     return notice(http::kNotFound, "No subscriptions",
                   "No address has this link. It may have been cut short.");
   }
-  if (posted == nullptr) return show(leaving_page(*address, desk_.subscriptions(*address), false));
+  if (posted == nullptr) return show(leaving_page(*address, list_.subscriptions(*address), false));
   const std::string chosen = posted_value(*posted, "subscription");
-  if (chosen.empty()) desk_.unsubscribe_all(*address);
-  for (const mail::Subscription& subscription : desk_.subscriptions(*address)) {
-    if (std::to_string(subscription.id) == chosen) desk_.unsubscribe(*address, subscription.id);
+  if (chosen.empty()) list_.unsubscribe_all(*address);
+  for (const mail::Subscription& subscription : list_.subscriptions(*address)) {
+    if (std::to_string(subscription.id) == chosen) list_.unsubscribe(*address, subscription.id);
   }
-  return show(leaving_page(*address, desk_.subscriptions(*address), true));
+  return show(leaving_page(*address, list_.subscriptions(*address), true));
 }
 
 }  // namespace ldv::channel::site

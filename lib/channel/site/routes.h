@@ -1,7 +1,7 @@
 // What each address of a broker's site does.
 #pragma once
 
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 #include "http/exchange.h"
 
 namespace ldv::channel::site {
@@ -13,9 +13,9 @@ http::ServerResponse unavailable();
 class Routes {
  public:
   Routes(store::Database& database, const Broker& broker)
-      : database_(database), desk_(database, broker) {}
+      : database_(database), list_(database, broker) {}
 
-  const BrokerSettings& settings() const { return desk_.settings(); }
+  const BrokerSettings& settings() const { return list_.settings(); }
   // Throws if the database cannot be used.
   http::ServerResponse answer(const http::ServerRequest& request, Time now);
 
@@ -27,7 +27,7 @@ class Routes {
   http::ServerResponse unsubscribe(const std::string& token, http::Query* posted);
 
   store::Database& database_;
-  mail::Desk desk_;
+  mail::MailingList list_;
 };
 
 }  // namespace ldv::channel::site

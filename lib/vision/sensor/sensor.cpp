@@ -47,7 +47,7 @@ void Sensor::set_marking(std::shared_ptr<const Marking> marking) {
 
 void Sensor::add_still(LumaView picture, Time time, Findings& found) {
   end_clip(found);
-  const Observation seen = scene_.observe(picture, to_seconds(time), Feed::kStills);
+  const Observation seen = scene_.observe(picture, to_seconds(time), InputKind::kStills);
   if (seen.repeated) {
     add_repeat(time, found);
     return;

@@ -26,9 +26,8 @@ void check_rules(const SensorRules& rules) {
 
 }  // namespace
 
-// One camera.
-struct SensorArray::Post {
-  Post(const std::shared_ptr<const camera::Camera>& first, Time now)
+struct SensorArray::CameraState {
+  CameraState(const std::shared_ptr<const camera::Camera>& first, Time now)
       : id(first->id), sensor(first), save_at(now + kFirstSave) {}
 
   const std::string id;
@@ -53,7 +52,7 @@ struct SensorArray::Post {
 
 struct SensorArray::Job {
   const camera::Frame* frame;
-  Post* post;
+  CameraState* state;
   std::uint64_t ticket;
   Findings found;
 };
@@ -84,8 +83,8 @@ Findings SensorArray::process(const camera::FrameBatch& batch, Time now) {
   std::vector<Job> jobs;
   jobs.reserve(batch.frames.size());
   for (const camera::Frame& frame : batch.frames) {
-    Post& post = post_of(frame.camera, now);
-    jobs.push_back({&frame, &post, post.tickets++});
+    CameraState& state = state_of(frame.camera, now);
+    jobs.push_back({&frame, &state, state.tickets++});
   }
   workers_.run(jobs.size(), [&](std::size_t i) { run(jobs[i], now); });
 
@@ -93,15 +92,15 @@ Findings SensorArray::process(const camera::FrameBatch& batch, Time now) {
   for (Job& job : jobs) {
     std::ranges::move(job.found, std::back_inserter(found));
     if (!std::holds_alternative<camera::Removed>(job.frame->content)) continue;
-    const auto post = posts_.find(job.frame->camera->id);
-    if (post != posts_.end() && post->second->removed) posts_.erase(post);
+    const auto state = cameras_.find(job.frame->camera->id);
+    if (state != cameras_.end() && state->second->removed) cameras_.erase(state);
   }
   return found;
 }
 
 // Decoding is most of the work and needs no turn, so even one camera's stills use every core.
 void SensorArray::run(Job& job, Time now) {
-  Post& post = *job.post;
+  CameraState& state = *job.state;
   std::exception_ptr failure;
   std::optional<Decoded> still;
   try {
@@ -109,81 +108,81 @@ void SensorArray::run(Job& job, Time now) {
   } catch (...) {
     failure = std::current_exception();  // The frames behind this one must still get their turns.
   }
-  std::unique_lock lock(post.mutex);
-  post.turn_came.wait(lock, [&] { return post.turn == job.ticket; });
-  ++post.turn;
-  post.turn_came.notify_all();
+  std::unique_lock lock(state.mutex);
+  state.turn_came.wait(lock, [&] { return state.turn == job.ticket; });
+  ++state.turn;
+  state.turn_came.notify_all();
   if (failure) std::rethrow_exception(failure);
 
-  prepare(post, job.frame->camera);
+  prepare(state, job.frame->camera);
   if (still) {
-    add_still(post.sensor, *still, job.frame->time, job.found);
+    add_still(state.sensor, *still, job.frame->time, job.found);
   } else {
-    add_undecoded(post.sensor, *job.frame, job.found);
+    add_undecoded(state.sensor, *job.frame, job.found);
   }
-  post.unsaved |= !std::holds_alternative<camera::Fault>(job.frame->content);
-  post.removed = std::holds_alternative<camera::Removed>(job.frame->content);
-  if (post.removed) save(post);
-  save_if_due(post, now);
+  state.unsaved |= !std::holds_alternative<camera::Fault>(job.frame->content);
+  state.removed = std::holds_alternative<camera::Removed>(job.frame->content);
+  if (state.removed) save(state);
+  save_if_due(state, now);
 }
 
 void SensorArray::with_sensor(const std::shared_ptr<const camera::Camera>& camera, Time now,
                               const std::function<void(Sensor&)>& use) {
-  Post& post = post_of(camera, now);
-  prepare(post, camera);
-  use(post.sensor);
-  post.unsaved = true;
-  save_if_due(post, now);
+  CameraState& state = state_of(camera, now);
+  prepare(state, camera);
+  use(state.sensor);
+  state.unsaved = true;
+  save_if_due(state, now);
 }
 
 const Sensor* SensorArray::find(std::string_view camera) const {
-  const auto found = posts_.find(camera);
-  return found == posts_.end() ? nullptr : &found->second->sensor;
+  const auto found = cameras_.find(camera);
+  return found == cameras_.end() ? nullptr : &found->second->sensor;
 }
 
 Findings SensorArray::finish() {
   Findings found;
-  for (auto& [id, post] : posts_) post->sensor.end_clip(found);
+  for (auto& [id, state] : cameras_) state->sensor.end_clip(found);
   std::ranges::stable_sort(found, {}, &Finding::time);
   return found;
 }
 
 void SensorArray::drop_clips() {
-  for (auto& [id, post] : posts_) post->sensor.drop_clip();
+  for (auto& [id, state] : cameras_) state->sensor.drop_clip();
 }
 
 void SensorArray::save() {
-  std::vector<Post*> posts;
-  posts.reserve(posts_.size());
-  for (auto& [id, post] : posts_) posts.push_back(post.get());
-  if (state_dir_) workers_.run(posts.size(), [&](std::size_t i) { save(*posts[i]); });
+  std::vector<CameraState*> states;
+  states.reserve(cameras_.size());
+  for (auto& [id, state] : cameras_) states.push_back(state.get());
+  if (state_dir_) workers_.run(states.size(), [&](std::size_t i) { save(*states[i]); });
 }
 
-SensorArray::Post& SensorArray::post_of(const std::shared_ptr<const camera::Camera>& camera,
-                                        Time now) {
-  auto found = posts_.find(camera->id);
-  if (found == posts_.end()) {
-    found = posts_.emplace(camera->id, std::make_unique<Post>(camera, now)).first;
+SensorArray::CameraState& SensorArray::state_of(const std::shared_ptr<const camera::Camera>& camera,
+                                                Time now) {
+  auto found = cameras_.find(camera->id);
+  if (found == cameras_.end()) {
+    found = cameras_.emplace(camera->id, std::make_unique<CameraState>(camera, now)).first;
   }
   return *found->second;
 }
 
-void SensorArray::prepare(Post& post, const std::shared_ptr<const camera::Camera>& camera) {
-  if (post.camera == camera && post.settings_revision == settings_revision_) return;
-  post.sensor.set_camera(camera);
-  post.sensor.set_rules(settings_);
-  mark(post, *camera);
-  if (!post.camera) load(post);
-  post.camera = camera;
-  post.settings_revision = settings_revision_;
+void SensorArray::prepare(CameraState& state, const std::shared_ptr<const camera::Camera>& camera) {
+  if (state.camera == camera && state.settings_revision == settings_revision_) return;
+  state.sensor.set_camera(camera);
+  state.sensor.set_rules(settings_);
+  mark(state, *camera);
+  if (!state.camera) load(state);
+  state.camera = camera;
+  state.settings_revision = settings_revision_;
 }
 
-void SensorArray::mark(Post& post, const camera::Camera& camera) {
+void SensorArray::mark(CameraState& state, const camera::Camera& camera) {
   const std::string& zones = camera.zones.empty() ? settings_.zones : camera.zones;
   const std::string& mask = camera.mask.empty() ? settings_.mask : camera.mask;
-  if (zones == post.zones && mask == post.mask) return;
-  post.zones = zones;
-  post.mask = mask;
+  if (zones == state.zones && mask == state.mask) return;
+  state.zones = zones;
+  state.mask = mask;
   std::shared_ptr<const Marking> marking = marking_;
   try {
     if (zones != settings_.zones || mask != settings_.mask) {
@@ -191,33 +190,33 @@ void SensorArray::mark(Post& post, const camera::Camera& camera) {
     }
   } catch (const Error& error) {
     tally_.drop(kBadMarking, [&] {
-      return "camera \"" + post.id + "\" is measured without its zones and mask: " + error.what();
+      return "camera \"" + state.id + "\" is measured without its zones and mask: " + error.what();
     });
   }
-  post.sensor.set_marking(std::move(marking));
+  state.sensor.set_marking(std::move(marking));
 }
 
-void SensorArray::load(Post& post) {
+void SensorArray::load(CameraState& state) {
   if (!state_dir_) return;
   try {
-    const auto state = state_dir_->read(post.id);
-    if (state) post.sensor.load(*state);
-    post.on_disk = state.has_value();
+    const auto saved = state_dir_->read(state.id);
+    if (saved) state.sensor.load(*saved);
+    state.on_disk = saved.has_value();
   } catch (const Error& error) {
     tally_.drop(kUnreadState, [&] {
-      return "cannot use the state in \"" + state_dir_->file_of(post.id).string() +
-             "\": " + error.what() + ". Camera \"" + post.id + "\" is learned again.";
+      return "cannot use the state in \"" + state_dir_->file_of(state.id).string() +
+             "\": " + error.what() + ". Camera \"" + state.id + "\" is learned again.";
     });
   }
 }
 
-void SensorArray::save(Post& post) {
-  follow_reset(post);
-  if (!state_dir_ || !post.unsaved) return;
+void SensorArray::save(CameraState& state) {
+  follow_reset(state);
+  if (!state_dir_ || !state.unsaved) return;
   try {
-    state_dir_->write(post.id, post.sensor.save());
-    post.unsaved = false;
-    post.on_disk = true;
+    state_dir_->write(state.id, state.sensor.save());
+    state.unsaved = false;
+    state.on_disk = true;
   } catch (const Error& error) {
     tally_.drop(kUnsavedState, [&] {
       return std::string(error.what()) + ". Until it can be, a restart loses what was learned.";
@@ -226,21 +225,21 @@ void SensorArray::save(Post& post) {
 }
 
 // Removing a camera's file is how a user has it learned again, also while it is being watched.
-void SensorArray::follow_reset(Post& post) {
-  if (!state_dir_ || !post.on_disk || state_dir_->holds(post.id)) return;
-  post.sensor.forget();
-  post.on_disk = post.unsaved = false;
+void SensorArray::follow_reset(CameraState& state) {
+  if (!state_dir_ || !state.on_disk || state_dir_->holds(state.id)) return;
+  state.sensor.forget();
+  state.on_disk = state.unsaved = false;
 }
 
-void SensorArray::save_if_due(Post& post, Time now) {
-  if (now >= post.check_at) {
-    follow_reset(post);
-    post.check_at = now + kSecond;
+void SensorArray::save_if_due(CameraState& state, Time now) {
+  if (now >= state.check_at) {
+    follow_reset(state);
+    state.check_at = now + kSecond;
   }
-  if (now < post.save_at) return;
-  save(post);
-  post.save_period = std::min(2 * post.save_period, kLongestSavePeriod);
-  post.save_at = now + post.save_period;
+  if (now < state.save_at) return;
+  save(state);
+  state.save_period = std::min(2 * state.save_period, kLongestSavePeriod);
+  state.save_at = now + state.save_period;
 }
 
 }  // namespace ldv::vision

@@ -55,24 +55,24 @@ class SensorArray {
   void save();
 
  private:
-  struct Post;
+  struct CameraState;
   struct Job;
 
-  Post& post_of(const std::shared_ptr<const camera::Camera>& camera, Time now);
+  CameraState& state_of(const std::shared_ptr<const camera::Camera>& camera, Time now);
   void run(Job& job, Time now);
-  void prepare(Post& post, const std::shared_ptr<const camera::Camera>& camera);
-  void mark(Post& post, const camera::Camera& camera);
-  void load(Post& post);
-  void save(Post& post);
-  void follow_reset(Post& post);
-  void save_if_due(Post& post, Time now);
+  void prepare(CameraState& state, const std::shared_ptr<const camera::Camera>& camera);
+  void mark(CameraState& state, const camera::Camera& camera);
+  void load(CameraState& state);
+  void save(CameraState& state);
+  void follow_reset(CameraState& state);
+  void save_if_due(CameraState& state, Time now);
 
   SensorSettings settings_;
   std::shared_ptr<const Marking> marking_;
   std::uint64_t settings_revision_ = 1;
   std::optional<StateDir> state_dir_;
   Tally& tally_;
-  std::map<std::string, std::unique_ptr<Post>, std::less<>> posts_;
+  std::map<std::string, std::unique_ptr<CameraState>, std::less<>> cameras_;
   Workers workers_;
 };
 

@@ -11,7 +11,9 @@ namespace {
 constexpr int kStepsToStills = 2;
 constexpr int kStepsToVideo = 4;
 
-Feed feed_of(Time step) { return step > kLongestVideoStep ? Feed::kStills : Feed::kVideo; }
+InputKind kind_of(Time step) {
+  return step > kLongestVideoStep ? InputKind::kStills : InputKind::kVideo;
+}
 
 Status status_of(camera::Fault::Status status) {
   switch (status) {
@@ -86,12 +88,12 @@ void add_undecoded(Sensor& sensor, const camera::Frame& frame, Findings& found) 
 }
 
 PictureStream::PictureStream(std::optional<Time> step) {
-  if (step) feed_ = feed_of(*step);
+  if (step) kind_ = kind_of(*step);
 }
 
 PictureStream PictureStream::of_stills() {
   PictureStream stream;
-  stream.feed_ = Feed::kStills;
+  stream.kind_ = InputKind::kStills;
   stream.fixed_ = true;
   return stream;
 }
@@ -101,9 +103,9 @@ void PictureStream::add(Sensor& sensor, Time time, const std::function<Decoded()
   if (last_time_ && !fixed_) follow(std::abs(time - *last_time_));
   release(sensor, found);
   last_time_ = time;
-  if (!feed_) {
+  if (!kind_) {
     hold(read());
-  } else if (feed_ == Feed::kStills) {
+  } else if (kind_ == InputKind::kStills) {
     add_still(sensor, read(), time, found);
   } else {
     add_frame(sensor, time, read, found);
@@ -116,10 +118,10 @@ void PictureStream::finish(Sensor& sensor, Findings& found) {
 }
 
 void PictureStream::follow(Time step) {
-  const Feed seen = feed_of(step);
-  steps_against_ = seen == feed_ ? 0 : steps_against_ + 1;
-  if (!feed_ || steps_against_ >= (seen == Feed::kStills ? kStepsToStills : kStepsToVideo)) {
-    feed_ = seen;
+  const InputKind seen = kind_of(step);
+  steps_against_ = seen == kind_ ? 0 : steps_against_ + 1;
+  if (!kind_ || steps_against_ >= (seen == InputKind::kStills ? kStepsToStills : kStepsToVideo)) {
+    kind_ = seen;
     steps_against_ = 0;
   }
 }
@@ -138,7 +140,7 @@ void PictureStream::release(Sensor& sensor, Findings& found) {
   if (std::holds_alternative<std::monostate>(held_) || !last_time_) return;
   const auto* plane = std::get_if<LumaPlane>(&held_);
   const Decoded first = plane != nullptr ? Decoded(plane->view()) : std::get<Fault>(held_);
-  if (feed_ == Feed::kVideo) {
+  if (kind_ == InputKind::kVideo) {
     const auto read = [&] { return Decoded(first); };
     add_frame(sensor, *last_time_, read, found);
   } else {

@@ -40,9 +40,9 @@ class PictureStream {
   void hold(const Decoded& picture);
   void release(Sensor& sensor, Findings& found);
 
-  std::optional<Feed> feed_;
+  std::optional<InputKind> kind_;
   bool fixed_ = false;
-  int steps_against_ = 0;  // In a row, that do not fit `feed_`.
+  int steps_against_ = 0;  // In a row, that do not fit `kind_`.
   std::optional<Time> last_time_;
   // The first picture, until the second shows whether it was a still.
   std::variant<std::monostate, LumaPlane, Fault> held_;

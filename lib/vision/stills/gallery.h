@@ -1,4 +1,4 @@
-// A camera's memory of its views, in bounded space: a few looks, shared among them by need.
+// A camera's memory of its presets, in bounded space: a few looks, shared among them by need.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ namespace ldv::vision {
 
 // What the camera sees from one position. Its looks and its road are lined up with its first
 // picture.
-struct View {
+struct CameraPreset {
   std::vector<Look> looks;  // Oldest first.
   RoadMap road;
   Pose pose;                    // Of its newest picture.
@@ -28,33 +28,33 @@ class Gallery {
  public:
   static constexpr std::size_t kMaxLooks = 8;
 
-  // Finds the view that a picture shows, or starts one, and notes the picture's pose in it.
+  // Finds the preset that a picture shows, or starts one, and notes the picture's pose in it.
   // The reference holds until the next call.
-  View& place(const Look& picture);
-  // Adds the picture just placed, lined up, to its view. Looks that are alike merge to make room.
+  CameraPreset& place(const Look& picture);
+  // Adds the picture just placed, lined up, to its preset. Looks that are alike merge to make room.
   void admit(const Look& picture);
 
-  // The view last placed, if any.
-  const View* current() const { return views_.empty() ? nullptr : &views_.front(); }
-  // Whether the picture last placed showed another view than the one before it.
+  // The preset last placed, if any.
+  const CameraPreset* current() const { return presets_.empty() ? nullptr : &presets_.front(); }
+  // Whether the picture last placed showed another preset than the one before it.
   bool has_turned() const { return turned_; }
 
-  // Makes the next view that is placed the home view.
+  // Makes the next preset that is placed the home preset.
   void forget_home();
 
   void save(ArchiveWriter& archive) const;
   void load(ArchiveReader& archive);
 
  private:
-  std::optional<std::size_t> find_view(const Look& picture);
-  void forget_passing_views();
-  void forget_oldest_view();
+  std::optional<std::size_t> find_preset(const Look& picture);
+  void forget_passing_presets();
+  void forget_oldest_preset();
   void choose_home();
   std::size_t look_count() const;
   bool merge_closest_looks();
   unsigned rounding() const { return static_cast<unsigned>(pictures_ * 157 % 256); }
 
-  std::vector<View> views_;  // The one seen last comes first.
+  std::vector<CameraPreset> presets_;  // The one seen last comes first.
   std::uint64_t pictures_ = 0;
   bool turned_ = false;
 };

@@ -22,7 +22,7 @@ namespace {
 constexpr std::uint32_t kStateVersion = 1;
 constexpr std::uint64_t kLearningPictures = 4;
 
-// What one picture shows of its view's traffic.
+// What one picture shows of its preset's traffic.
 struct Sighting {
   Vehicles vehicles;
   CellMap traffic;        // How often each cell holds a vehicle.
@@ -61,7 +61,8 @@ LumaPlane to_plane(const CellMap& cells) {
   return plane;
 }
 
-// Nothing has moved since the view was first seen, so the road is either empty or at a standstill.
+// Nothing has moved since the preset was first seen, so the road is either empty or at a
+// standstill.
 void suspect_standstill(const Regions& regions, const Look& picture, std::vector<Score>& scores) {
   constexpr Score kStandstill{.value = 0.8, .occupancy = 0.4};
   const CellMap clutter = find_clutter(picture.pixels());
@@ -76,7 +77,7 @@ void suspect_standstill(const Regions& regions, const Look& picture, std::vector
 
 struct Scene::State {
   Observation observe(const Look& picture, double time);
-  std::vector<Score> learn(View& view, Look aligned, double time);
+  std::vector<Score> learn(CameraPreset& preset, Look aligned, double time);
 
   Regions regions;
   Gallery gallery;
@@ -85,40 +86,41 @@ struct Scene::State {
 };
 
 Observation Scene::State::observe(const Look& picture, double time) {
-  View& view = gallery.place(picture);
+  CameraPreset& preset = gallery.place(picture);
   if (gallery.has_turned()) standing = {};
-  Observation observation{.zones = learn(view, Look(undo_pose(picture.pixels(), view.pose)), time)};
+  Observation observation{.zones =
+                              learn(preset, Look(undo_pose(picture.pixels(), preset.pose)), time)};
 
-  if (regions.drawn() && !view.home) {
+  if (regions.drawn() && !preset.home) {
     return {Status::kMoved, "the camera has left the view that its zones or mask were drawn on",
             false, std::vector<Score>(regions.size())};
   }
-  if (view.pictures == 1 && gallery.has_turned()) {
+  if (preset.pictures == 1 && gallery.has_turned()) {
     observation.status = Status::kMoved;
     observation.detail = "the camera has turned or zoomed to a new view";
-  } else if (view.pictures <= kLearningPictures) {
+  } else if (preset.pictures <= kLearningPictures) {
     observation.status = Status::kLearning;
-    observation.detail = "learning the view: picture " + std::to_string(view.pictures) + " of " +
+    observation.detail = "learning the view: picture " + std::to_string(preset.pictures) + " of " +
                          std::to_string(kLearningPictures);
   }
   return observation;
 }
 
-// Scores a picture, and takes it into its view.
-std::vector<Score> Scene::State::learn(View& view, Look aligned, double time) {
+// Scores a picture, and takes it into its preset.
+std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned, double time) {
   std::vector<Score> scores(regions.size());
-  const bool early = view.pictures <= kLearningPictures;
+  const bool early = preset.pictures <= kLearningPictures;
   if (early) aligned.set_traffic(Look::Traffic::kUnsure);
-  if (view.looks.empty()) {
+  if (preset.looks.empty()) {
     suspect_standstill(regions, aligned, scores);
     gallery.admit(aligned);
     return scores;
   }
-  const Cues cues = measure_cues(aligned, view.pose, view.looks);
-  Sighting sighting{.vehicles = find_vehicles(cues), .youth = view.road.youth()};
-  sighting.traffic = view.road.traffic_with(sighting.vehicles);
+  const Cues cues = measure_cues(aligned, preset.pose, preset.looks);
+  Sighting sighting{.vehicles = find_vehicles(cues), .youth = preset.road.youth()};
+  sighting.traffic = preset.road.traffic_with(sighting.vehicles);
   sighting.disturbance = disturbance_of(sighting.vehicles.presence, sighting.traffic);
-  if (!cues.same_jam) view.road.learn(sighting.vehicles);
+  if (!cues.same_jam) preset.road.learn(sighting.vehicles);
   constexpr float kMostDisturbance = 0.25F;
   const bool trusted = sighting.disturbance < kMostDisturbance;
   standing.update(cues, time, trusted, sighting.vehicles);
@@ -130,7 +132,7 @@ std::vector<Score> Scene::State::learn(View& view, Look aligned, double time) {
     aligned.set_traffic(trusted ? Look::Traffic::kJammed : Look::Traffic::kUnsure);
   }
   if (!cues.same_jam) gallery.admit(aligned);
-  if (view.road.youth() > 0.5F) suspect_standstill(regions, aligned, scores);
+  if (preset.road.youth() > 0.5F) suspect_standstill(regions, aligned, scores);
   return scores;
 }
 
@@ -140,27 +142,28 @@ Scene::Scene(Scene&& other) noexcept = default;
 Scene& Scene::operator=(Scene&& other) noexcept = default;
 Scene::~Scene() = default;
 
-Observation Scene::observe(LumaView picture, double time, Feed feed) {
+Observation Scene::observe(LumaView picture, double time, InputKind kind) {
   Pixels pixels{};
   if (!picture.empty()) resample(picture, kGridWidth, pixels);
   if (auto fault = find_fault(pixels)) {
     return {fault->status, std::move(fault->detail), false,
             std::vector<Score>(state_->regions.size())};
   }
-  if (feed == Feed::kStills && state_->repeats.is_repeat(pixels, time)) return {.repeated = true};
+  if (kind == InputKind::kStills && state_->repeats.is_repeat(pixels, time))
+    return {.repeated = true};
   return state_->observe(Look(pixels), time);
 }
 
 LumaPlane Scene::road() const {
-  const View* view = state_->gallery.current();
+  const CameraPreset* preset = state_->gallery.current();
   const Regions& regions = state_->regions;
-  if (view == nullptr || (regions.drawn() && !view->home)) return to_plane({});
+  if (preset == nullptr || (regions.drawn() && !preset->home)) return to_plane({});
   CellMap road{};
   for (std::size_t i = 0; i < regions.size(); ++i) {
     road = maximum(road, regions.drawn() ? regions.cells(i)
-                                         : road_within(view->road.traffic(), regions.cells(i)));
+                                         : road_within(preset->road.traffic(), regions.cells(i)));
   }
-  return to_plane(apply_pose(road, view->pose));
+  return to_plane(apply_pose(road, preset->pose));
 }
 
 std::vector<std::uint8_t> Scene::save() const {

@@ -14,7 +14,7 @@
 namespace ldv::vision {
 
 // Frames sampled from video are never taken for repeats: there, no change means a standstill.
-enum class Feed : std::uint8_t { kStills, kVideo };
+enum class InputKind : std::uint8_t { kStills, kVideo };
 
 struct Score {
   double value = 0;      // Congestion, from 0 to 1.
@@ -42,7 +42,7 @@ class Scene {
   ~Scene();
 
   // `picture` has any size. `time` is in seconds from any origin, and may jump either way.
-  Observation observe(LumaView picture, double time, Feed feed = Feed::kStills);
+  Observation observe(LumaView picture, double time, InputKind kind = InputKind::kStills);
 
   // A coarse grid over the current view: 255 where it is surely road, 0 where it is not.
   LumaPlane road() const;

@@ -62,7 +62,8 @@ bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
 
 void VideoMeter::look(double time, Scene& scene) {
   if (look_ && time - looked_at_ < kLookPeriod) return;
-  look_ = scene.observe({newest_.data(), kGridWidth, kGridHeight, kGridWidth}, time, Feed::kVideo);
+  look_ =
+      scene.observe({newest_.data(), kGridWidth, kGridHeight, kGridWidth}, time, InputKind::kVideo);
   looked_at_ = time;
 }
 

@@ -29,7 +29,7 @@ class Alerting {
     EXPECT_EQ(gst_pad_chain(pad_.get(), to_buffer(writer_.take()).release()), GST_FLOW_OK);
   }
 
-  // Moves the clock from alarm to alarm, up to one at `seconds`, and returns the alert of then.
+  // Moves the clock from timer to timer, up to one at `seconds`, and returns the alert of then.
   std::string alert_at(GstClockTime seconds) {
     while (gst_clock_get_time(GST_CLOCK(clock_)) < seconds * GST_SECOND) {
       gst_test_clock_crank(clock_);

@@ -1,9 +1,9 @@
 #include <future>
 
-#include "elements/base/alarm.h"
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/timer.h"
 #include "tests/support/pipeline.h"
 #include "tests/support/test.h"
 
@@ -111,18 +111,18 @@ TEST(a_sink_prerolls_with_no_output_and_drops_warn_once) {
   EXPECT_EQ(pipeline.warnings().size(), 1U);
 }
 
-TEST(an_alarm_rings_at_the_earliest_time_that_it_was_set_for) {
+TEST(a_timer_fires_at_the_earliest_time_that_it_was_set_for) {
   const test::Pipeline pipeline(with_probe(""));
   const auto clock = own(gst_test_clock_new());
   gst_element_set_clock(pipeline["p"], clock.get());
   const Time start = LiveClock(pipeline["p"]).now();
-  std::promise<Time> rang;
-  Alarm alarm(Element::of(pipeline["p"]), [&] { rang.set_value(LiveClock(pipeline["p"]).now()); });
-  alarm.start();
-  alarm.set(start + 5 * kSecond);
-  alarm.set(start + 9 * kSecond);
+  std::promise<Time> fired;
+  Timer timer(Element::of(pipeline["p"]), [&] { fired.set_value(LiveClock(pipeline["p"]).now()); });
+  timer.start();
+  timer.set(start + 5 * kSecond);
+  timer.set(start + 9 * kSecond);
   gst_test_clock_crank(GST_TEST_CLOCK(clock.get()));
-  EXPECT_EQ(rang.get_future().get(), start + 5 * kSecond);
+  EXPECT_EQ(fired.get_future().get(), start + 5 * kSecond);
 }
 
 }  // namespace

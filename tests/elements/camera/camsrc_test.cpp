@@ -92,10 +92,10 @@ TEST(polls_follow_the_pipelines_clock) {
   pipeline.request(GST_STATE_PLAYING);
   const Time first = pull(pipeline).at(0).time;
   EXPECT_EQ(timing(pipeline), Timing::kReceipt);
-  // One alarm waits to poll, and one to reload.
+  // One timer waits to poll, and one to reload.
   gst_test_clock_wait_for_multiple_pending_ids(clock, 2, nullptr);
   gst_test_clock_set_time(clock, GstClockTime{30 * GST_SECOND});
-  for (int alarm = 0; alarm < 2; ++alarm)
+  for (int timer = 0; timer < 2; ++timer)
     gst_clock_id_unref(gst_test_clock_process_next_clock_id(clock));
   EXPECT_EQ(pull(pipeline).at(0).time, first + 30 * kSecond);
   EXPECT_EQ(pipeline.stat("src", "polls"), 2U);

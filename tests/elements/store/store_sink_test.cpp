@@ -13,7 +13,7 @@ class Storing {
  public:
   Storing() { pipeline.request(GST_STATE_PLAYING); }
 
-  // Returns when the sink has set its alarm.
+  // Returns when the sink has set its timer.
   void push(const char* source) {
     ReadingsBuilder readings;
     readings.add({.source = source, .value = 1});
@@ -22,7 +22,7 @@ class Storing {
     gst_test_clock_wait_for_next_pending_id(clock_, nullptr);
   }
 
-  void ring_until(const char* cause) {
+  void fire_until(const char* cause) {
     gst_test_clock_crank(clock_);
     while (pipeline.stat("out", cause) == 0) std::this_thread::yield();
   }
@@ -45,7 +45,7 @@ TEST(a_reading_is_committed_though_no_other_follows) {
   Storing storing;
   storing.push("a");
   EXPECT_EQ(storing.stored(), 0);
-  storing.ring_until("written");
+  storing.fire_until("written");
   EXPECT_EQ(storing.stored(), 1);
 }
 
@@ -61,9 +61,9 @@ TEST(readings_are_held_while_another_program_locks_the_database) {
   store::Database other(storing.path, store::Access::kWrite);
   other.execute("BEGIN IMMEDIATE");
   storing.push("a");
-  storing.ring_until("failed-commit");
+  storing.fire_until("failed-commit");
   other.execute("COMMIT");
-  storing.ring_until("written");
+  storing.fire_until("written");
   EXPECT_EQ(storing.stored(), 1);
   EXPECT(storing.pipeline.warnings().at(0).find("Another program") != std::string::npos);
 }

@@ -1,6 +1,6 @@
 channel_test = executable(
   'channel-test',
-  'mail/desk_test.cpp',
+  'mail/mailing_list_test.cpp',
   'mail/message_test.cpp',
   'query/evaluation_test.cpp',
   'runner_test.cpp',

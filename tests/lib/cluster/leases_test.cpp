@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kKeys = 300;
 
-struct Crew {
+struct Cluster {
   // For so many seconds, those that are named renew. No key may ever have two holders.
   void pass(int seconds, std::string_view renewing) {
     for (; seconds > 0; --seconds) {
@@ -41,40 +41,40 @@ struct Crew {
 };
 
 TEST(workers_share_the_keys_and_take_over_from_one_that_dies) {
-  Crew crew;
-  crew.pass(1, "a");
-  EXPECT_EQ(crew.held("a"), kKeys);
-  crew.pass(3, "abc");
-  EXPECT_EQ(crew.held("abc"), kKeys);
-  EXPECT_NEAR(crew.held("b"), kKeys / 3.0, 30);
-  crew.pass(14, "ac");
-  EXPECT(crew.held("ac") < kKeys);
-  crew.pass(3, "ac");
-  EXPECT_EQ(crew.held("ac"), kKeys);
-  crew.pass(4, "abc");
-  EXPECT_EQ(crew.held("abc"), kKeys);
-  EXPECT(crew.held("b") > 0);
+  Cluster cluster;
+  cluster.pass(1, "a");
+  EXPECT_EQ(cluster.held("a"), kKeys);
+  cluster.pass(3, "abc");
+  EXPECT_EQ(cluster.held("abc"), kKeys);
+  EXPECT_NEAR(cluster.held("b"), kKeys / 3.0, 30);
+  cluster.pass(14, "ac");
+  EXPECT(cluster.held("ac") < kKeys);
+  cluster.pass(3, "ac");
+  EXPECT_EQ(cluster.held("ac"), kKeys);
+  cluster.pass(4, "abc");
+  EXPECT_EQ(cluster.held("abc"), kKeys);
+  EXPECT(cluster.held("b") > 0);
 }
 
 TEST(an_election_moves_nothing_and_a_long_outage_only_pauses) {
-  Crew crew;
-  crew.pass(4, "ab");
-  const std::vector<int> before = crew.holders("a");
-  crew.pass(8, "");
-  EXPECT_EQ(crew.holders("a"), before);
-  crew.pass(60, "");
-  EXPECT_EQ(crew.held("ab"), 0);
-  crew.pass(1, "a");
-  EXPECT_EQ(crew.holders("a"), before);
+  Cluster cluster;
+  cluster.pass(4, "ab");
+  const std::vector<int> before = cluster.holders("a");
+  cluster.pass(8, "");
+  EXPECT_EQ(cluster.holders("a"), before);
+  cluster.pass(60, "");
+  EXPECT_EQ(cluster.held("ab"), 0);
+  cluster.pass(1, "a");
+  EXPECT_EQ(cluster.holders("a"), before);
 }
 
 TEST(one_that_resigns_is_replaced_at_once) {
-  Crew crew;
-  crew.pass(4, "ab");
-  crew.record = crew.workers.at('b').resign(crew.record);
-  crew.workers.erase('b');
-  crew.pass(1, "a");
-  EXPECT_EQ(crew.held("a"), kKeys);
+  Cluster cluster;
+  cluster.pass(4, "ab");
+  cluster.record = cluster.workers.at('b').resign(cluster.record);
+  cluster.workers.erase('b');
+  cluster.pass(1, "a");
+  EXPECT_EQ(cluster.held("a"), kKeys);
   EXPECT_ERROR(Leases("a").renew(R"({"version":2})"), "version 1");
 }
 

@@ -1,8 +1,8 @@
 cluster_test = executable(
   'cluster-test',
   'agreement_test.cpp',
-  'allotment_test.cpp',
   'governor_test.cpp',
+  'key_assignment_test.cpp',
   'leases_test.cpp',
   'shared_view_test.cpp',
   dependencies: [lib_test_dep, cluster_dep],

@@ -3,7 +3,7 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "server/feed.h"
+#include "server/broadcast.h"
 #include "tests/support/plain_model.h"
 #include "tests/support/test.h"
 

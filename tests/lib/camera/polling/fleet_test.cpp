@@ -28,7 +28,7 @@ struct Rig {
 
   // Polls at a standing time until the other threads have made `done` true.
   void poll_until(Time time, const std::function<bool()>& done) {
-    for (now = time; fleet.poll(), !done();) std::this_thread::yield();
+    for (now = time; fleet.start_due_polls(), !done();) std::this_thread::yield();
   }
   void poll_until_frame(Time time, const std::string& id) {
     poll_until(time, [&] { return fleet.outbox().holds(id); });
@@ -39,7 +39,7 @@ struct Rig {
   http::HttpClient http;
   NoVideo video;
   Tally tally;
-  VisitTools tools{{.timeout = kNever}, http, video, [this] { return now.load(); }};
+  PollTools tools{{.timeout = kNever}, http, video, [this] { return now.load(); }};
   Fleet fleet;
 };
 

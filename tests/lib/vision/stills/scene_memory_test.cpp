@@ -58,7 +58,7 @@ TEST(one_small_vehicle_makes_a_new_picture) {
 TEST(frames_of_video_are_never_repeats) {
   Scene scene;
   const LumaPlane picture = DrawnRoad().draw();
-  for (int i = 0; i < 3; ++i) EXPECT(!scene.observe(picture.view(), i, Feed::kVideo).repeated);
+  for (int i = 0; i < 3; ++i) EXPECT(!scene.observe(picture.view(), i, InputKind::kVideo).repeated);
 }
 
 TEST(a_new_view_is_learned_and_the_old_one_is_picked_up_at_once) {

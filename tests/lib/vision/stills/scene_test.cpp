@@ -95,7 +95,8 @@ TEST(a_standstill_stays_high_while_the_camera_sways) {
   for (unsigned i = 0; i < 60; ++i) {
     const LumaPlane picture =
         DrawnRoad{.left = kJam, .right = kJam, .noise = i, .pan = static_cast<int>(i % 3)}.draw();
-    EXPECT_EQ(level(camera.scene.observe(picture.view(), camera.time += 30, Feed::kVideo)), "high");
+    EXPECT_EQ(level(camera.scene.observe(picture.view(), camera.time += 30, InputKind::kVideo)),
+              "high");
   }
 }
 
@@ -192,7 +193,7 @@ TEST(what_stands_on_a_flowing_road_fades) {
   DrawnRoad parked{.traffic = 99};
   const auto occupancy = [&] {
     ++parked.noise;
-    return camera.scene.observe(parked.draw().view(), camera.time += 30, Feed::kVideo)
+    return camera.scene.observe(parked.draw().view(), camera.time += 30, InputKind::kVideo)
         .zones.at(0)
         .occupancy;
   };

@@ -1,19 +1,19 @@
-#include "elements/base/alarm.h"
+#include "elements/base/timer.h"
 
 #include "elements/base/live_clock.h"
 
 namespace ldv::gst {
 
-Alarm::Alarm(Element& element, std::function<void()> ring)
-    : element_(element), ring_(std::move(ring)) {}
+Timer::Timer(Element& element, std::function<void()> callback)
+    : element_(element), callback_(std::move(callback)) {}
 
-void Alarm::start() {
+void Timer::start() {
   const std::scoped_lock lock(mutex_);
   running_ = true;
   due_ = kNever;
 }
 
-void Alarm::set(Time time) {
+void Timer::set(Time time) {
   const std::scoped_lock lock(mutex_);
   if (!running_ || time >= due_) return;
   due_ = time;
@@ -21,12 +21,12 @@ void Alarm::set(Time time) {
   wake();
 }
 
-void Alarm::reschedule() {
+void Timer::reschedule() {
   const std::scoped_lock lock(mutex_);
   wake();
 }
 
-void Alarm::stop() {
+void Timer::stop() {
   std::thread thread;
   {
     const std::scoped_lock lock(mutex_);
@@ -37,12 +37,12 @@ void Alarm::stop() {
   if (thread.joinable()) thread.join();
 }
 
-void Alarm::wake() {
+void Timer::wake() {
   if (waiting_ != nullptr) gst_clock_id_unschedule(waiting_);
   changed_.notify_one();
 }
 
-void Alarm::run() {
+void Timer::run() {
   std::unique_lock lock(mutex_);
   while (running_) {
     if (due_ == kNever) {
@@ -53,7 +53,7 @@ void Alarm::run() {
     if (due_ <= clock.now()) {
       due_ = kNever;
       lock.unlock();
-      if (!element_.failed()) element_.guard(ring_);
+      if (!element_.failed()) element_.guard(callback_);
       lock.lock();
       continue;
     }

@@ -1,4 +1,4 @@
-#include "channel/mail/desk.h"
+#include "channel/mail/mailing_list.h"
 
 #include "channel/declarations.h"
 #include "channel/mail/message.h"
@@ -43,10 +43,10 @@ std::string Request::summary() const {
          (values.empty() ? "" : " (" + values + ")");
 }
 
-Desk::Desk(store::Database& database, const Broker& broker)
+MailingList::MailingList(store::Database& database, const Broker& broker)
     : database_(database), broker_(broker.id), settings_(read_broker_settings(broker)) {}
 
-Address Desk::address(const std::string& text, Time now) {
+Address MailingList::address(const std::string& text, Time now) {
   const std::optional<Mailbox> mailbox = read_mailbox(text);
   if (!mailbox || store::same_name(mailbox->address, settings_.from)) {
     throw Error(Error::Kind::kInput,
@@ -63,7 +63,7 @@ Address Desk::address(const std::string& text, Time now) {
 }
 
 template <typename Value>
-std::optional<Address> Desk::find_by(const char* column, const Value& value) {
+std::optional<Address> MailingList::find_by(const char* column, const Value& value) {
   Statement row(database_,
                 "SELECT id, address, token, confirmed FROM ldv_addresses WHERE broker = ? AND " +
                     std::string(column) + " = ?");
@@ -72,12 +72,12 @@ std::optional<Address> Desk::find_by(const char* column, const Value& value) {
                  row.integer(3) != 0};
 }
 
-std::optional<Address> Desk::find_address(std::string_view token) {
+std::optional<Address> MailingList::find_address(std::string_view token) {
   return find_by("token", token);
 }
-std::optional<Address> Desk::find_address(std::int64_t id) { return find_by("id", id); }
+std::optional<Address> MailingList::find_address(std::int64_t id) { return find_by("id", id); }
 
-void Desk::ask(const Request& request, Time now, const std::string& in_reply_to) {
+void MailingList::ask(const Request& request, Time now, const std::string& in_reply_to) {
   Statement open(database_, "SELECT count(*) FROM ldv_requests WHERE address = ? AND expires > ?");
   if (open.with(request.address.id, now).run() >= kMostOpenRequests) return;
   const std::string token = random_token();
@@ -90,7 +90,7 @@ void Desk::ask(const Request& request, Time now, const std::string& in_reply_to)
       .run();
 }
 
-std::optional<Request> Desk::find_request(std::string_view token, Time now) {
+std::optional<Request> MailingList::find_request(std::string_view token, Time now) {
   Statement row(
       database_,
       "SELECT address, offer, arguments FROM ldv_requests WHERE token = ? AND expires > ?");
@@ -104,7 +104,7 @@ std::optional<Request> Desk::find_request(std::string_view token, Time now) {
   return request.offer || row.text(1).empty() ? std::optional(request) : std::nullopt;
 }
 
-std::optional<Letter> Desk::confirm(std::string_view token, Time now) {
+std::optional<Letter> MailingList::confirm(std::string_view token, Time now) {
   const std::optional<Request> request = find_request(token, now);
   if (!request) return std::nullopt;
   Statement(database_, "DELETE FROM ldv_requests WHERE token = ?").with(token).run();
@@ -129,7 +129,7 @@ std::optional<Letter> Desk::confirm(std::string_view token, Time now) {
 }
 
 // A second that is the same would only bring each result twice.
-void Desk::subscribe(const Request& request) {
+void MailingList::subscribe(const Request& request) {
   const Channel channel = require_named(database_, Thing::kChannel, list_channels(database_),
                                         request.offer.value_or(Offer()).name);
   if (std::ssize(subscriptions(request.address)) >= kMostSubscriptions) {
@@ -145,8 +145,8 @@ void Desk::subscribe(const Request& request) {
       .run();
 }
 
-std::int64_t Desk::enrol(const std::string& to, const Channel& channel, const Arguments& arguments,
-                         Time now) {
+std::int64_t MailingList::enrol(const std::string& to, const Channel& channel,
+                                const Arguments& arguments, Time now) {
   const Address owner = address(to, now);
   const std::int64_t id = SubscriptionWriter(database_).add(channel, arguments, broker_, owner.id);
   Statement asked(database_,
@@ -155,7 +155,7 @@ std::int64_t Desk::enrol(const std::string& to, const Channel& channel, const Ar
   return id;
 }
 
-std::vector<Subscription> Desk::subscriptions(const Address& address) {
+std::vector<Subscription> MailingList::subscriptions(const Address& address) {
   const std::vector<Channel> channels = list_channels(database_);
   std::vector<Subscription> found;
   Statement row(database_,
@@ -170,18 +170,18 @@ std::vector<Subscription> Desk::subscriptions(const Address& address) {
   return found;
 }
 
-void Desk::unsubscribe(const Address& address, std::int64_t subscription) {
+void MailingList::unsubscribe(const Address& address, std::int64_t subscription) {
   Statement(database_, "DELETE FROM ldv_subscriptions WHERE address = ? AND id = ?")
       .with(address.id, subscription)
       .run();
 }
 
-void Desk::unsubscribe_all(const Address& address) {
+void MailingList::unsubscribe_all(const Address& address) {
   Statement(database_, "DELETE FROM ldv_subscriptions WHERE address = ?").with(address.id).run();
   suspend(address);
 }
 
-void Desk::suspend(const Address& address) {
+void MailingList::suspend(const Address& address) {
   for (const char* statement :
        {"UPDATE ldv_addresses SET confirmed = 0 WHERE id = ?",
         "DELETE FROM ldv_notices WHERE address = ?", "DELETE FROM ldv_mails WHERE address = ?",
@@ -190,7 +190,7 @@ void Desk::suspend(const Address& address) {
   }
 }
 
-bool Desk::answer(const Address& address, Letter letter, Time now) {
+bool MailingList::answer(const Address& address, Letter letter, Time now) {
   Statement(database_,
             "UPDATE ldv_addresses SET answers_until = max(answers_until, ?1) + ?2 "
             "WHERE id = ?3 AND answers_until <= ?1 + ?4")
@@ -201,7 +201,7 @@ bool Desk::answer(const Address& address, Letter letter, Time now) {
   return true;
 }
 
-std::vector<std::int64_t> Desk::due_for_results(Time now, std::int64_t most) {
+std::vector<std::int64_t> MailingList::due_for_results(Time now, std::int64_t most) {
   Statement row(database_,
                 "SELECT id FROM ldv_addresses a WHERE id IN (SELECT address FROM ldv_notices) "
                 "AND +broker = ? AND results_until <= ? AND NOT EXISTS "
@@ -213,7 +213,7 @@ std::vector<std::int64_t> Desk::due_for_results(Time now, std::int64_t most) {
   return ids;
 }
 
-void Desk::send_results(const Address& address, Letter letter, Time now) {
+void MailingList::send_results(const Address& address, Letter letter, Time now) {
   Statement(database_,
             "UPDATE ldv_addresses SET results_until = max(results_until, ?) + ? WHERE id = ?")
       .with(now, result_interval(), address.id)
@@ -221,7 +221,7 @@ void Desk::send_results(const Address& address, Letter letter, Time now) {
   post(address, std::move(letter), true, now);
 }
 
-void Desk::forget_old(Time now) {
+void MailingList::forget_old(Time now) {
   Statement(database_, "DELETE FROM ldv_requests WHERE expires <= ?").with(now).run();
   Statement(
       database_,
@@ -233,7 +233,7 @@ void Desk::forget_old(Time now) {
 }
 
 // The message is stored whole, so that a repeat of it has the same Message-ID.
-void Desk::post(const Address& address, Letter letter, bool has_results, Time now) {
+void MailingList::post(const Address& address, Letter letter, bool has_results, Time now) {
   std::vector<std::string> ways_out;
   if (!settings_.site.empty()) ways_out.push_back(settings_.site + "/unsubscribe/" + address.token);
   if (settings_.inbox) {
@@ -256,7 +256,7 @@ void Desk::post(const Address& address, Letter letter, bool has_results, Time no
       .run();
 }
 
-Time Desk::result_interval() const {
+Time MailingList::result_interval() const {
   return from_seconds(to_seconds(kHour) / settings_.mails_per_hour);
 }
 

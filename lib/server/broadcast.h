@@ -14,9 +14,9 @@ namespace ldv::server {
 
 class Subscription;
 
-class Feed {
+class Broadcast {
  public:
-  Feed(std::shared_ptr<View> view, const Tolerance& tolerance);
+  Broadcast(std::shared_ptr<View> view, const Tolerance& tolerance);
 
   void process(const ViewBatch& batch) { notifier_.process(batch); }
   // Gives the subscribers all that has changed since the last call, as one notification.
@@ -44,24 +44,24 @@ class Subscription : public http::EventSource {
   Subscription& operator=(const Subscription&) = delete;
   ~Subscription() override;
 
-  void collect() override { feed_->flush(); }
+  void collect() override { broadcast_->flush(); }
   void keep_alive() override;
   std::string_view unsent() const override { return std::string_view(output_).substr(written_); }
   void mark_sent(std::size_t bytes) override;
-  bool has_ended() const override { return !feed_->view_->failure().empty(); }
+  bool has_ended() const override { return !broadcast_->view_->failure().empty(); }
 
  private:
-  friend class Feed;
+  friend class Broadcast;
   struct Event;
 
   void add(const Event& event);
   void catch_up(const std::vector<Row>& had);
 
-  std::shared_ptr<Feed> feed_;
+  std::shared_ptr<Broadcast> broadcast_;
   std::string output_;
   std::size_t written_ = 0;
   std::uint64_t seq_ = 0;
-  Feed::Rows left_at_;  // What the client will have after `output_`, if it has fallen behind.
+  Broadcast::Rows left_at_;  // What the client will have after `output_`, if it has fallen behind.
 };
 
 }  // namespace ldv::server

@@ -1,4 +1,4 @@
-#include "elements/base/confluence.h"
+#include "elements/base/multi_input.h"
 
 #include <algorithm>
 
@@ -20,14 +20,14 @@ bool deny_seeking(GstQuery* query) {
 
 }  // namespace
 
-Confluence::Confluence(GstElement* element, const char* output_type)
-    : Element(element), output_type_(output_type), outlet_(new_pad("src")), alarm_(*this, [this] {
+MultiInput::MultiInput(GstElement* element, const char* output_type)
+    : Element(element), output_type_(output_type), outlet_(new_pad("src")), timer_(*this, [this] {
         key_requests_.wait_until_allowed();
         push_ready();
       }) {
   gst_pad_set_event_function(
       outlet_.pad(), [](GstPad*, GstObject* parent, GstEvent* event) -> gboolean {
-        auto& self = of<Confluence>(parent);
+        auto& self = of<MultiInput>(parent);
         return self.guard(false, [&] { return self.on_upstream_event(own(event)); });
       });
   gst_pad_set_query_function(
@@ -37,13 +37,13 @@ Confluence::Confluence(GstElement* element, const char* output_type)
   gst_element_add_pad(element, outlet_.pad());
 }
 
-GstPad* Confluence::add_input(GstPad* pad) {
+GstPad* MultiInput::add_input(GstPad* pad) {
   gst_pad_set_chain_function(pad, [](GstPad* sink, GstObject* parent, GstBuffer* buffer) {
-    auto& self = of<Confluence>(parent);
+    auto& self = of<MultiInput>(parent);
     return self.guard(GST_FLOW_ERROR, [&] { return self.chain(sink, own(buffer)); });
   });
   gst_pad_set_event_function(pad, [](GstPad* sink, GstObject* parent, GstEvent* event) -> gboolean {
-    auto& self = of<Confluence>(parent);
+    auto& self = of<MultiInput>(parent);
     return self.guard(false, [&] { return self.on_event(sink, own(event)); });
   });
   {
@@ -55,7 +55,7 @@ GstPad* Confluence::add_input(GstPad* pad) {
   return pad;
 }
 
-GstPad* Confluence::request_pad(GstPadTemplate* pad_template, const char* name) {
+GstPad* MultiInput::request_pad(GstPadTemplate* pad_template, const char* name) {
   const auto is_taken = [this](const std::string& candidate) {
     return own(gst_element_get_static_pad(gst(), candidate.c_str())) != nullptr;
   };
@@ -66,7 +66,7 @@ GstPad* Confluence::request_pad(GstPadTemplate* pad_template, const char* name) 
   return add_input(gst_pad_new_from_template(pad_template, chosen.c_str()));
 }
 
-void Confluence::release_pad(GstPad* pad) {
+void MultiInput::release_pad(GstPad* pad) {
   bool left_flushing = false;
   update(pad, [&](const Input& input) { left_flushing = running_ && input.flushing; });
   if (left_flushing) stop_flush(pad, own(gst_event_new_flush_stop(FALSE)));
@@ -76,11 +76,11 @@ void Confluence::release_pad(GstPad* pad) {
     inputs_.erase(pad);
     progress_.notify_all();
   }
-  alarm_.set(Alarm::kAtOnce);
+  timer_.set(Timer::kAtOnce);
   gst_element_remove_pad(gst(), pad);
 }
 
-void Confluence::start() {
+void MultiInput::start() {
   const std::scoped_lock lock(mutex_);
   reset();
   for (auto& [pad, input] : inputs_) {
@@ -90,24 +90,24 @@ void Confluence::start() {
   running_ = true;
   sent_end_ = false;
   key_requests_.clear();
-  alarm_.start();
+  timer_.start();
 }
 
-void Confluence::interrupt() {
+void MultiInput::interrupt() {
   const std::scoped_lock lock(mutex_);
   running_ = false;
   progress_.notify_all();
 }
 
-void Confluence::stop() {
-  alarm_.stop();
+void MultiInput::stop() {
+  timer_.stop();
   outlet_.reset();
   const std::scoped_lock lock(mutex_);
   running_ = false;
   reset();
 }
 
-GstFlowReturn Confluence::chain(GstPad* pad, Owned<GstBuffer> buffer) {
+GstFlowReturn MultiInput::chain(GstPad* pad, Owned<GstBuffer> buffer) {
   std::unique_lock lock(mutex_);
   const auto is_cut_off = [&] {
     return !running_ || !inputs_.contains(pad) || inputs_[pad].flushing;
@@ -132,13 +132,13 @@ GstFlowReturn Confluence::chain(GstPad* pad, Owned<GstBuffer> buffer) {
   return flow;
 }
 
-void Confluence::update(GstPad* pad, const std::function<void(Input&)>& change) {
+void MultiInput::update(GstPad* pad, const std::function<void(Input&)>& change) {
   const std::scoped_lock lock(mutex_);
   if (const auto input = inputs_.find(pad); input != inputs_.end()) change(input->second);
   progress_.notify_all();
 }
 
-bool Confluence::on_event(GstPad* pad, Owned<GstEvent> event) {
+bool MultiInput::on_event(GstPad* pad, Owned<GstEvent> event) {
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_CAPS: {
       GstCaps* caps = nullptr;
@@ -167,11 +167,11 @@ bool Confluence::on_event(GstPad* pad, Owned<GstEvent> event) {
   }
 }
 
-bool Confluence::is_flushing() const {
+bool MultiInput::is_flushing() const {
   return std::ranges::any_of(inputs_, [](const auto& input) { return input.second.flushing; });
 }
 
-GstFlowReturn Confluence::refusal() const {
+GstFlowReturn MultiInput::refusal() const {
   for (const auto& [pad, input] : inputs_) {
     if (input.flow != GST_FLOW_OK) return input.flow;
   }
@@ -179,7 +179,7 @@ GstFlowReturn Confluence::refusal() const {
 }
 
 // Of flushes that overlap, downstream gets the first start and the last stop.
-bool Confluence::start_flush(GstPad* pad, Owned<GstEvent> event) {
+bool MultiInput::start_flush(GstPad* pad, Owned<GstEvent> event) {
   bool first = false;
   update(pad, [&](Input& input) {
     first = !is_flushing();
@@ -189,7 +189,7 @@ bool Confluence::start_flush(GstPad* pad, Owned<GstEvent> event) {
   return !first || gst_pad_push_event(outlet_.pad(), event.release());
 }
 
-bool Confluence::stop_flush(GstPad* pad, Owned<GstEvent> event) {
+bool MultiInput::stop_flush(GstPad* pad, Owned<GstEvent> event) {
   const StreamLock lock(outlet_.pad());
   bool last = false;
   update(pad, [&](Input& input) {
@@ -203,18 +203,18 @@ bool Confluence::stop_flush(GstPad* pad, Owned<GstEvent> event) {
   return gst_pad_push_event(outlet_.pad(), event.release());
 }
 
-bool Confluence::on_upstream_event(Owned<GstEvent> event) {
+bool MultiInput::on_upstream_event(Owned<GstEvent> event) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEEK) return false;
   if (!asks_for_key_frame(event.get())) {
     return gst_pad_event_default(outlet_.pad(), GST_OBJECT(gst()), event.release());
   }
   key_requests_.add();
-  alarm_.set(Alarm::kAtOnce);
+  timer_.set(Timer::kAtOnce);
   return true;
 }
 
 // Nothing while an input that may yet be live is silent.
-std::optional<Timing> Confluence::timing() const {
+std::optional<Timing> MultiInput::timing() const {
   bool known = !inputs_.empty();
   for (const auto& [pad, input] : inputs_) {
     if (input.timing.value_or(Timing::kRecorded) != Timing::kRecorded) return Timing::kReceipt;
@@ -223,7 +223,7 @@ std::optional<Timing> Confluence::timing() const {
   return known ? std::optional(Timing::kRecorded) : std::nullopt;
 }
 
-GstFlowReturn Confluence::push_ready() {
+GstFlowReturn MultiInput::push_ready() {
   const StreamLock stream_lock(outlet_.pad());
   if (failed()) return GST_FLOW_ERROR;
   if (sent_end_) return GST_FLOW_EOS;
@@ -236,7 +236,7 @@ GstFlowReturn Confluence::push_ready() {
   const guint32 end_seqnum = end_seqnum_;
   progress_.notify_all();
   lock.unlock();
-  if (key_requests_.wanted()) alarm_.set(Alarm::kAtOnce);
+  if (key_requests_.wanted()) timer_.set(Timer::kAtOnce);
 
   outlet_.set_caps(make_caps(output_type_, *output_timing));
   outlet_.ensure_segment();

@@ -1,11 +1,11 @@
-#include "camera/polling/visit.h"
+#include "camera/polling/poll.h"
 
 #include <algorithm>
 #include <thread>
 #include <utility>
 
 #include "camera/files.h"
-#include "camera/polling/http_visit.h"
+#include "camera/polling/http_poll.h"
 #include "camera/recording/folder.h"
 #include "camera/sniff.h"
 
@@ -17,9 +17,9 @@ constexpr std::size_t kLargestClip = 128U << 20;
 
 bool is_rtsp(const http::Url& url) { return url.scheme.starts_with("rtsp"); }
 
-class RtspVisit : public Visit {
+class RtspPoll : public Poll {
  public:
-  using Visit::Visit;
+  using Poll::Poll;
 
  private:
   void begin() override {
@@ -37,9 +37,9 @@ class RtspVisit : public Visit {
 
 // Among live cameras, a folder gives its next picture at each poll, and a file is read again
 // whenever it has been replaced.
-class FileVisit : public Visit {
+class FilePoll : public Poll {
  public:
-  using Visit::Visit;
+  using Poll::Poll;
 
  private:
   void begin() override {
@@ -74,16 +74,16 @@ class FileVisit : public Visit {
 
 }  // namespace
 
-VisitTools::VisitTools(VisitRules visit_rules, http::HttpClient& client, VideoBackend& backend,
-                       std::function<Time()> clock)
-    : rules(std::move(visit_rules)),
+PollTools::PollTools(PollRules poll_rules, http::HttpClient& client, VideoBackend& backend,
+                     std::function<Time()> clock)
+    : rules(std::move(poll_rules)),
       http(client),
       video(backend),
       now(std::move(clock)),
       decoders(static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 16U))),
       streams(-1) {}
 
-void VisitTools::stop() {
+void PollTools::stop() {
   http.stop();
   decoders.finish();
   streams.finish();
@@ -97,34 +97,34 @@ Medium medium_of(const std::string& location) {
                                                                      : Medium::kPictures;
 }
 
-std::shared_ptr<Visit> Visit::start(VisitTools& tools, Order order) {
+std::shared_ptr<Poll> Poll::start(PollTools& tools, Order order) {
   const http::Url url = http::Url::parse(order.entry.location);
-  std::shared_ptr<Visit> visit;
+  std::shared_ptr<Poll> poll;
   if (url.scheme.empty()) {
-    visit = std::make_shared<FileVisit>(tools, std::move(order));
+    poll = std::make_shared<FilePoll>(tools, std::move(order));
   } else if (is_rtsp(url)) {
-    visit = std::make_shared<RtspVisit>(tools, std::move(order));
+    poll = std::make_shared<RtspPoll>(tools, std::move(order));
   } else {
-    visit = std::make_shared<HttpVisit>(tools, std::move(order));
+    poll = std::make_shared<HttpPoll>(tools, std::move(order));
   }
-  visit->begin();
-  std::exchange(visit->launch_next_, nullptr)();
-  return visit;
+  poll->begin();
+  std::exchange(poll->launch_next_, nullptr)();
+  return poll;
 }
 
-void Visit::cancel() {
+void Poll::cancel() {
   const std::scoped_lock lock(mutex_);
   cancelled_ = true;
   if (ticket_ != 0) tools_.http.cancel(ticket_);
   if (const auto reader = reader_.lock()) reader->cancel();
 }
 
-bool Visit::cancelled() const {
+bool Poll::cancelled() const {
   const std::scoped_lock lock(mutex_);
   return cancelled_;
 }
 
-void Visit::then_fetch(http::Request request, std::function<void(http::Response)> step) {
+void Poll::then_fetch(http::Request request, std::function<void(http::Response)> step) {
   launch_next_ = [this, request = std::move(request), step = std::move(step)]() mutable {
     const std::scoped_lock lock(mutex_);
     ticket_ = tools_.http.fetch(
@@ -136,13 +136,13 @@ void Visit::then_fetch(http::Request request, std::function<void(http::Response)
   };
 }
 
-void Visit::then_run(JobPool& pool, std::function<void()> step) {
+void Poll::then_run(JobPool& pool, std::function<void()> step) {
   launch_next_ = [this, &pool, step = std::move(step)] {
     pool.add([self = shared_from_this(), step] { self->take_step(step); });
   };
 }
 
-void Visit::take_step(const std::function<void()>& step) {
+void Poll::take_step(const std::function<void()>& step) {
   try {
     if (!cancelled()) step();
   } catch (const CameraError& error) {
@@ -154,7 +154,7 @@ void Visit::take_step(const std::function<void()>& step) {
   order_.listener.done(result_, std::move(order_.trace));
 }
 
-void Visit::emit(Frame::Content content, Time time) {
+void Poll::emit(Frame::Content content, Time time) {
   if (cancelled()) return;
   if (const auto* fault = std::get_if<Fault>(&content)) {
     result_.fault = fault->status;
@@ -166,7 +166,7 @@ void Visit::emit(Frame::Content content, Time time) {
   order_.listener.frame({entry().camera, trace().last_time, std::move(content)});
 }
 
-void Visit::read(std::unique_ptr<VideoReader> reader, const std::function<void(Frame)>& use) {
+void Poll::read(std::unique_ptr<VideoReader> reader, const std::function<void(Frame)>& use) {
   const std::shared_ptr<VideoReader> shared = std::move(reader);
   {
     const std::scoped_lock lock(mutex_);
@@ -179,7 +179,7 @@ void Visit::read(std::unique_ptr<VideoReader> reader, const std::function<void(F
   }
 }
 
-void Visit::emit_clip(std::unique_ptr<VideoReader> reader) {
+void Poll::emit_clip(std::unique_ptr<VideoReader> reader) {
   result_.medium = Medium::kClips;
   std::vector<Frame> frames;
   std::size_t bytes = 0;
@@ -194,7 +194,7 @@ void Visit::emit_clip(std::unique_ptr<VideoReader> reader) {
   if (result_.again_in == kNever) emit(ClipEnd{}, trace().last_time);
 }
 
-void Visit::emit_stream(std::unique_ptr<VideoReader> reader) {
+void Poll::emit_stream(std::unique_ptr<VideoReader> reader) {
   Time start = kNoTime;
   read(std::move(reader), [&](Frame frame) {
     if (start == kNoTime) start = std::max(tools_.now(), trace().last_time);
@@ -203,7 +203,7 @@ void Visit::emit_stream(std::unique_ptr<VideoReader> reader) {
   emit(ClipEnd{}, trace().last_time);
 }
 
-http::Login Visit::login() const {
+http::Login Poll::login() const {
   if (http::Login own = http::Url::parse(entry().location).login; !own.empty()) return own;
   return entry().login.empty() && entry().trusted ? rules().login : entry().login;
 }

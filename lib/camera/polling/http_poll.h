@@ -5,16 +5,16 @@
 
 #include "camera/polling/mjpeg.h"
 #include "camera/polling/playlist.h"
-#include "camera/polling/visit.h"
+#include "camera/polling/poll.h"
 #include "camera/sniff.h"
 
 namespace ldv::camera {
 
 // HLS playlists and segments are fetched here too, and not by a demuxer with a client of its own,
 // so that logins, limits and Retry-After hold for them, and a sample takes no real time.
-class HttpVisit : public Visit {
+class HttpPoll : public Poll {
  public:
-  using Visit::Visit;
+  using Poll::Poll;
 
  private:
   void begin() override;

@@ -16,7 +16,7 @@
 
 namespace ldv::camera {
 
-struct VisitRules {
+struct PollRules {
   Time timeout = 10 * kSecond;
   Time sample = 5 * kSecond;  // Of a stream or a clip.
   bool continuous = false;    // All of it, instead.
@@ -24,14 +24,14 @@ struct VisitRules {
   std::vector<std::string> headers;
 };
 
-// What all visits share. Cancel those that run, and then call stop(), before their listeners go.
-struct VisitTools {
-  VisitTools(VisitRules visit_rules, http::HttpClient& client, VideoBackend& backend,
-             std::function<Time()> clock);
+// What all polls share. Cancel those that run, and then call stop(), before their listeners go.
+struct PollTools {
+  PollTools(PollRules poll_rules, http::HttpClient& client, VideoBackend& backend,
+            std::function<Time()> clock);
   // Stops the client too.
   void stop();
 
-  const VisitRules rules;
+  const PollRules rules;
   http::HttpClient& http;
   VideoBackend& video;
   const std::function<Time()> now;
@@ -39,7 +39,7 @@ struct VisitTools {
   JobPool streams;   // A thread for each stream that is being read.
 };
 
-// What one visit to a camera leaves for the next.
+// What one poll of a camera leaves for the next.
 struct Trace {
   http::Validators validators;
   std::uint64_t version = 0;            // Of the last clip or file.
@@ -51,9 +51,9 @@ struct Trace {
 // What the address alone suggests.
 Medium medium_of(const std::string& location);
 
-class Visit : public std::enable_shared_from_this<Visit> {
+class Poll : public std::enable_shared_from_this<Poll> {
  public:
-  // Called on other threads, one call at a time, and never from start() or cancel(). A visit that
+  // Called on other threads, one call at a time, and never from start() or cancel(). A poll that
   // fails ends with a Fault frame, unless it was cancelled. `done` always comes last.
   struct Listener {
     std::function<void(Frame)> frame;
@@ -65,16 +65,16 @@ class Visit : public std::enable_shared_from_this<Visit> {
     Listener listener;
   };
 
-  static std::shared_ptr<Visit> start(VisitTools& tools, Order order);
+  static std::shared_ptr<Poll> start(PollTools& tools, Order order);
   // From any thread.
   void cancel();
   const std::string& location() const { return order_.entry.location; }
 
-  Visit(VisitTools& tools, Order order) : tools_(tools), order_(std::move(order)) {}
-  virtual ~Visit() = default;
+  Poll(PollTools& tools, Order order) : tools_(tools), order_(std::move(order)) {}
+  virtual ~Poll() = default;
 
  protected:
-  // A visit is a chain of steps. One that asks for no further step is the last, and one that throws
+  // A poll is a chain of steps. One that asks for no further step is the last, and one that throws
   // is the camera's fault.
   virtual void begin() = 0;
   void then_fetch(http::Request request, std::function<void(http::Response)> step);
@@ -87,8 +87,8 @@ class Visit : public std::enable_shared_from_this<Visit> {
   // Emits frames as they come, for as long as a sample lasts. Call it from a pool.
   void emit_stream(std::unique_ptr<VideoReader> reader);
 
-  VisitTools& tools() const { return tools_; }
-  const VisitRules& rules() const { return tools_.rules; }
+  PollTools& tools() const { return tools_; }
+  const PollRules& rules() const { return tools_.rules; }
   const Entry& entry() const { return order_.entry; }
   // The camera's own, or else the user's if the camera may have it.
   http::Login login() const;
@@ -100,7 +100,7 @@ class Visit : public std::enable_shared_from_this<Visit> {
   void read(std::unique_ptr<VideoReader> reader, const std::function<void(Frame)>& use);
   bool cancelled() const;
 
-  VisitTools& tools_;
+  PollTools& tools_;
   Order order_;
   Schedule::Result result_;
   std::function<void()> launch_next_;  // Run once the current step has returned.

@@ -1,4 +1,4 @@
-#include "camera/polling/http_visit.h"
+#include "camera/polling/http_poll.h"
 
 #include <algorithm>
 #include <utility>
@@ -30,14 +30,14 @@ Content content_of(const http::Response& response) {
 
 }  // namespace
 
-void HttpVisit::begin() {
+void HttpPoll::begin() {
   http::Request request = request_for(entry().location);
   request.validators = trace().validators;
   request.on_data = [this](http::Response& response) { return on_data(response); };
   then_fetch(std::move(request), [this](http::Response answer) { on_answer(std::move(answer)); });
 }
 
-http::Request HttpVisit::request_for(const std::string& url) const {
+http::Request HttpPoll::request_for(const std::string& url) const {
   http::Request request{.url = url,
                         .cookies = cookies_,
                         .timeout = rules().timeout,
@@ -52,7 +52,7 @@ http::Request HttpVisit::request_for(const std::string& url) const {
   return request;
 }
 
-void HttpVisit::check(const http::Response& response) {
+void HttpPoll::check(const http::Response& response) {
   if (response.ok()) return;
   result().hold_server = response.retry_after;
   // Within a stream, 403 means that a session has expired.
@@ -60,7 +60,7 @@ void HttpVisit::check(const http::Response& response) {
   fail(refused ? Fault::Status::kDenied : Fault::Status::kUnreachable, response.problem());
 }
 
-http::Progress HttpVisit::on_data(http::Response& response) {
+http::Progress HttpPoll::on_data(http::Response& response) {
   if (!content_ && response.body.size() >= kSniffSize) content_ = content_of(response);
   if (content_ == Content::kMultipart) return take_pictures(response.body);
   if (content_ == Content::kText && response.body.size() > kLargestText) {
@@ -72,7 +72,7 @@ http::Progress HttpVisit::on_data(http::Response& response) {
   return http::Progress::kWaiting;
 }
 
-void HttpVisit::on_answer(http::Response response) {
+void HttpPoll::on_answer(http::Response response) {
   if (response.unchanged()) return emit(Unchanged{});
   if (!content_ && response.ok()) content_ = content_of(response);
   if (content_ == Content::kMultipart) {
@@ -90,7 +90,7 @@ void HttpVisit::on_answer(http::Response response) {
   emit(Picture{std::move(response.body)});
 }
 
-void HttpVisit::decode(std::string clip, http::Validators validators) {
+void HttpPoll::decode(std::string clip, http::Validators validators) {
   clip_ = std::move(clip);
   then_run(tools().decoders, [this, validators = std::move(validators)] {
     const std::uint64_t version = std::hash<std::string>()(clip_);
@@ -104,7 +104,7 @@ void HttpVisit::decode(std::string clip, http::Validators validators) {
   });
 }
 
-http::Progress HttpVisit::take_pictures(std::string& body) {
+http::Progress HttpPoll::take_pictures(std::string& body) {
   http::Progress progress = http::Progress::kWaiting;
   while (auto bytes = splitter_.take(body)) {
     const Time now = tools().now();
@@ -129,7 +129,7 @@ http::Progress HttpVisit::take_pictures(std::string& body) {
   return progress;
 }
 
-void HttpVisit::end_pictures(const http::Response& response) {
+void HttpPoll::end_pictures(const http::Response& response) {
   if (rules().continuous) result().again_in = kSecond;
   // A stream may be slower than the timeout, and one whole picture is as good as a snapshot.
   if (!held_.empty()) return emit(std::move(held_.back().content));
@@ -138,7 +138,7 @@ void HttpVisit::end_pictures(const http::Response& response) {
   if (!streaming_) fail(Fault::Status::kCorrupt, "the MJPEG stream held no picture");
 }
 
-void HttpVisit::on_playlist(const http::Response& response) {
+void HttpPoll::on_playlist(const http::Response& response) {
   result().medium = Medium::kClips;
   if (sniff(response.body) != Content::kPlaylist || ++playlists_ > kMostPlaylists) {
     fail(Fault::Status::kCorrupt, "the stream's playlist leads to no video");
@@ -169,7 +169,7 @@ void HttpVisit::on_playlist(const http::Response& response) {
   fetch_segment();
 }
 
-void HttpVisit::fetch_segment() {
+void HttpPoll::fetch_segment() {
   const Segment& segment = segments_.front();
   const bool needs_key = !segment.key_uri.empty() && segment.key_uri != key_.first;
   http::Request request =

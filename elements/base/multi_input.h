@@ -13,16 +13,16 @@
 #include <optional>
 #include <vector>
 
-#include "elements/base/alarm.h"
 #include "elements/base/element.h"
 #include "elements/base/key_requests.h"
 #include "elements/base/outlet.h"
+#include "elements/base/timer.h"
 
 namespace ldv::gst {
 
-class Confluence : public Element {
+class MultiInput : public Element {
  public:
-  Confluence(GstElement* element, const char* output_type);
+  MultiInput(GstElement* element, const char* output_type);
 
   void start() override;
   void interrupt() override;
@@ -79,7 +79,7 @@ class Confluence : public Element {
   guint32 end_seqnum_ = GST_SEQNUM_INVALID;  // Of the input that ended last.
   bool running_ = false;
 
-  Alarm alarm_;  // Pushes when no input does: for a key frame, or when a pad is released.
+  Timer timer_;  // Pushes when no input does: for a key frame, or when a pad is released.
 };
 
 }  // namespace ldv::gst

@@ -45,9 +45,9 @@ struct Request {
 
 // Anyone can write any address into a form or a From header. So a request takes effect only when
 // the token that was mailed to its address comes back. Every call is made in a transaction.
-class Desk {
+class MailingList {
  public:
-  Desk(store::Database& database, const Broker& broker);
+  MailingList(store::Database& database, const Broker& broker);
 
   const BrokerSettings& settings() const { return settings_; }
   std::vector<Offer> offers() const { return list_offers(database_, settings_); }

@@ -31,7 +31,7 @@ struct KeyedBatch {
   std::size_t keyless = 0;
 };
 
-class Allotment {
+class KeyAssignment {
  public:
   struct Job {
     std::vector<std::shared_ptr<const KeyedBatch>> input;
@@ -47,7 +47,7 @@ class Allotment {
   };
 
   // Replicas 0 to `replicas` - 1 exist from the start.
-  Allotment(unsigned replicas, Time warm_up, std::size_t max_bytes);
+  KeyAssignment(unsigned replicas, Time warm_up, std::size_t max_bytes);
 
   void add(std::shared_ptr<const KeyedBatch> input, Time arrival);
   void end();

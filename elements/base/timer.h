@@ -12,22 +12,22 @@
 
 namespace ldv::gst {
 
-// The thread exists only from the first call to set() until stop(). No lock of the alarm is held
+// The thread exists only from the first call to set() until stop(). No lock of the timer is held
 // during the callback, so set() may be called from it, and under any other lock.
-class Alarm {
+class Timer {
  public:
   // A time that is due whatever the clock says.
   static constexpr Time kAtOnce = kNoTime;
 
-  // `ring` runs behind the element's exception barrier.
-  Alarm(Element& element, std::function<void()> ring);
-  Alarm(const Alarm&) = delete;
-  Alarm& operator=(const Alarm&) = delete;
-  ~Alarm() { stop(); }
+  // `callback` runs behind the element's exception barrier.
+  Timer(Element& element, std::function<void()> callback);
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+  ~Timer() { stop(); }
 
   // set() does nothing before start() and after stop().
   void start();
-  // Rings once, when the LiveClock reaches `time`, unless it is already set for an earlier one.
+  // Fires once, when the LiveClock reaches `time`, unless it is already set for an earlier one.
   void set(Time time);
   // Call when the element's clock may have changed.
   void reschedule();
@@ -39,7 +39,7 @@ class Alarm {
   void wake();
 
   Element& element_;
-  std::function<void()> ring_;
+  std::function<void()> callback_;
   std::mutex mutex_;  // Guards all below.
   std::condition_variable changed_;
   bool running_ = false;

@@ -23,12 +23,12 @@ class Office {
         "from": "alerts@example.org", "inbox": "imap://127.0.0.1:1", "mails-per-hour": 6, "datasets": "Reports"};
       CREATE CHANNEL Watch(camera) PERIOD duration("PT1S") {
         SELECT value FROM Reports r WHERE is_new(r) AND source = camera })"));
-    desk_ = std::make_unique<Desk>(database_, list_brokers(database_).at(1));
+    list_ = std::make_unique<MailingList>(database_, list_brokers(database_).at(1));
   }
 
   std::vector<Incoming> send(const std::string& subject, const std::string& body = "",
                              const std::string& headers = "From: a@example.org") {
-    obey(*desk_, headers + "\r\nSubject: " + subject + "\r\n\r\n" + body, bench.now);
+    obey(*list_, headers + "\r\nSubject: " + subject + "\r\n\r\n" + body, bench.now);
     return take_mails();
   }
 
@@ -43,8 +43,8 @@ class Office {
     bench.run("Watch");
     for (store::Statement row(database_, "DELETE FROM ldv_outbox RETURNING body"); row.step();)
       file_batch(database_, row.text(0));
-    for (const std::int64_t id : desk_->due_for_results(bench.now, 10))
-      mail_notices(database_, *desk_, id, bench.now);
+    for (const std::int64_t id : list_->due_for_results(bench.now, 10))
+      mail_notices(database_, *list_, id, bench.now);
     return take_mails();
   }
 
@@ -61,7 +61,7 @@ class Office {
 
  private:
   store::Database database_{bench.path, store::Access::kWrite};
-  std::unique_ptr<Desk> desk_;
+  std::unique_ptr<MailingList> list_;
 };
 
 TEST(no_result_goes_to_an_address_before_it_confirms) {

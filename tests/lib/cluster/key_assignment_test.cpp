@@ -1,4 +1,4 @@
-#include "cluster/allotment.h"
+#include "cluster/key_assignment.h"
 
 #include <algorithm>
 #include <random>
@@ -52,11 +52,11 @@ std::shared_ptr<const KeyedBatch> keyed(ReadingsBuilder& builder) {
 struct Trial {
   struct Replica {
     RecentSum stage;
-    std::optional<Allotment::Job> job;
+    std::optional<KeyAssignment::Job> job;
   };
 
-  explicit Trial(unsigned seed) : random(seed), allotment(1 + seed % 3, kMemory, 1 << 30) {
-    for (const ReplicaId id : allotment.serving()) replicas[id];
+  explicit Trial(unsigned seed) : random(seed), assignment(1 + seed % 3, kMemory, 1 << 30) {
+    for (const ReplicaId id : assignment.serving()) replicas[id];
   }
 
   void feed() {
@@ -67,43 +67,43 @@ struct Trial {
     }
     const auto input = keyed(builder);
     gather(plain.process({input->batch}), wanted);
-    allotment.add(input, 0);
+    assignment.add(input, 0);
   }
 
   void step_a_replica(bool may_die) {
-    std::erase_if(replicas, [&](const auto& entry) { return !allotment.exists(entry.first); });
+    std::erase_if(replicas, [&](const auto& entry) { return !assignment.exists(entry.first); });
     auto& [id, replica] = *std::next(replicas.begin(), random() % replicas.size());
     if (may_die && random() % 150 == 0) {
       replica = {};
-      allotment.abandon(id);
-      allotment.restart(id);
+      assignment.abandon(id);
+      assignment.restart(id);
     } else if (const auto job = std::exchange(replica.job, std::nullopt)) {
-      allotment.finish_job(id, replica.stage.process(job->readings()));
+      assignment.finish_job(id, replica.stage.process(job->readings()));
     } else {
-      replica.job = allotment.begin_job(id);
+      replica.job = assignment.begin_job(id);
     }
   }
 
   void rescale() {
-    if (allotment.is_moving()) return;
-    std::vector<ReplicaId> ids = allotment.serving();
+    if (assignment.is_moving()) return;
+    std::vector<ReplicaId> ids = assignment.serving();
     std::ranges::shuffle(ids, random);
     const auto fresh =
-        ids.size() > 1 && random() % 2 == 0 ? allotment.merge(ids[0], ids[1]) : allotment.grow();
+        ids.size() > 1 && random() % 2 == 0 ? assignment.merge(ids[0], ids[1]) : assignment.grow();
     if (fresh) replicas[*fresh];
     moves += fresh ? 1 : 0;
   }
 
   // Whether the stream has ended.
   bool collect() {
-    const auto answer = allotment.take();
+    const auto answer = assignment.take();
     if (!answer) return false;
     for (const Batches& batches : answer->outputs) gather(batches, found);
     return answer->last;
   }
 
   std::mt19937 random;
-  Allotment allotment;
+  KeyAssignment assignment;
   std::map<ReplicaId, Replica> replicas;
   ReadingsBuilder builder;
   RecentSum plain;
@@ -125,7 +125,7 @@ TEST(answers_are_those_of_one_stage_while_replicas_come_go_and_die) {
       if (dice > 80) trial.collect();
       trial.step_a_replica(true);
     }
-    trial.allotment.end();
+    trial.assignment.end();
     while (!trial.collect()) trial.step_a_replica(false);
     EXPECT_EQ(trial.found, trial.wanted);
     moves += trial.moves;
@@ -166,39 +166,40 @@ TEST(threads_give_the_same_answers_while_their_number_changes) {
   EXPECT_EQ(tally["grown"], 5U);
 }
 
-void answer_all(Allotment& allotment) {
-  for (const ReplicaId id : allotment.serving()) {
-    while (allotment.begin_job(id)) allotment.finish_job(id, {});
+void answer_all(KeyAssignment& assignment) {
+  for (const ReplicaId id : assignment.serving()) {
+    while (assignment.begin_job(id)) assignment.finish_job(id, {});
   }
-  while (allotment.take()) {
+  while (assignment.take()) {
   }
 }
 
 TEST(one_key_cannot_be_split_and_many_are_split_evenly) {
-  Allotment allotment(1, kMemory, 1 << 30);
+  KeyAssignment assignment(1, kMemory, 1 << 30);
   ReadingsBuilder builder;
   builder.add({.source = "only", .time = 0});
-  allotment.add(keyed(builder), 0);
-  EXPECT(!allotment.grow());
+  assignment.add(keyed(builder), 0);
+  EXPECT(!assignment.grow());
   for (int i = 1; i < 100; ++i) builder.add({.source = std::to_string(i), .time = 0});
-  allotment.add(keyed(builder), 0);
+  assignment.add(keyed(builder), 0);
   std::size_t moved = 0;
-  const auto job = allotment.begin_job(allotment.grow().value_or(0)).value_or(Allotment::Job());
+  const auto job =
+      assignment.begin_job(assignment.grow().value_or(0)).value_or(KeyAssignment::Job());
   for (const auto& batch : job.readings()) moved += batch->size();
   EXPECT_NEAR(moved, 50, 1);
 }
 
 TEST(input_is_kept_for_the_warm_up_unless_that_takes_too_much_memory) {
   for (const Time warm_up : {2 * kSecond, 600 * kSecond}) {
-    Allotment allotment(1, warm_up, 100'000);
+    KeyAssignment assignment(1, warm_up, 100'000);
     ReadingsBuilder builder;
     for (Time second = 0; second < 1000; ++second) {
       for (int i = 0; i < 100; ++i) builder.add({.source = "a", .time = second * kSecond});
-      allotment.add(keyed(builder), 0);
-      answer_all(allotment);
-      EXPECT(!allotment.is_full());
+      assignment.add(keyed(builder), 0);
+      answer_all(assignment);
+      EXPECT(!assignment.is_full());
     }
-    EXPECT_EQ(allotment.can_replay(), warm_up == 2 * kSecond);
+    EXPECT_EQ(assignment.can_replay(), warm_up == 2 * kSecond);
   }
 }
 

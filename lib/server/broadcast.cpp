@@ -1,4 +1,4 @@
-#include "server/feed.h"
+#include "server/broadcast.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -8,20 +8,20 @@
 namespace ldv::server {
 namespace {
 
-// A client that joins a feed gets the copy that the others have, which may be off by their delta.
-// So it gets a feed of its own, until that would cost too much.
-constexpr int kMaxAlikeFeeds = 4;
+// A client that joins a broadcast gets the copy that the others have, which may be off by their
+// delta. So it gets a broadcast of its own, until that would cost too much.
+constexpr int kMaxAlikeBroadcasts = 4;
 constexpr std::size_t kKeptBufferBytes = 4096;
 
-std::shared_ptr<Feed> feed_for(const std::shared_ptr<View>& view, double delta,
-                               const std::string& attributes) {
+std::shared_ptr<Broadcast> broadcast_for(const std::shared_ptr<View>& view, double delta,
+                                         const std::string& attributes) {
   int number = 0;
-  while (delta > 0 && number + 1 < kMaxAlikeFeeds &&
-         view->feeds().find({delta, attributes, number})) {
+  while (delta > 0 && number + 1 < kMaxAlikeBroadcasts &&
+         view->broadcasts().find({delta, attributes, number})) {
     ++number;
   }
-  return view->feeds().find_or_make({delta, attributes, number}, [&] {
-    return std::make_shared<Feed>(
+  return view->broadcasts().find_or_make({delta, attributes, number}, [&] {
+    return std::make_shared<Broadcast>(
         view, Tolerance{.delta = delta, .attributes = AttributeChoice(attributes)});
   });
 }
@@ -41,7 +41,7 @@ struct Subscription::Event {
 };
 
 // With an endless interval the notifier gathers changes until it is told to finish.
-Feed::Feed(std::shared_ptr<View> view, const Tolerance& tolerance)
+Broadcast::Broadcast(std::shared_ptr<View> view, const Tolerance& tolerance)
     : view_(std::move(view)),
       notifier_({.tolerance = tolerance, .min_interval = kMaxTime},
                 [this](const Notification& notification) {
@@ -56,7 +56,7 @@ Feed::Feed(std::shared_ptr<View> view, const Tolerance& tolerance)
   process(view_->key());
 }
 
-void Feed::flush() {
+void Broadcast::flush() {
   if (notifier_.next_due() == kNever) return;
   for (Subscription* subscriber : subscribers_) {
     if (!subscriber->left_at_ && !subscriber->unsent().empty()) subscriber->left_at_ = rows();
@@ -64,20 +64,20 @@ void Feed::flush() {
   notifier_.finish();
 }
 
-const Feed::Rows& Feed::rows() {
+const Broadcast::Rows& Broadcast::rows() {
   if (!rows_) rows_ = std::make_shared<const std::vector<Row>>(notifier_.client_rows());
   return rows_;
 }
 
 Subscription::Subscription(const std::shared_ptr<View>& view, double delta,
                            const std::string& attributes)
-    : feed_(feed_for(view, delta, attributes)) {
-  feed_->flush();
+    : broadcast_(broadcast_for(view, delta, attributes)) {
+  broadcast_->flush();
   catch_up({});
-  feed_->subscribers_.push_back(this);
+  broadcast_->subscribers_.push_back(this);
 }
 
-Subscription::~Subscription() { std::erase(feed_->subscribers_, this); }
+Subscription::~Subscription() { std::erase(broadcast_->subscribers_, this); }
 
 void Subscription::mark_sent(std::size_t bytes) {
   written_ += bytes;
@@ -85,7 +85,7 @@ void Subscription::mark_sent(std::size_t bytes) {
   written_ = 0;
   output_.clear();
   if (output_.capacity() > kKeptBufferBytes) output_.shrink_to_fit();
-  if (const Feed::Rows had = std::exchange(left_at_, nullptr)) catch_up(*had);
+  if (const Broadcast::Rows had = std::exchange(left_at_, nullptr)) catch_up(*had);
 }
 
 void Subscription::keep_alive() {
@@ -101,12 +101,12 @@ void Subscription::add(const Event& event) {
 }
 
 void Subscription::catch_up(const std::vector<Row>& had) {
-  const AttributeChoice& attributes = feed_->notifier_.spec().tolerance.attributes;
+  const AttributeChoice& attributes = broadcast_->notifier_.spec().tolerance.attributes;
   std::unordered_map<std::string_view, const Row*> old_rows;
   for (const Row& row : had) old_rows.emplace(row.source.view(), &row);
 
-  Notification difference{.time = feed_->notifier_.now()};
-  for (const Row& row : *feed_->rows()) {
+  Notification difference{.time = broadcast_->notifier_.now()};
+  for (const Row& row : *broadcast_->rows()) {
     const auto old = old_rows.extract(row.source.view());
     if (!old || old.mapped()->value != row.value ||
         attributes.differs(old.mapped()->attributes, row.attributes)) {

@@ -1,4 +1,4 @@
-#include "cluster/allotment.h"
+#include "cluster/key_assignment.h"
 
 #include <algorithm>
 #include <utility>
@@ -28,7 +28,7 @@ KeyedBatch::KeyedBatch(std::shared_ptr<const ReadingBatch> readings, const std::
   }
 }
 
-Batches Allotment::Job::readings() const {
+Batches KeyAssignment::Job::readings() const {
   Batches batches;
   for (const auto& keyed : input) {
     const auto is_ours = [&](std::size_t i) { return slots[keyed->slots[i]]; };
@@ -39,12 +39,12 @@ Batches Allotment::Job::readings() const {
   return batches;
 }
 
-Allotment::Allotment(unsigned replicas, Time warm_up, std::size_t max_bytes)
+KeyAssignment::KeyAssignment(unsigned replicas, Time warm_up, std::size_t max_bytes)
     : warm_up_(warm_up), max_bytes_(max_bytes), next_id_(replicas) {
   for (std::size_t slot = 0; slot < kSlots; ++slot) replicas_[slot % replicas].slots.set(slot);
 }
 
-void Allotment::add(std::shared_ptr<const KeyedBatch> input, Time arrival) {
+void KeyAssignment::add(std::shared_ptr<const KeyedBatch> input, Time arrival) {
   const ReadingBatch& batch = *input->batch;
   if (batch.size() == 0) return;
   if (rounds_.empty() || !may_grow(rounds_.back())) {
@@ -63,17 +63,17 @@ void Allotment::add(std::shared_ptr<const KeyedBatch> input, Time arrival) {
 }
 
 // Small batches that have to wait anyway become one round.
-bool Allotment::may_grow(const Round& round) const {
+bool KeyAssignment::may_grow(const Round& round) const {
   return !ended_ && &round == &rounds_.back() && !round.begun && round.readings < kReadingsInAJob;
 }
 
-void Allotment::end() {
+void KeyAssignment::end() {
   ended_ = true;
   std::erase_if(replicas_, [](const auto& entry) { return entry.second.is_warming(); });
   rounds_.push_back({.answer = {.last = true}, .latest = kNever});
 }
 
-std::optional<Allotment::Answer> Allotment::take() {
+std::optional<KeyAssignment::Answer> KeyAssignment::take() {
   const auto owes = [&](const auto& entry) { return entry.second.first_owed() <= unanswered_; };
   if (unanswered_ == end_number() || std::ranges::any_of(replicas_, owes)) return std::nullopt;
   Round& answered = round(unanswered_++);
@@ -84,7 +84,7 @@ std::optional<Allotment::Answer> Allotment::take() {
   return answer;
 }
 
-std::optional<Allotment::Job> Allotment::begin_job(ReplicaId id) {
+std::optional<KeyAssignment::Job> KeyAssignment::begin_job(ReplicaId id) {
   Replica& replica = replicas_.at(id);
   if (replica.is_warming()) take_over_if_ready(replica);
   if (replica.next >= replica.loses_at) {
@@ -110,7 +110,7 @@ std::optional<Allotment::Job> Allotment::begin_job(ReplicaId id) {
   return job;
 }
 
-void Allotment::finish_job(ReplicaId id, Batches output) {
+void KeyAssignment::finish_job(ReplicaId id, Batches output) {
   if (!exists(id)) return;
   Replica& replica = replicas_.at(id);
   if (replica.next >= replica.answers_from && !output.empty()) {
@@ -120,7 +120,7 @@ void Allotment::finish_job(ReplicaId id, Batches output) {
   forget_old_rounds();
 }
 
-void Allotment::restart(ReplicaId id) {
+void KeyAssignment::restart(ReplicaId id) {
   if (!exists(id)) return;
   Replica& replica = replicas_.at(id);
   replica.answers_from = replica.first_owed();
@@ -128,7 +128,7 @@ void Allotment::restart(ReplicaId id) {
   replica.in_job = 0;
 }
 
-void Allotment::take_over_if_ready(Replica& fresh) {
+void KeyAssignment::take_over_if_ready(Replica& fresh) {
   const auto gives = [&](const Replica& other) {
     return &other != &fresh && (other.slots & fresh.slots).any();
   };
@@ -145,7 +145,7 @@ void Allotment::take_over_if_ready(Replica& fresh) {
   }
 }
 
-std::vector<std::size_t> Allotment::load_by_slot() const {
+std::vector<std::size_t> KeyAssignment::load_by_slot() const {
   std::vector<std::size_t> load(kSlots);
   std::size_t seen = 0;
   for (auto at = rounds_.rbegin(); at != rounds_.rend() && seen < kReadingsToJudgeLoad; ++at) {
@@ -157,7 +157,7 @@ std::vector<std::size_t> Allotment::load_by_slot() const {
   return load;
 }
 
-std::optional<ReplicaId> Allotment::grow() {
+std::optional<ReplicaId> KeyAssignment::grow() {
   struct Donor {
     std::size_t load = 0;
     std::multimap<std::size_t, std::size_t> slots;  // By their load.
@@ -194,30 +194,32 @@ std::optional<ReplicaId> Allotment::grow() {
   return add_fresh(taken);
 }
 
-ReplicaId Allotment::merge(ReplicaId a, ReplicaId b) {
+ReplicaId KeyAssignment::merge(ReplicaId a, ReplicaId b) {
   return add_fresh(replicas_.at(a).slots | replicas_.at(b).slots);
 }
 
-ReplicaId Allotment::add_fresh(const Slots& slots) {
+ReplicaId KeyAssignment::add_fresh(const Slots& slots) {
   replicas_[next_id_] = {.slots = slots, .next = first_, .answers_from = kNoRound};
   return next_id_++;
 }
 
-void Allotment::abandon(ReplicaId id) {
+void KeyAssignment::abandon(ReplicaId id) {
   if (exists(id) && replicas_.at(id).is_warming()) replicas_.erase(id);
   forget_old_rounds();
 }
 
-bool Allotment::is_moving() const {
+bool KeyAssignment::is_moving() const {
   return ended_ || std::ranges::any_of(replicas_, [](const auto& entry) {
            return entry.second.next < entry.second.answers_from ||
                   entry.second.loses_at != kNoRound;
          });
 }
 
-bool Allotment::can_replay() const { return cut_at_ == kNoTime || cut_at_ + warm_up_ < data_time_; }
+bool KeyAssignment::can_replay() const {
+  return cut_at_ == kNoTime || cut_at_ + warm_up_ < data_time_;
+}
 
-std::vector<ReplicaId> Allotment::serving() const {
+std::vector<ReplicaId> KeyAssignment::serving() const {
   std::vector<ReplicaId> ids;
   for (const auto& [id, replica] : replicas_) {
     const bool leaving = replica.loses_at != kNoRound && (replica.slots & ~replica.loses).none();
@@ -226,13 +228,13 @@ std::vector<ReplicaId> Allotment::serving() const {
   return ids;
 }
 
-Time Allotment::waiting_since() const {
+Time KeyAssignment::waiting_since() const {
   if (unanswered_ == end_number()) return kNever;
   const Answer& oldest = rounds_[unanswered_ - first_].answer;
   return oldest.last ? kNever : oldest.arrival;
 }
 
-void Allotment::forget_old_rounds() {
+void KeyAssignment::forget_old_rounds() {
   Number needed = unanswered_;
   for (const auto& [id, replica] : replicas_) needed = std::min(needed, replica.next);
   for (; first_ < needed; ++first_) {
