@@ -16,6 +16,7 @@ endif
 lib_test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 1200, 'suite': 'lib'}
 element_test_defaults = lib_test_defaults + {'suite': 'elements', 'depends': plugins}
 
+subdir('lib/core')
 subdir('lib/view')
 subdir('lib/format')
 subdir('elements/base')

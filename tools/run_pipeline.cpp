@@ -13,9 +13,6 @@
 namespace ldv::tools {
 namespace {
 
-using gst::own;
-using gst::Owned;
-
 constexpr guint kEndTimeoutSeconds = 20;
 
 // GStreamer looks neither in a build folder nor under /usr/local.
@@ -28,7 +25,7 @@ void find_plugins() {
   }
 }
 
-Owned<GstElement> parse(const LaunchLine& line) {
+Handle<GstElement> parse(const LaunchLine& line) {
   std::vector<const gchar*> words;
   for (const std::string& word : line.words()) words.push_back(word.c_str());
   words.push_back(nullptr);
@@ -45,7 +42,7 @@ Owned<GstElement> parse(const LaunchLine& line) {
 
 class Run {
  public:
-  explicit Run(Owned<GstElement> pipeline) : pipeline_(std::move(pipeline)) {
+  explicit Run(Handle<GstElement> pipeline) : pipeline_(std::move(pipeline)) {
     sources_.push_back(gst_bus_add_watch(
         own(gst_element_get_bus(pipeline_.get())).get(),
         [](GstBus*, GstMessage* message, gpointer self) -> gboolean {
@@ -99,7 +96,7 @@ class Run {
     over_ = true;
   }
 
-  Owned<GstElement> pipeline_;
+  Handle<GstElement> pipeline_;
   std::vector<guint> sources_;
   std::optional<std::string> error_;
   bool ending_ = false;

@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "alert/saved_alerts.h"
-#include "delivery/state_file.h"
+#include "core/state_file.h"
 #include "elements/alert/alert_query.h"
 #include "elements/alert/elements.h"
 #include "elements/base/element_type.h"
@@ -20,8 +20,6 @@
 
 namespace ldv::gst {
 namespace {
-
-using delivery::StateFile;
 
 constexpr Range kAnyNumber = {-G_MAXDOUBLE, G_MAXDOUBLE};
 
@@ -91,7 +89,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     if (on_clock_) timer_.set(LiveClock(gst()).now() + kSecond);
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const auto batch = batch_of<ViewBatch>(buffer.get());
     std::unique_lock lock(mutex_);
     const bool in_step = tracker_->process(*batch);

@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "delivery/state_file.h"
+#include "core/state_file.h"
 #include "elements/alert/elements.h"
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
@@ -17,8 +17,6 @@
 
 namespace ldv::gst {
 namespace {
-
-using delivery::StateFile;
 
 // The time between saves doubles from the one to the other.
 constexpr Time kFirstSave = 2 * kSecond;
@@ -70,7 +68,7 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
     outlet().set_caps(make_caps(kReadingsCaps, timing_of(caps)));
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const Time now = LiveClock(gst()).now();
     ReadingBatch out =
         baseline_->process(*batch_of<ReadingBatch>(buffer.get()), live_ ? now : kNoTime);

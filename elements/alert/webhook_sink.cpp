@@ -13,7 +13,6 @@ namespace ldv::gst {
 namespace {
 
 using alert::Preset;
-using delivery::StateFile;
 
 struct WebhookSettings : DeliverySettings, alert::BodySpec {
   std::string uri;

@@ -30,7 +30,7 @@ Filter::Filter(GstElement* element)
   }
 }
 
-bool Filter::on_event(Owned<GstEvent> event) {
+bool Filter::on_event(Handle<GstEvent> event) {
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_CAPS: {
       GstCaps* caps = nullptr;
@@ -59,7 +59,7 @@ bool Filter::on_event(Owned<GstEvent> event) {
   return gst_pad_event_default(sink_pad_, GST_OBJECT(gst()), event.release());
 }
 
-bool Filter::on_upstream_event(Owned<GstEvent> event) {
+bool Filter::on_upstream_event(Handle<GstEvent> event) {
   return gst_pad_event_default(outlet_.pad(), GST_OBJECT(gst()), event.release());
 }
 

@@ -18,7 +18,7 @@ class Filter : public Element {
  protected:
   // Give the outlet its caps here, or as soon as they are known.
   virtual void on_caps(GstCaps* caps) = 0;
-  virtual GstFlowReturn on_buffer(Owned<GstBuffer> buffer) = 0;
+  virtual GstFlowReturn on_buffer(Handle<GstBuffer> buffer) = 0;
   // The stream has ended: push what is left. If this throws, the end is not passed on.
   virtual void on_end() {}
   // After a flushing seek: forget the stream so far.
@@ -26,8 +26,8 @@ class Filter : public Element {
 
   // These four do the usual thing; an override deals with its own cases and calls them for the
   // rest.
-  virtual bool on_event(Owned<GstEvent> event);
-  virtual bool on_upstream_event(Owned<GstEvent> event);
+  virtual bool on_event(Handle<GstEvent> event);
+  virtual bool on_upstream_event(Handle<GstEvent> event);
   virtual bool on_sink_query(GstQuery* query);
   virtual bool on_src_query(GstQuery* query);
 

@@ -1,38 +1,25 @@
-// Owning pointers to GLib and GStreamer objects.
+// Scoped holders of GStreamer's objects, mappings and locks.
 #pragma once
 
 #include <gst/gst.h>
 
-#include <memory>
 #include <string_view>
 
+#include "core/handle.h"
+
+namespace ldv {
+
+LDV_RELEASED_BY(GstBuffer, gst_buffer_unref);
+LDV_RELEASED_BY(GstCaps, gst_caps_unref);
+LDV_RELEASED_BY(GstEvent, gst_event_unref);
+LDV_RELEASED_BY(GstMessage, gst_message_unref);
+LDV_RELEASED_BY(GstQuery, gst_query_unref);
+LDV_RELEASED_BY(GstSample, gst_sample_unref);
+LDV_RELEASED_BY(GstStructure, gst_structure_free);
+
+}  // namespace ldv
+
 namespace ldv::gst {
-
-struct Unref {
-  void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
-  void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
-  void operator()(GstEvent* event) const { gst_event_unref(event); }
-  void operator()(GstMessage* message) const { gst_message_unref(message); }
-  void operator()(GstQuery* query) const { gst_query_unref(query); }
-  void operator()(GstSample* sample) const { gst_sample_unref(sample); }
-  void operator()(GstStructure* structure) const { gst_structure_free(structure); }
-  void operator()(GError* error) const { g_error_free(error); }
-  void operator()(gchar* text) const { g_free(text); }
-  // Any GObject: a pad, a clock, an element.
-  template <typename Object>
-  void operator()(Object* object) const {
-    gst_object_unref(object);
-  }
-};
-
-template <typename T>
-using Owned = std::unique_ptr<T, Unref>;
-
-// Takes over a reference that the caller holds.
-template <typename T>
-Owned<T> own(T* object) {
-  return Owned<T>(object);
-}
 
 // The bytes of a buffer, for reading.
 class MappedBuffer {

@@ -30,7 +30,7 @@ Time offset_of(GstClock* clock) {
   return *offset;
 }
 
-Owned<GstClock> clock_of(GstElement* element) {
+Handle<GstClock> clock_of(GstElement* element) {
   GstClock* clock = gst_element_get_clock(element);
   return own(clock != nullptr ? clock : gst_system_clock_obtain());
 }

@@ -25,7 +25,7 @@ class LiveClock {
   GstClock* gst() const { return clock_.get(); }
 
  private:
-  Owned<GstClock> clock_;
+  Handle<GstClock> clock_;
   Time offset_;
 };
 

@@ -107,7 +107,7 @@ void MultiInput::stop() {
   reset();
 }
 
-GstFlowReturn MultiInput::chain(GstPad* pad, Owned<GstBuffer> buffer) {
+GstFlowReturn MultiInput::chain(GstPad* pad, Handle<GstBuffer> buffer) {
   std::unique_lock lock(mutex_);
   const auto is_cut_off = [&] {
     return !running_ || !inputs_.contains(pad) || inputs_[pad].flushing;
@@ -138,7 +138,7 @@ void MultiInput::update(GstPad* pad, const std::function<void(Input&)>& change) 
   progress_.notify_all();
 }
 
-bool MultiInput::on_event(GstPad* pad, Owned<GstEvent> event) {
+bool MultiInput::on_event(GstPad* pad, Handle<GstEvent> event) {
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_CAPS: {
       GstCaps* caps = nullptr;
@@ -179,7 +179,7 @@ GstFlowReturn MultiInput::refusal() const {
 }
 
 // Of flushes that overlap, downstream gets the first start and the last stop.
-bool MultiInput::start_flush(GstPad* pad, Owned<GstEvent> event) {
+bool MultiInput::start_flush(GstPad* pad, Handle<GstEvent> event) {
   bool first = false;
   update(pad, [&](Input& input) {
     first = !is_flushing();
@@ -189,7 +189,7 @@ bool MultiInput::start_flush(GstPad* pad, Owned<GstEvent> event) {
   return !first || gst_pad_push_event(outlet_.pad(), event.release());
 }
 
-bool MultiInput::stop_flush(GstPad* pad, Owned<GstEvent> event) {
+bool MultiInput::stop_flush(GstPad* pad, Handle<GstEvent> event) {
   const StreamLock lock(outlet_.pad());
   bool last = false;
   update(pad, [&](Input& input) {
@@ -203,7 +203,7 @@ bool MultiInput::stop_flush(GstPad* pad, Owned<GstEvent> event) {
   return gst_pad_push_event(outlet_.pad(), event.release());
 }
 
-bool MultiInput::on_upstream_event(Owned<GstEvent> event) {
+bool MultiInput::on_upstream_event(Handle<GstEvent> event) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEEK) return false;
   if (!asks_for_key_frame(event.get())) {
     return gst_pad_event_default(outlet_.pad(), GST_OBJECT(gst()), event.release());

@@ -44,7 +44,7 @@ class MultiInput : public Element {
   // How many of that input's buffers wait for another input.
   virtual std::size_t waiting(std::size_t input) const = 0;
   // All the output that is ready.
-  virtual std::vector<Owned<GstBuffer>> take(bool live, bool with_key_frame) = 0;
+  virtual std::vector<Handle<GstBuffer>> take(bool live, bool with_key_frame) = 0;
 
  private:
   struct Input {
@@ -55,13 +55,13 @@ class MultiInput : public Element {
     GstFlowReturn flow = GST_FLOW_OK;  // What its last buffer was answered with.
   };
 
-  GstFlowReturn chain(GstPad* pad, Owned<GstBuffer> buffer);
-  bool on_event(GstPad* pad, Owned<GstEvent> event);
-  bool start_flush(GstPad* pad, Owned<GstEvent> event);
-  bool stop_flush(GstPad* pad, Owned<GstEvent> event);
+  GstFlowReturn chain(GstPad* pad, Handle<GstBuffer> buffer);
+  bool on_event(GstPad* pad, Handle<GstEvent> event);
+  bool start_flush(GstPad* pad, Handle<GstEvent> event);
+  bool stop_flush(GstPad* pad, Handle<GstEvent> event);
   bool is_flushing() const;
   GstFlowReturn refusal() const;
-  bool on_upstream_event(Owned<GstEvent> event);
+  bool on_upstream_event(Handle<GstEvent> event);
   void update(GstPad* pad, const std::function<void(Input&)>& change);
   std::optional<Timing> timing() const;
   GstFlowReturn push_ready();

@@ -19,7 +19,7 @@ void warn_of_byte_sink(GstPad* pad, const GstCaps* caps) {
             " will write nothing, since readings and views are not bytes. Put ldvenc before it.");
 }
 
-void Outlet::set_caps(Owned<GstCaps> caps) {
+void Outlet::set_caps(Handle<GstCaps> caps) {
   const auto current = own(gst_pad_get_current_caps(pad_));
   if (has_caps_ && current && gst_caps_is_equal(current.get(), caps.get())) return;
 
@@ -113,7 +113,7 @@ GstClockTime Outlet::pts_now() const {
                  : GST_CLOCK_TIME_NONE;
 }
 
-GstFlowReturn Outlet::push(Owned<GstBuffer> buffer) {
+GstFlowReturn Outlet::push(Handle<GstBuffer> buffer) {
   if (broken_) return GST_FLOW_ERROR;
   const GstClockTime pts = GST_BUFFER_PTS(buffer.get());
   const auto segment = GST_CLOCK_TIME_IS_VALID(pts) ? sent_segment() : std::nullopt;

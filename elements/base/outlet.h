@@ -27,7 +27,7 @@ class Outlet {
   // For the stream-start that it sends if none has been passed on.
   void set_group(guint group) { group_ = group; }
   // Throws if downstream does not take them.
-  void set_caps(Owned<GstCaps> caps);
+  void set_caps(Handle<GstCaps> caps);
   // Any but a time segment stands for one that starts at 0.
   void set_segment(GstEvent* event);
   // Sets one that starts at 0, unless there is one.
@@ -42,7 +42,7 @@ class Outlet {
   GstClockTime pts_now() const;
   // An error is returned until the next flush, so that a push whose result has nowhere to go, such
   // as a timer's, does not hide it.
-  GstFlowReturn push(Owned<GstBuffer> buffer);
+  GstFlowReturn push(Handle<GstBuffer> buffer);
   template <typename Batch>
   GstFlowReturn push_batch(Batch batch, GstClockTime pts) {
     return push(to_buffer(std::move(batch), pts));

@@ -41,7 +41,7 @@ void Source::install(GstElementClass* klass) {
   GST_PUSH_SRC_CLASS(klass)->create = [](GstPushSrc* src, GstBuffer** out) {
     auto& self = of<Source>(src);
     return self.guard(GST_FLOW_ERROR, [&] {
-      Owned<GstBuffer> buffer;
+      Handle<GstBuffer> buffer;
       const GstFlowReturn flow = self.create(buffer);
       if (flow == GST_FLOW_OK) *out = buffer.release();
       return flow;

@@ -17,9 +17,9 @@ class Source : public Element {
 
  protected:
   // The fixed caps to produce, given all that the template and downstream allow.
-  virtual Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) = 0;
+  virtual Handle<GstCaps> choose_caps(Handle<GstCaps> allowed) = 0;
   // Sets `buffer`, or returns GST_FLOW_EOS, or GST_FLOW_FLUSHING while unlocked. It may block.
-  virtual GstFlowReturn create(Owned<GstBuffer>& buffer) = 0;
+  virtual GstFlowReturn create(Handle<GstBuffer>& buffer) = 0;
   // From another thread: while `unlocked`, create() must return instead of blocking.
   virtual void set_unlocked(bool /*unlocked*/) {}
 

@@ -44,7 +44,7 @@ const GstMetaInfo* batch_meta_info() {
 
 }  // namespace
 
-Owned<GstCaps> make_caps(const char* type, Timing timing) {
+Handle<GstCaps> make_caps(const char* type, Timing timing) {
   const char* name = kTimingNames.at(static_cast<std::size_t>(timing));
   return own(gst_caps_new_simple(type, "timing", G_TYPE_STRING, name, nullptr));
 }
@@ -62,7 +62,7 @@ Timing timing_of(const GstCaps* caps) {
   return Timing::kReceipt;
 }
 
-Owned<GstBuffer> wrap_batch(std::shared_ptr<const void> batch, const std::type_info& type) {
+Handle<GstBuffer> wrap_batch(std::shared_ptr<const void> batch, const std::type_info& type) {
   auto buffer = own(gst_buffer_new());
   cargo_of(gst_buffer_add_meta(buffer.get(), batch_meta_info(), nullptr)) = {std::move(batch),
                                                                              &type};

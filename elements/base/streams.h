@@ -19,18 +19,18 @@ inline constexpr const char* kViewCaps = "application/x-ldv-view";          // V
 inline constexpr const char* kFramesCaps = "application/x-ldv-frames";      // camera::FrameBatch
 
 // Caps of one of the types above, with the field `timing`.
-Owned<GstCaps> make_caps(const char* type, Timing timing);
+Handle<GstCaps> make_caps(const char* type, Timing timing);
 bool has_type(const GstCaps* caps, const char* type);
 // kReceipt if the caps do not say.
 Timing timing_of(const GstCaps* caps);
 
 // A batch rides on an empty buffer as a meta. It is never copied, and bytes from outside the
 // process can never be taken for one.
-Owned<GstBuffer> wrap_batch(std::shared_ptr<const void> batch, const std::type_info& type);
+Handle<GstBuffer> wrap_batch(std::shared_ptr<const void> batch, const std::type_info& type);
 std::shared_ptr<const void> unwrap_batch(GstBuffer* buffer, const std::type_info& type);
 
 template <typename Batch>
-Owned<GstBuffer> to_buffer(Batch batch, GstClockTime pts = GST_CLOCK_TIME_NONE) {
+Handle<GstBuffer> to_buffer(Batch batch, GstClockTime pts = GST_CLOCK_TIME_NONE) {
   auto buffer = wrap_batch(std::make_shared<const Batch>(std::move(batch)), typeid(Batch));
   GST_BUFFER_PTS(buffer.get()) = pts;
   return buffer;

@@ -176,7 +176,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     return guard([&] { run_->live->set_camera(id, uri); });
   }
 
-  Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) override {
+  Handle<GstCaps> choose_caps(Handle<GstCaps> allowed) override {
     auto frames = make_caps(kFramesCaps, run_->live ? Timing::kReceipt : Timing::kRecorded);
     // An element that takes anything, such as filesink or decodebin, can do nothing with frames.
     const auto wanted = own(gst_pad_peer_query_caps(GST_BASE_SRC_PAD(base_src()), nullptr));
@@ -198,7 +198,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     if (run_ && run_->live) run_->live->set_interrupted(unlocked);
   }
 
-  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+  GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     while (!buffer) {
       if (!run_->unsent.empty()) {
         buffer = to_jpeg(std::move(run_->unsent.front()));
@@ -247,7 +247,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
   }
 
   // Null for anything but a picture.
-  Owned<GstBuffer> to_jpeg(camera::Frame frame) {
+  Handle<GstBuffer> to_jpeg(camera::Frame frame) {
     auto* picture = std::get_if<camera::Picture>(&frame.content);
     if (picture != nullptr && camera::sniff(picture->bytes) != camera::Content::kJpeg) {
       try {

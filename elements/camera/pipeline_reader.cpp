@@ -8,6 +8,7 @@
 
 #include "camera/luma.h"
 #include "camera/words.h"
+#include "core/handle.h"
 #include "core/value.h"
 
 namespace ldv::gst {
@@ -69,8 +70,7 @@ camera::Frame::Content content_of(GstSample* sample, bool jpeg) {
       !gst_video_frame_map(&frame, &info, buffer, GST_MAP_READ)) {
     throw CameraError(Status::kCorrupt, "a frame of the video cannot be read");
   }
-  const std::unique_ptr<GstVideoFrame, decltype(&gst_video_frame_unmap)> mapped(
-      &frame, gst_video_frame_unmap);
+  const Handle<GstVideoFrame, gst_video_frame_unmap> mapped(&frame);
   return camera::small_luma(static_cast<const std::uint8_t*>(GST_VIDEO_FRAME_PLANE_DATA(&frame, 0)),
                             GST_VIDEO_FRAME_WIDTH(&frame), GST_VIDEO_FRAME_HEIGHT(&frame),
                             GST_VIDEO_FRAME_PLANE_STRIDE(&frame, 0));
@@ -88,7 +88,7 @@ bool has_given_up(GstElement* demuxer) {
 
 class PipelineReader : public camera::VideoReader {
  public:
-  PipelineReader(Owned<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
+  PipelineReader(Handle<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
     GstElement* first = add(source);
     GstElement* decoder = add(make_element("decodebin"));
     GstElement* converter = add(make_element("videoconvert"));
@@ -137,7 +137,7 @@ class PipelineReader : public camera::VideoReader {
   void cancel() override { cancelled_ = true; }
 
  private:
-  GstElement* add(const Owned<GstElement>& element) {
+  GstElement* add(const Handle<GstElement>& element) {
     gst_bin_add(GST_BIN(pipeline_.get()), element.get());
     return element.get();
   }
@@ -191,10 +191,10 @@ class PipelineReader : public camera::VideoReader {
 
   const Decoding decoding_;
   std::mutex mutex_;  // Guards the two below.
-  Owned<GstElement> demuxer_;
+  Handle<GstElement> demuxer_;
   std::optional<camera::Fault> fault_;
   std::atomic<bool> cancelled_ = false;
-  Owned<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
+  Handle<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
   GstAppSink* sink_ = nullptr;
   Time time_ = kNoTime;
   Time last_stamp_ = kNoTime;
@@ -203,7 +203,7 @@ class PipelineReader : public camera::VideoReader {
 
 }  // namespace
 
-Owned<GstElement> make_element(const char* factory) {
+Handle<GstElement> make_element(const char* factory) {
   GstElement* element = gst_element_factory_make(factory, nullptr);
   if (element == nullptr) {
     throw CameraError(Status::kUnreachable,
@@ -212,7 +212,7 @@ Owned<GstElement> make_element(const char* factory) {
   return own(GST_ELEMENT(gst_object_ref_sink(element)));
 }
 
-std::unique_ptr<camera::VideoReader> read_pipeline(Owned<GstElement> source,
+std::unique_ptr<camera::VideoReader> read_pipeline(Handle<GstElement> source,
                                                    const Decoding& decoding) {
   return std::make_unique<PipelineReader>(std::move(source), decoding);
 }

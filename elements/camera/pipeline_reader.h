@@ -14,9 +14,9 @@ struct Decoding {
 };
 
 // Throws CameraError if it is not installed.
-Owned<GstElement> make_element(const char* factory);
+Handle<GstElement> make_element(const char* factory);
 
-std::unique_ptr<camera::VideoReader> read_pipeline(Owned<GstElement> source,
+std::unique_ptr<camera::VideoReader> read_pipeline(Handle<GstElement> source,
                                                    const Decoding& decoding);
 
 }  // namespace ldv::gst

@@ -10,7 +10,7 @@ namespace {
 // Only a decoder that hangs takes this long over a frame.
 constexpr Time kLongestDecoding = 120 * kSecond;
 
-Owned<GstElement> clip_source(std::string bytes) {
+Handle<GstElement> clip_source(std::string bytes) {
   auto source = make_element("giostreamsrc");
   auto* held = new std::string(std::move(bytes));
   GBytes* data = g_bytes_new_with_free_func(
@@ -29,7 +29,7 @@ gboolean is_video_stream(GstElement* /*source*/, guint /*number*/, GstCaps* caps
          0;
 }
 
-Owned<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::TlsOptions& tls) {
+Handle<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::TlsOptions& tls) {
   auto source = make_element("rtspsrc");
   // The login stays out of the location, which rtspsrc logs.
   g_object_set(source.get(), "location", url.text().c_str(), "latency", 200U, "tcp-timeout",

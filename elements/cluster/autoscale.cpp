@@ -151,7 +151,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
     outlet().set_caps(make_caps(kReadingsCaps, live_ ? Timing::kReceipt : Timing::kRecorded));
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     start_task();
     const auto batch = batch_of<ReadingBatch>(buffer.get());
     const bool taken = run_.load()->scaler.add(batch, arrival_of(*batch, buffer.get()), live_);
@@ -167,7 +167,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
     return now() - static_cast<Time>(GST_TIME_AS_USECONDS(running - GST_BUFFER_PTS(buffer)));
   }
 
-  bool on_event(Owned<GstEvent> event) override {
+  bool on_event(Handle<GstEvent> event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS && !failed()) {
       end_seqnum_ = gst_event_get_seqnum(event.get());
       start_task();

@@ -15,7 +15,7 @@ namespace {
 constexpr const char* kMarker = "ldv-stage-marker";
 
 template <typename T>
-Owned<T> sunk(T* floating) {
+Handle<T> sunk(T* floating) {
   return own(static_cast<T*>(gst_object_ref_sink(floating)));
 }
 
@@ -76,7 +76,7 @@ class BinStage : public cluster::Stage {
     return *static_cast<BinStage*>(gst_pad_get_element_private(pad));
   }
 
-  Owned<GstPad> pad_of(GstElement* bin, const char* name, const char* verb) const {
+  Handle<GstPad> pad_of(GstElement* bin, const char* name, const char* verb) const {
     auto pad = own(gst_element_get_static_pad(bin, name));
     if (pad &&
         gst_caps_can_intersect(own(gst_pad_query_caps(pad.get(), nullptr)).get(), caps_.get())) {
@@ -138,10 +138,10 @@ class BinStage : public cluster::Stage {
     return GST_BUS_DROP;
   }
 
-  const Owned<GstCaps> caps_ = make_caps(kReadingsCaps, Timing::kRecorded);
-  const Owned<GstPad> in_ = sunk(gst_pad_new("in", GST_PAD_SRC));
-  const Owned<GstPad> out_ = sunk(gst_pad_new("out", GST_PAD_SINK));
-  const Owned<GstElement> pipeline_ = sunk(gst_pipeline_new(nullptr));
+  const Handle<GstCaps> caps_ = make_caps(kReadingsCaps, Timing::kRecorded);
+  const Handle<GstPad> in_ = sunk(gst_pad_new("in", GST_PAD_SRC));
+  const Handle<GstPad> out_ = sunk(gst_pad_new("out", GST_PAD_SINK));
+  const Handle<GstElement> pipeline_ = sunk(gst_pipeline_new(nullptr));
   std::mutex mutex_;  // Guards all below.
   std::condition_variable changed_;
   cluster::Batches output_;

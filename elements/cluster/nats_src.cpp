@@ -70,11 +70,11 @@ class NatsSrc : public Configured<Source, NatsSrcSettings> {
     cluster::LogReader reader;
     cluster::Unpacker unpacker;
     std::optional<cluster::RowMerger> rows;  // For a view.
-    std::deque<Owned<GstBuffer>> ready;
+    std::deque<Handle<GstBuffer>> ready;
     bool caught_up = false;
   };
 
-  Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) override {
+  Handle<GstCaps> choose_caps(Handle<GstCaps> allowed) override {
     auto readings = make_caps(kReadingsCaps, Timing::kLogged);
     auto view = make_caps(kViewCaps, Timing::kLogged);
     const auto& layout = run_->reader.layout();
@@ -87,7 +87,7 @@ class NatsSrc : public Configured<Source, NatsSrcSettings> {
 
   void set_unlocked(bool unlocked) override { unlocked_ = unlocked; }
 
-  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+  GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     while (run_->ready.empty()) {
       if (run_->caught_up && !run_->settings.follow) return GST_FLOW_EOS;
       if (unlocked_) return GST_FLOW_FLUSHING;

@@ -55,7 +55,7 @@ class Toll : public Configured<Filter, TollSettings> {
     outlet().set_caps(make_caps(kReadingsCaps, timing_of(caps)));
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const auto batch = batch_of<ReadingBatch>(buffer.get());
     ReadingBatch answers = stage_->answer(*batch);
     answers.log_time = batch->log_time;

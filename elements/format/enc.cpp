@@ -65,7 +65,7 @@ class Enc : public Configured<Filter, EncSettings> {
     outlet().set_caps(own(gst_caps_new_empty_simple(entry().media_type)));
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     if (!encoder_) begin();
     if (is_view_) {
       write_view(*batch_of<ViewBatch>(buffer.get()));
@@ -89,7 +89,7 @@ class Enc : public Configured<Filter, EncSettings> {
     bytes_.clear();
   }
 
-  bool on_upstream_event(Owned<GstEvent> event) override {
+  bool on_upstream_event(Handle<GstEvent> event) override {
     const bool is_request =
         asks_for_key_frame(event.get()) && GST_EVENT_TYPE(event.get()) != GST_EVENT_RECONFIGURE;
     if (!is_request) return Filter::on_upstream_event(std::move(event));

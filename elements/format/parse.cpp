@@ -51,14 +51,14 @@ class Parse : public Configured<Filter, format::ParseOptions> {
     }
   }
 
-  bool on_event(Owned<GstEvent> event) override {
+  bool on_event(Handle<GstEvent> event) override {
     const bool is_segment = GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT;
     const bool handled = Filter::on_event(std::move(event));
     if (is_segment) parser();
     return handled;
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const MappedBuffer mapped(buffer.get());
     flow_ = GST_FLOW_OK;
     has_input_ = true;
@@ -81,7 +81,7 @@ class Parse : public Configured<Filter, format::ParseOptions> {
     flow_ = GST_FLOW_OK;
   }
 
-  bool on_upstream_event(Owned<GstEvent> event) override {
+  bool on_upstream_event(Handle<GstEvent> event) override {
     // A source that is pulled from would start to push as well.
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEEK && puller_.pulling()) return false;
     if (!asks_for_key_frame(event.get())) return Filter::on_upstream_event(std::move(event));
@@ -171,8 +171,8 @@ class Parse : public Configured<Filter, format::ParseOptions> {
   KeyRequests keys_;
   Puller puller_{*this,
                  sink_pad(),
-                 {[this](Owned<GstEvent> event) { return on_event(std::move(event)); },
-                  [this](Owned<GstBuffer> buffer) { return on_buffer(std::move(buffer)); }}};
+                 {[this](Handle<GstEvent> event) { return on_event(std::move(event)); },
+                  [this](Handle<GstBuffer> buffer) { return on_buffer(std::move(buffer)); }}};
   Timer timer_{*this, [this] { on_timer(); }};
 };
 

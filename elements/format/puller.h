@@ -15,8 +15,8 @@ namespace ldv::gst {
 class Puller {
  public:
   struct Handlers {
-    std::function<bool(Owned<GstEvent>)> on_event;
-    std::function<GstFlowReturn(Owned<GstBuffer>)> on_buffer;
+    std::function<bool(Handle<GstEvent>)> on_event;
+    std::function<GstFlowReturn(Handle<GstBuffer>)> on_buffer;
   };
 
   Puller(Element& element, GstPad* pad, Handlers handlers);

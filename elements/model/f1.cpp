@@ -48,7 +48,7 @@ class F1Element : public ViewFilter<F1, WindowBatch, F1Settings> {
     return {field, make_summary(settings.op, field, custom_operators(gst(), settings.op_module))};
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const GstFlowReturn flow = ViewFilter::on_buffer(std::move(buffer));
     if (warned_) return flow;
     if (const auto message = stage().missing_field(kReadingsBeforeWarning)) {

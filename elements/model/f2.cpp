@@ -54,7 +54,7 @@ class F2Element : public ViewFilter<F2, ViewBatch, F2Settings> {
             settings.group_by};
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const GstFlowReturn flow = ViewFilter::on_buffer(std::move(buffer));
     check_group(kRowsBeforeWarning);
     return flow;

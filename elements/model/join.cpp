@@ -61,8 +61,8 @@ class JoinElement : public Configured<MultiInput, JoinSettings> {
   void end_input(std::size_t input) override { join_->end(side(input)); }
   std::size_t waiting(std::size_t input) const override { return join_->waiting(side(input)); }
 
-  std::vector<Owned<GstBuffer>> take(bool live, bool with_key_frame) override {
-    std::vector<Owned<GstBuffer>> buffers;
+  std::vector<Handle<GstBuffer>> take(bool live, bool with_key_frame) override {
+    std::vector<Handle<GstBuffer>> buffers;
     buffers.push_back(to_buffer(join_->take(live)));
     if (with_key_frame) buffers.push_back(to_buffer(join_->key()));
     return buffers;

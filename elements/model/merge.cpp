@@ -34,8 +34,8 @@ class MergeElement : public MultiInput {
   void end_input(std::size_t input) override { merge_.end(input); }
   std::size_t waiting(std::size_t input) const override { return merge_.waiting(input); }
 
-  std::vector<Owned<GstBuffer>> take(bool live, bool /*with_key_frame*/) override {
-    std::vector<Owned<GstBuffer>> buffers;
+  std::vector<Handle<GstBuffer>> take(bool live, bool /*with_key_frame*/) override {
+    std::vector<Handle<GstBuffer>> buffers;
     for (ReadingBatch batch = merge_.take(live); batch.size() > 0; batch = merge_.take(live)) {
       buffers.push_back(to_buffer(std::move(batch)));
     }

@@ -7,10 +7,10 @@ namespace {
 
 constexpr const char* kSignal = "apply";
 
-using Variant = std::unique_ptr<GVariant, decltype(&g_variant_unref)>;
+using Variant = Handle<GVariant, g_variant_unref>;
 
 // GObject's strings must be UTF-8.
-Owned<gchar> valid(std::string_view text) {
+Handle<gchar> valid(std::string_view text) {
   return own(g_utf8_make_valid(text.empty() ? "" : text.data(), std::ssize(text)));
 }
 
@@ -23,7 +23,7 @@ void add_signal(ElementType& type, GType result) {
 // Emits the signal with `name` and what `builder` holds.
 template <typename Result>
 Result ask(GstElement* element, std::string_view name, GVariantBuilder* builder) {
-  const Variant argument(g_variant_ref_sink(g_variant_builder_end(builder)), g_variant_unref);
+  const Variant argument(g_variant_ref_sink(g_variant_builder_end(builder)));
   const guint signal = g_signal_lookup(kSignal, G_OBJECT_TYPE(element));
   if (!g_signal_has_handler_pending(element, signal, 0, FALSE)) {
     throw Error(Error::Kind::kSetting, "op=signal needs a handler for the signal \"apply\"");
@@ -47,7 +47,7 @@ std::vector<op::Row> ask_f2(GstElement* element, std::string_view group,
   for (const auto& row : rows) {
     g_variant_builder_add(&builder, "{sd}", valid(row.source).get(), row.value);
   }
-  const Variant answer(ask<GVariant*>(element, group, &builder), g_variant_unref);
+  const Variant answer(ask<GVariant*>(element, group, &builder));
   if (!answer) return {};
   if (!g_variant_is_of_type(answer.get(), G_VARIANT_TYPE("a{sd}"))) {
     throw Error(Error::Kind::kSetting,

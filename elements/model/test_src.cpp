@@ -54,11 +54,11 @@ class TestSrc : public Configured<Source, TestSrcSettings> {
   void stop() override { sensors_.reset(); }
 
  private:
-  Owned<GstCaps> choose_caps(Owned<GstCaps> /*allowed*/) override {
+  Handle<GstCaps> choose_caps(Handle<GstCaps> /*allowed*/) override {
     return make_caps(kReadingsCaps, started_with_.is_live ? Timing::kReceipt : Timing::kRecorded);
   }
 
-  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+  GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     const bool live = started_with_.is_live;
     if (!sensors_) {
       start_ = live ? LiveClock(gst()).now() : 0;

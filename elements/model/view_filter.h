@@ -33,7 +33,7 @@ class ViewFilter : public Configured<Filter, Settings> {
 
   Stage& stage() { return *stage_; }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const auto in = batch_of<Input>(buffer.get());
     if (auto changed = changes_.take()) stage_->change(std::move(*changed));
     auto out = stage_->process(*in);
@@ -57,7 +57,7 @@ class ViewFilter : public Configured<Filter, Settings> {
     this->outlet().set_caps(make_caps(kViewCaps, timing_of(caps)));
   }
 
-  bool on_upstream_event(Owned<GstEvent> event) override {
+  bool on_upstream_event(Handle<GstEvent> event) override {
     if (asks_for_key_frame(event.get()) && this->started()) key_wanted_ = true;
     return Filter::on_upstream_event(std::move(event));
   }

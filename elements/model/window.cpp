@@ -139,7 +139,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     outlet().set_caps(make_caps(kWindowCaps, timing_));
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     if (!stream_) return GST_FLOW_NOT_NEGOTIATED;
     const auto batch = batch_of<ReadingBatch>(buffer.get());
     take_change();
@@ -174,7 +174,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     if (stream_) stream_.emplace(*this);
   }
 
-  bool on_upstream_event(Owned<GstEvent> event) override {
+  bool on_upstream_event(Handle<GstEvent> event) override {
     if (asks_for_key_frame(event.get())) {
       key_requests_.add();
       timer_.set(Timer::kAtOnce);

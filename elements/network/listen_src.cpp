@@ -62,11 +62,11 @@ class ListenSrc : public Configured<Source, ListenSettings> {
   }
 
  private:
-  Owned<GstCaps> choose_caps(Owned<GstCaps> /*allowed*/) override {
+  Handle<GstCaps> choose_caps(Handle<GstCaps> /*allowed*/) override {
     return make_caps(kReadingsCaps, Timing::kReceipt);
   }
 
-  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+  GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     auto batch = listener_->wait();
     if (!batch) return GST_FLOW_FLUSHING;
     buffer = to_buffer(std::move(*batch), running_time());

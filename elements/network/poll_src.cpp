@@ -74,11 +74,11 @@ class PollSrc : public Configured<Source, PollSettings> {
   }
 
  private:
-  Owned<GstCaps> choose_caps(Owned<GstCaps> /*allowed*/) override {
+  Handle<GstCaps> choose_caps(Handle<GstCaps> /*allowed*/) override {
     return make_caps(kReadingsCaps, Timing::kReceipt);
   }
 
-  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+  GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     if (due_ == kNoTime) timer_.set(due_ = LiveClock(gst()).now());
     while (auto response = wait_for_response()) {
       ReadingBatch batch = poller_->take(std::move(*response));

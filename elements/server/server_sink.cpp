@@ -92,7 +92,7 @@ class ServerSink : public Configured<Sink, server::Options> {
   void on_end() override { server_->finish(); }
   void on_flush() override { server_->restart(); }
 
-  GstFlowReturn on_frames(Owned<GstBuffer> buffer) {
+  GstFlowReturn on_frames(Handle<GstBuffer> buffer) {
     const auto add = [&] {
       server_->add(batch_of<camera::FrameBatch>(buffer.get()), roads_of(buffer.get()));
     };

@@ -66,7 +66,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     bool has_pictures = false;
     std::string stream_id;
     bool is_other_stream = false;  // Than that of the last picture.
-    Owned<GstStructure> meta;
+    Handle<GstStructure> meta;
     std::uint64_t meta_revision = 0;
   };
 
@@ -92,7 +92,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     negotiate(caps, live ? Timing::kReceipt : Timing::kRecorded);
   }
 
-  bool on_event(Owned<GstEvent> event) override {
+  bool on_event(Handle<GstEvent> event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT) {
       const GstSegment* segment = nullptr;
       gst_event_parse_segment(event.get(), &segment);
@@ -105,7 +105,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     return CongestionPads::on_event(std::move(event));
   }
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     if (!gst_pad_has_current_caps(sink_pad())) {
       throw Error(Error::Kind::kInput,
                   "the input is bytes of no known type. Put decodebin first, or give the source "
@@ -170,7 +170,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
   }
 
   // Posts the messages, and returns the readings if there are any and a pad gives them.
-  Owned<GstBuffer> publish(const vision::Findings& found) {
+  Handle<GstBuffer> publish(const vision::Findings& found) {
     State& state = *state_;
     if (found.empty()) return nullptr;
     if (state.settings.post_messages) {

@@ -46,7 +46,7 @@ void set_outline(GstStructure* fields, const vision::Finding& finding,
   }
 }
 
-Owned<GstStructure> gather(
+Handle<GstStructure> gather(
     const vision::Findings& findings, GstClockTime running_time,
     const std::function<void(GstStructure*, const vision::Finding&)>& add_to) {
   const auto busiest = std::ranges::max_element(findings, {}, [](const vision::Finding& finding) {
@@ -116,7 +116,7 @@ void register_congestion_meta() {
   gst_meta_register_custom(kMetaName, no_tags.data(), nullptr, nullptr, nullptr);
 }
 
-Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time) {
+Handle<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time) {
   auto structure = own(gst_structure_new_empty(LDV_CONGESTION_MESSAGE_NAME));
   GstStructure* fields = structure.get();
   set_text(fields, "source", finding.source());
@@ -140,8 +140,8 @@ Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime ru
   return structure;
 }
 
-Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
-                                const vision::Sensor& sensor) {
+Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                 const vision::Sensor& sensor) {
   auto fields = gather(findings, running_time, [&](GstStructure* reading, const auto& finding) {
     set_outline(reading, finding, sensor);
   });
@@ -149,8 +149,8 @@ Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime r
   return fields;
 }
 
-Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
-                                const vision::SensorArray& sensors) {
+Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                 const vision::SensorArray& sensors) {
   return gather(findings, running_time, [&](GstStructure* reading, const auto& finding) {
     const vision::Sensor* sensor = sensors.find(finding.camera->id);
     if (sensor == nullptr) return;
@@ -159,7 +159,7 @@ Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime r
   });
 }
 
-Owned<GstBuffer> with_meta(Owned<GstBuffer> buffer, const GstStructure* fields) {
+Handle<GstBuffer> with_meta(Handle<GstBuffer> buffer, const GstStructure* fields) {
   buffer = own(gst_buffer_make_writable(buffer.release()));
   GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer.get(), kMetaName);
   if (meta == nullptr) meta = gst_buffer_add_custom_meta(buffer.get(), kMetaName);

@@ -17,18 +17,18 @@ namespace ldv::gst {
 void register_congestion_meta();
 
 // A structure named ldv-congestion. A field that is null in a reading is left out.
-Owned<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time);
+Handle<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time);
 
 // The fields of the most congested of `findings`, and all of them in the array `readings`, each
 // with its zone's outline. The road is a field of the whole for one camera, and of each reading
 // for many.
-Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
-                                const vision::Sensor& sensor);
-Owned<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
-                                const vision::SensorArray& sensors);
+Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                 const vision::Sensor& sensor);
+Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime running_time,
+                                 const vision::SensorArray& sensors);
 
 // Gives the buffer a meta with these fields, in place of any that it has. Its memory is not copied.
-Owned<GstBuffer> with_meta(Owned<GstBuffer> buffer, const GstStructure* fields);
+Handle<GstBuffer> with_meta(Handle<GstBuffer> buffer, const GstStructure* fields);
 
 // What there is to draw of a buffer's meta, if it has one.
 std::optional<vision::Annotation> annotation_of(GstBuffer* buffer);

@@ -13,15 +13,15 @@ bool takes(GstPad* src_pad, GstCaps* caps) {
 
 std::shared_ptr<GstEvent> share(GstEvent* event) { return {gst_event_ref(event), Unref()}; }
 
-Owned<GstCaps> any_readings() { return own(gst_caps_new_empty_simple(kReadingsCaps)); }
+Handle<GstCaps> any_readings() { return own(gst_caps_new_empty_simple(kReadingsCaps)); }
 
 // What the peer of `other` allows of `possible`, in its order of preference.
-Owned<GstCaps> allowed_by(GstPad* other, GstCaps* possible) {
+Handle<GstCaps> allowed_by(GstPad* other, GstCaps* possible) {
   const auto allowed = own(gst_pad_peer_query_caps(other, nullptr));
   return own(gst_caps_intersect_full(allowed.get(), possible, GST_CAPS_INTERSECT_FIRST));
 }
 
-bool answer(GstQuery* query, Owned<GstCaps> caps) {
+bool answer(GstQuery* query, Handle<GstCaps> caps) {
   GstCaps* filter = nullptr;
   gst_query_parse_caps(query, &filter);
   if (filter != nullptr) {
@@ -67,7 +67,7 @@ void CongestionPads::release_pad(GstPad* pad) {
   gst_element_remove_pad(gst(), pad);
 }
 
-Owned<GstPad> CongestionPads::readings_pad() const {
+Handle<GstPad> CongestionPads::readings_pad() const {
   return own(gst_element_get_static_pad(gst(), kReadingsPad));
 }
 
@@ -108,7 +108,7 @@ GstFlowReturn CongestionPads::post(QueuedOutlet::Step step) {
   return is_released ? GST_FLOW_NOT_LINKED : flow;
 }
 
-GstFlowReturn CongestionPads::push(Owned<GstBuffer> input, Owned<GstBuffer> readings) {
+GstFlowReturn CongestionPads::push(Handle<GstBuffer> input, Handle<GstBuffer> readings) {
   GstFlowReturn second = readings_pad() ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
   if (readings) {
     const std::shared_ptr<GstBuffer> shared(gst_buffer_ref(readings.get()), Unref());
@@ -121,7 +121,7 @@ GstFlowReturn CongestionPads::push(Owned<GstBuffer> input, Owned<GstBuffer> read
   return first;
 }
 
-bool CongestionPads::on_event(Owned<GstEvent> event) {
+bool CongestionPads::on_event(Handle<GstEvent> event) {
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_STREAM_START:
       gst_event_parse_group_id(event.get(), &group_);
@@ -157,7 +157,7 @@ bool CongestionPads::on_event(Owned<GstEvent> event) {
   return Filter::on_event(std::move(event));
 }
 
-bool CongestionPads::on_flush_event(Owned<GstEvent> event) {
+bool CongestionPads::on_flush_event(Handle<GstEvent> event) {
   if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) segment_.reset();
   if (const auto pad = readings_pad()) {
     QueuedOutlet::of(pad.get()).flush(own(gst_event_ref(event.get())));

@@ -26,16 +26,16 @@ class CongestionPads : public Filter {
   bool upstream_is_live() const;
   bool wants_readings() const { return !passes_through_ || readings_pad() != nullptr; }
   // Either may be null. `input` goes on only when passing through.
-  GstFlowReturn push(Owned<GstBuffer> input, Owned<GstBuffer> readings);
+  GstFlowReturn push(Handle<GstBuffer> input, Handle<GstBuffer> readings);
 
-  bool on_event(Owned<GstEvent> event) override;
+  bool on_event(Handle<GstEvent> event) override;
   bool on_sink_query(GstQuery* query) override;
   bool on_src_query(GstQuery* query) override;
 
  private:
-  Owned<GstPad> readings_pad() const;
+  Handle<GstPad> readings_pad() const;
   GstFlowReturn post(QueuedOutlet::Step step);
-  bool on_flush_event(Owned<GstEvent> event);
+  bool on_flush_event(Handle<GstEvent> event);
 
   std::atomic<bool> passes_through_ = false;
   std::optional<Timing> timing_;

@@ -9,17 +9,15 @@
 #include "elements/vision/elements.h"
 #include "elements/vision/raw_video.h"
 
+namespace ldv {
+LDV_RELEASED_BY(GstVideoOverlayComposition, gst_video_overlay_composition_unref);
+}
+
 namespace ldv::gst {
 namespace {
 
 struct OverlaySettings {
   bool show_road = true;
-};
-
-struct UnrefComposition {
-  void operator()(GstVideoOverlayComposition* composition) const {
-    gst_video_overlay_composition_unref(composition);
-  }
 };
 
 class Overlay : public Configured<Element, OverlaySettings> {
@@ -85,7 +83,7 @@ class Overlay : public Configured<Element, OverlaySettings> {
 
   GstVideoInfo info_{};
   std::optional<vision::Annotation> drawn_;
-  std::unique_ptr<GstVideoOverlayComposition, UnrefComposition> composition_;
+  Handle<GstVideoOverlayComposition> composition_;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ GstFlowReturn QueuedOutlet::post(Step step) {
   return flow_;
 }
 
-void QueuedOutlet::flush(Owned<GstEvent> event) {
+void QueuedOutlet::flush(Handle<GstEvent> event) {
   GstPad* pad = outlet_.pad();
   const bool begins = GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_START;
   gst_pad_push_event(pad, gst_event_ref(event.get()));

@@ -24,7 +24,7 @@ class QueuedOutlet {
   // Has the pad's thread take `step`. Waits while many are queued, and returns the last flow.
   GstFlowReturn post(Step step);
   // For FLUSH_START and FLUSH_STOP.
-  void flush(Owned<GstEvent> event);
+  void flush(Handle<GstEvent> event);
 
  private:
   QueuedOutlet(GstPad* pad, Element& element) : element_(element), outlet_(pad) {}

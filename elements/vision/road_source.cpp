@@ -70,7 +70,7 @@ class RoadSource : public Configured<Source, RoadSettings> {
   void stop() override { camera_.reset(); }
 
  private:
-  Owned<GstCaps> choose_caps(Owned<GstCaps> allowed) override {
+  Handle<GstCaps> choose_caps(Handle<GstCaps> allowed) override {
     auto caps = own(gst_caps_copy_nth(allowed.get(), 0));
     GstStructure* format = gst_caps_get_structure(caps.get(), 0);
     gst_structure_fixate_field_nearest_int(format, "width", 640);
@@ -82,7 +82,7 @@ class RoadSource : public Configured<Source, RoadSettings> {
     return gst_video_info_from_caps(&info_, caps.get()) ? std::move(caps) : nullptr;
   }
 
-  GstFlowReturn create(Owned<GstBuffer>& buffer) override {
+  GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     if (!camera_) return GST_FLOW_FLUSHING;
     const RoadSettings road = settings();
     const simulation::Traffic oncoming{

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "delivery/state_bytes.h"
+#include "core/archive.h"
 
 namespace ldv::alert {
 namespace {
 
-constexpr std::string_view kMagic = "LDVUSUAL";
-constexpr std::uint32_t kVersion = 1;
+constexpr ArchiveFormat kBaselineFormat = {"LDVUSUAL", 1, "a baseline"};
 
 // The difference, without the digits that are only an artefact of binary: 0.7 - 0.4 is 0.3.
 double difference(double value, double usual) {
@@ -72,24 +71,21 @@ void Baseline::make_room() {
 }
 
 std::string Baseline::save() const {
-  std::string out(kMagic);
-  put(out, kVersion);
-  put(out, static_cast<std::uint32_t>(sources_.size()));
+  ArchiveWriter archive(kBaselineFormat);
+  archive.put(static_cast<std::uint32_t>(sources_.size()));
   for (const auto& [name, source] : sources_) {
-    put_text(out, name);
-    source.profile.save(out);
+    archive.put_bytes(name);
+    source.profile.save(archive);
   }
-  return out;
+  return std::move(archive).finish();
 }
 
 void Baseline::load(std::string_view bytes) {
-  if (take(bytes, kMagic.size()) != kMagic || get<std::uint32_t>(bytes) != kVersion) {
-    throw Error(Error::Kind::kInput, "it is no baseline of version 1");
-  }
+  ArchiveReader archive(bytes, kBaselineFormat);
   std::unordered_map<std::string, Source> sources;
-  for (auto left = get<std::uint32_t>(bytes); left > 0; --left) {
-    const std::string name = get_text(bytes);
-    sources[name] = {Profile::load(bytes), ++readings_};
+  for (auto left = archive.get<std::uint32_t>(); left > 0; --left) {
+    const std::string name(archive.get_bytes());
+    sources[name] = {Profile::load(archive), ++readings_};
   }
   sources_ = std::move(sources);
 }

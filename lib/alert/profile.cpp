@@ -6,8 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "delivery/state_bytes.h"
-
 namespace ldv::alert {
 namespace {
 
@@ -98,26 +96,24 @@ std::optional<double> Profile::usual() const {
   return as_written(robust_mean(same_weekday.empty() ? same_kind : same_weekday));
 }
 
-void Profile::save(std::string& out) const {
-  put(out, quarter_);
-  put(out, static_cast<std::uint8_t>(values_.size()));
-  for (const float value : values_) put(out, value);
-  put(out, static_cast<std::uint8_t>(days_.size()));
-  for (const Day& day : days_) put(out, day);
+void Profile::save(ArchiveWriter& archive) const {
+  archive.put(quarter_);
+  archive.put(static_cast<std::uint8_t>(values_.size()));
+  for (const float value : values_) archive.put(value);
+  archive.put(static_cast<std::uint8_t>(days_.size()));
+  for (const Day& day : days_) archive.put(day);
 }
 
-Profile Profile::load(std::string_view& bytes) {
+Profile Profile::load(ArchiveReader& archive) {
   Profile profile;
-  profile.quarter_ = get<std::int64_t>(bytes);
-  profile.values_.resize(get<std::uint8_t>(bytes));
-  for (float& value : profile.values_) value = get<float>(bytes);
-  profile.days_.resize(get<std::uint8_t>(bytes));
-  for (Day& day : profile.days_) day = get<Day>(bytes);
+  profile.quarter_ = archive.get<std::int64_t>(-kMaxTime, kMaxTime);
+  profile.values_.resize(archive.get<std::uint8_t>());
+  for (float& value : profile.values_) value = archive.get<float>();
+  profile.days_.resize(archive.get<std::uint8_t>());
+  for (Day& day : profile.days_) day = archive.get<Day>();
   const auto is_finite = [](float value) { return std::isfinite(value); };
-  if (profile.quarter_ < -kMaxTime || profile.quarter_ > kMaxTime ||
-      profile.values_.size() >= kMostValues || !std::ranges::all_of(profile.values_, is_finite)) {
-    refuse_state();
-  }
+  ArchiveReader::require(profile.values_.size() < kMostValues &&
+                         std::ranges::all_of(profile.values_, is_finite));
   profile.usual_ = profile.usual();
   return profile;
 }

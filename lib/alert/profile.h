@@ -4,10 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
+#include "core/archive.h"
 #include "core/time.h"
 
 namespace ldv::alert {
@@ -21,9 +20,9 @@ class Profile {
   // What earlier days say about this time, if anything. Then learns `value`, if it is finite.
   std::optional<double> observe(Time local, double value);
 
-  void save(std::string& out) const;
+  void save(ArchiveWriter& archive) const;
   // Takes its bytes from the front. Throws if they are damaged.
-  static Profile load(std::string_view& bytes);
+  static Profile load(ArchiveReader& archive);
 
  private:
   static constexpr std::size_t kQuarters = 96;

@@ -30,8 +30,8 @@ bool is_final_refusal(const http::Response& response) {
 
 }  // namespace
 
-Webhook::Webhook(http::Request request, http::TlsOptions tls,
-                 std::optional<delivery::StateFile> file, delivery::Outbox& outbox, Tally& tally)
+Webhook::Webhook(http::Request request, http::TlsOptions tls, std::optional<StateFile> file,
+                 delivery::Outbox& outbox, Tally& tally)
     : request_(std::move(request)),
       server_(server_of(request_.url)),
       outbox_(outbox),

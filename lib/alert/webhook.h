@@ -12,7 +12,7 @@ class Webhook {
  public:
   // `request` is all but the body. Throws if its URL is no HTTP address.
   // With `file`, what has not been delivered is kept there for the next run.
-  Webhook(http::Request request, http::TlsOptions tls, std::optional<delivery::StateFile> file,
+  Webhook(http::Request request, http::TlsOptions tls, std::optional<StateFile> file,
           delivery::Outbox& outbox, Tally& tally);
   Webhook(const Webhook&) = delete;
   Webhook& operator=(const Webhook&) = delete;

@@ -14,7 +14,6 @@ camera_lib = static_library(
   'pattern.cpp',
   'polling/fleet.cpp',
   'polling/http_poll.cpp',
-  'polling/job_pool.cpp',
   'polling/mjpeg.cpp',
   'polling/outbox.cpp',
   'polling/playlist.cpp',

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "camera/words.h"
+#include "core/picture_type.h"
 
 namespace ldv::camera {
 namespace {
@@ -33,9 +34,8 @@ std::string text_head(std::string_view bytes) {
 }  // namespace
 
 Content sniff(std::string_view bytes) {
-  if (bytes.starts_with("\xff\xd8")) return Content::kJpeg;
-  if (has_at(bytes, 0, {"\x89PNG", "GIF8"}) || has_at(bytes, 8, {"WEBP"})) {
-    return Content::kOtherPicture;
+  if (const PictureType type = picture_type(bytes); type != PictureType::kNone) {
+    return type == PictureType::kJpeg ? Content::kJpeg : Content::kOtherPicture;
   }
   if (is_video(bytes)) return Content::kVideo;
   const std::string head = text_head(bytes);

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <utility>
 
+#include "core/handle.h"
 #include "format/record.h"
 #include "http/url.h"
 
@@ -144,7 +145,7 @@ void check_name(const std::string& name, const char* setting) {
 }
 
 std::string unique_name() {
-  const std::unique_ptr<gchar, decltype(&g_free)> name(g_uuid_string_random(), g_free);
+  const Handle<char> name(g_uuid_string_random());
   return name.get();
 }
 

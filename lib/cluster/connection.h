@@ -11,7 +11,23 @@
 
 #include "cluster/server_options.h"
 #include "core/error.h"
+#include "core/handle.h"
 #include "core/time.h"
+
+namespace ldv {
+
+LDV_RELEASED_BY(natsConnection, natsConnection_Destroy);
+LDV_RELEASED_BY(natsOptions, natsOptions_Destroy);
+LDV_RELEASED_BY(natsSubscription, natsSubscription_Destroy);
+LDV_RELEASED_BY(natsMsg, natsMsg_Destroy);
+LDV_RELEASED_BY(jsCtx, jsCtx_Destroy);
+LDV_RELEASED_BY(jsStreamInfo, jsStreamInfo_Destroy);
+LDV_RELEASED_BY(jsConsumerInfo, jsConsumerInfo_Destroy);
+LDV_RELEASED_BY(jsMsgMetaData, jsMsgMetaData_Destroy);
+LDV_RELEASED_BY(kvStore, kvStore_Destroy);
+LDV_RELEASED_BY(kvEntry, kvEntry_Destroy);
+
+}  // namespace ldv
 
 namespace ldv::cluster {
 
@@ -20,21 +36,6 @@ class Outage : public Error {
  public:
   explicit Outage(const std::string& message) : Error(Kind::kRead, message) {}
 };
-
-struct Destroy {
-  void operator()(natsConnection* connection) const { natsConnection_Destroy(connection); }
-  void operator()(natsOptions* options) const { natsOptions_Destroy(options); }
-  void operator()(natsSubscription* subscription) const { natsSubscription_Destroy(subscription); }
-  void operator()(natsMsg* message) const { natsMsg_Destroy(message); }
-  void operator()(jsCtx* context) const { jsCtx_Destroy(context); }
-  void operator()(jsStreamInfo* info) const { jsStreamInfo_Destroy(info); }
-  void operator()(jsConsumerInfo* info) const { jsConsumerInfo_Destroy(info); }
-  void operator()(jsMsgMetaData* data) const { jsMsgMetaData_Destroy(data); }
-  void operator()(kvStore* store) const { kvStore_Destroy(store); }
-  void operator()(kvEntry* entry) const { kvEntry_Destroy(entry); }
-};
-template <typename T>
-using Handle = std::unique_ptr<T, Destroy>;
 
 // Throws unless `status` is NATS_OK: an Outage if trying again may help. `doing` follows "cannot".
 void check(natsStatus status, std::string_view doing, jsErrCode code = {});

@@ -1,28 +1,20 @@
-// Scoped holders of GLib's objects, errors and contexts.
+// Scoped holders of GIO's errors, sources and contexts.
 #pragma once
 
 #include <gio/gio.h>
 
-#include <memory>
 #include <string>
+
+#include "core/handle.h"
 
 namespace ldv {
 
-struct Release {
-  void operator()(GError* error) const { g_error_free(error); }
-  void operator()(GMainContext* context) const { g_main_context_unref(context); }
-  void operator()(GSource* source) const {
-    g_source_destroy(source);
-    g_source_unref(source);
-  }
-  template <typename Object>
-  void operator()(Object* object) const {
-    g_object_unref(object);
-  }
-};
-
-template <typename T>
-using Handle = std::unique_ptr<T, Release>;
+inline void remove_source(GSource* source) {
+  g_source_destroy(source);
+  g_source_unref(source);
+}
+LDV_RELEASED_BY(GSource, remove_source);
+LDV_RELEASED_BY(GMainContext, g_main_context_unref);
 
 // Where a GLib function puts its error.
 class Failure {

@@ -1,9 +1,17 @@
-core_deps = [abseil_deps, threads_dep, dependency('glib-2.0', include_type: 'system')]
+core_deps = [
+  abseil_deps,
+  threads_dep,
+  dependency('gobject-2.0', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
+]
 core_lib = static_library(
   'ldv-core',
+  'archive.cpp',
   'files.cpp',
   'shared_text.cpp',
+  'state_file.cpp',
   'tally.cpp',
+  'thread_pool.cpp',
   'value.cpp',
   dependencies: core_deps,
   kwargs: lib_defaults,

@@ -5,7 +5,6 @@ delivery_lib = static_library(
   'items.cpp',
   'outbox.cpp',
   'spool.cpp',
-  'state_file.cpp',
   'template.cpp',
   dependencies: delivery_deps,
   kwargs: lib_defaults,

@@ -1,21 +1,19 @@
 #include "delivery/spool.h"
 
-#include "delivery/state_bytes.h"
+#include "core/archive.h"
 
 namespace ldv::delivery {
 namespace {
 
-constexpr std::string_view kMagic = "LDVSPOOL";
-constexpr std::uint32_t kVersion = 1;
+constexpr ArchiveFormat kSpoolFormat = {"LDVSPOOL", 1, "a queue of messages"};
 constexpr std::chrono::microseconds kPausePerByte{5};
 
 std::vector<Message> read_messages(std::string_view bytes) {
-  if (take(bytes, kMagic.size()) != kMagic || get<std::uint32_t>(bytes) != kVersion) {
-    throw Error(Error::Kind::kInput, "it is no queue of version 1");
-  }
+  ArchiveReader archive(bytes, kSpoolFormat);
   std::vector<Message> messages;
-  for (auto left = get<std::uint32_t>(bytes); left > 0; --left) {
-    messages.push_back({.subject = get_text(bytes), .body = get_text(bytes)});
+  for (auto left = archive.get<std::uint32_t>(); left > 0; --left) {
+    messages.push_back(
+        {.subject = std::string(archive.get_bytes()), .body = std::string(archive.get_bytes())});
     // A change of a view has no subject, and no later one stands for it.
     if (messages.back().subject.empty()) messages.back().subject = std::to_string(left);
   }
@@ -42,13 +40,13 @@ void Spool::save(const Message* taken) {
   std::vector<Message> messages = outbox_.waiting();
   if (taken != nullptr) messages.insert(messages.begin(), *taken);
   if (messages.empty() && !holds_messages_) return;
-  std::string bytes(kMagic);
-  put(bytes, kVersion);
-  put(bytes, static_cast<std::uint32_t>(messages.size()));
+  ArchiveWriter archive(kSpoolFormat);
+  archive.put(static_cast<std::uint32_t>(messages.size()));
   for (const Message& message : messages) {
-    put_text(bytes, message.subject);
-    put_text(bytes, message.body);
+    archive.put_bytes(message.subject);
+    archive.put_bytes(message.body);
   }
+  const std::string bytes = std::move(archive).finish();
   next_save_ = std::chrono::steady_clock::now() + kPausePerByte * bytes.size();
   if (!file_.save(bytes)) return;
   holds_messages_ = !messages.empty();

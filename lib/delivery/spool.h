@@ -1,8 +1,8 @@
 // Keeps on disk the messages that a receiver has not taken, so that a restart does not lose them.
 #pragma once
 
+#include "core/state_file.h"
 #include "delivery/outbox.h"
-#include "delivery/state_file.h"
 
 namespace ldv::delivery {
 

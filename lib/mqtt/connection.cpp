@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/handle.h"
 #include "delivery/outbox.h"
 #include "format/record.h"
 
@@ -63,7 +64,7 @@ http::Url checked_url(const BrokerSpec& spec) {
 
 // A broker need only accept 1 to 23 letters and digits (MQTT 3.1.1, 3.1.3.1).
 std::string new_client_id() {
-  const std::unique_ptr<gchar, decltype(&g_free)> uuid(g_uuid_string_random(), g_free);
+  const Handle<char> uuid(g_uuid_string_random());
   std::string id = std::string("ldv") + uuid.get();
   std::erase(id, '-');
   return id.substr(0, 23);
@@ -170,8 +171,7 @@ std::string Connection::serve() {
   answer_.reset();
   logged_error_.clear();
   status_id_ = 0;
-  const std::unique_ptr<mosquitto, void (*)(mosquitto*)> client(
-      mosquitto_new(client_id_.c_str(), true, this), mosquitto_destroy);
+  const Handle<mosquitto, mosquitto_destroy> client(mosquitto_new(client_id_.c_str(), true, this));
   client_ = client.get();
   int status = client ? configure() : MOSQ_ERR_NOMEM;
   const auto deadline = Clock::now() + kConnectTimeout;

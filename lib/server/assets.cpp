@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "core/handle.h"
+
 // Made by glib-compile-resources.
 extern "C" GResource* ldv_assets_get_resource();
 
@@ -27,10 +29,8 @@ const char* type_of(std::string_view name) {
 
 std::optional<http::ServerResponse> asset(const std::string& name,
                                           const http::ServerRequest& request) {
-  const std::unique_ptr<GBytes, void (*)(GBytes*)> bytes(
-      g_resource_lookup_data(ldv_assets_get_resource(), ("/ldv/" + name).c_str(),
-                             G_RESOURCE_LOOKUP_FLAGS_NONE, nullptr),
-      g_bytes_unref);
+  const Handle<GBytes, g_bytes_unref> bytes(g_resource_lookup_data(
+      ldv_assets_get_resource(), ("/ldv/" + name).c_str(), G_RESOURCE_LOOKUP_FLAGS_NONE, nullptr));
   if (!bytes) return std::nullopt;
   const std::string_view text(static_cast<const char*>(g_bytes_get_data(bytes.get(), nullptr)),
                               g_bytes_get_size(bytes.get()));

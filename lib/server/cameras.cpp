@@ -2,16 +2,25 @@
 
 #include <png.h>
 
+#include "core/picture_type.h"
+
 namespace ldv::server {
 namespace {
 
 // Null for anything else, such as SVG, which a browser would run.
 const char* type_of(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
-  if (bytes.starts_with("\x89PNG")) return "image/png";
-  if (bytes.starts_with("GIF8")) return "image/gif";
-  if (bytes.starts_with("RIFF") && bytes.find("WEBP") == 8) return "image/webp";
-  return nullptr;
+  switch (picture_type(bytes)) {
+    case PictureType::kJpeg:
+      return "image/jpeg";
+    case PictureType::kPng:
+      return "image/png";
+    case PictureType::kGif:
+      return "image/gif";
+    case PictureType::kWebp:
+      return "image/webp";
+    default:
+      return nullptr;
+  }
 }
 
 std::optional<Cameras::File> encode(const camera::VideoFrame& frame) {

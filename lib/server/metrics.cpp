@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "core/handle.h"
+
 namespace ldv::server {
 namespace {
 
@@ -21,8 +23,7 @@ class Exposition {
   void sample(double value) { text_ += name_ + ' ' + to_text(value) + '\n'; }
 
   void sample(const char* label, const std::string& text, double value) {
-    const std::unique_ptr<gchar, void (*)(gpointer)> valid(
-        g_utf8_make_valid(text.data(), std::ssize(text)), g_free);
+    const Handle<char> valid(g_utf8_make_valid(text.data(), std::ssize(text)));
     // Names that differ only in bytes that are not UTF-8 would be one series twice.
     if (valid.get() != text && !repaired_.emplace(valid.get()).second) return;
     text_ += name_ + '{' + label + "=\"";

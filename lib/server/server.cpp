@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "core/handle.h"
 #include "http/http_server.h"
 #include "http/listening_socket.h"
 #include "server/routes.h"
@@ -31,7 +32,7 @@ struct Place {
 Place place_of(GSocket* socket) {
   const Handle<GSocketAddress> place(g_socket_get_local_address(socket, nullptr));
   GInetAddress* address = g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(place.get()));
-  const std::unique_ptr<gchar, void (*)(gpointer)> text(g_inet_address_to_string(address), g_free);
+  const Handle<char> text(g_inet_address_to_string(address));
   const std::string host = g_inet_address_get_is_any(address) ? "localhost" : text.get();
   const int port = g_inet_socket_address_get_port(G_INET_SOCKET_ADDRESS(place.get()));
   return {"http://" + (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' +

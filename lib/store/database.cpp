@@ -40,8 +40,7 @@ bool DatabaseError::is_in_statement() const {
          code_ == SQLITE_TOOBIG || code_ == SQLITE_RANGE;
 }
 
-Database::Database(std::string path, Access access)
-    : path_(std::move(path)), access_(access), handle_(nullptr, sqlite3_close_v2) {
+Database::Database(std::string path, Access access) : path_(std::move(path)), access_(access) {
   if (std::error_code error;
       access == Access::kRead && !std::filesystem::exists(path_, error) && !error) {
     throw Error(Error::Kind::kNotFound, "the database \"" + path_ + "\" does not exist.");
@@ -83,8 +82,7 @@ void Database::fail() const {
                       handle_.get());
 }
 
-Statement::Statement(Database& database, const std::string& text)
-    : database_(database), handle_(nullptr, sqlite3_finalize) {
+Statement::Statement(Database& database, const std::string& text) : database_(database) {
   sqlite3_stmt* handle = nullptr;
   if (sqlite3_prepare_v2(database.handle_.get(), text.c_str(), -1, &handle, nullptr) != SQLITE_OK) {
     database.fail();

@@ -1,6 +1,8 @@
 // A connection to an SQLite file, its statements and its transactions. Failures are ldv::Error.
 #pragma once
 
+#include <sqlite3.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,11 +10,9 @@
 #include <string_view>
 
 #include "core/error.h"
+#include "core/handle.h"
 #include "core/time.h"
 #include "store/cell.h"
-
-struct sqlite3;
-struct sqlite3_stmt;
 
 namespace ldv::store {
 
@@ -60,7 +60,7 @@ class Database {
 
   std::string path_;
   Access access_;
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  Handle<sqlite3, sqlite3_close_v2> handle_;
 };
 
 class Statement {
@@ -102,7 +102,7 @@ class Statement {
 
  private:
   Database& database_;
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+  Handle<sqlite3_stmt, sqlite3_finalize> handle_;
 };
 
 // Rolls back unless it is committed. On a database that is open for writing it takes the lock at

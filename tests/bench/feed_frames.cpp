@@ -11,13 +11,10 @@
 
 namespace {
 
-using ldv::gst::own;
-using ldv::gst::Owned;
-
 constexpr int kRate = 30;
 constexpr int kPictures = 40;  // More than fit in a processor's cache.
 
-Owned<GstElement> start(const std::string& description) {
+Handle<GstElement> start(const std::string& description) {
   GError* error = nullptr;
   auto pipeline = own(gst_parse_launch(description.c_str(), &error));
   if (error != nullptr) {
@@ -28,13 +25,13 @@ Owned<GstElement> start(const std::string& description) {
   return pipeline;
 }
 
-std::vector<Owned<GstSample>> film(const std::string& format) {
+std::vector<Handle<GstSample>> film(const std::string& format) {
   const auto pipeline = start(
       "ldvroadsrc density=0.5 speed=40 ! video/x-raw,width=1920,height=1080,framerate=5/1 ! "
       "videoconvert ! video/x-raw,format=" +
       format + " ! appsink name=out sync=false max-buffers=1");
   const auto sink = own(gst_bin_get_by_name(GST_BIN(pipeline.get()), "out"));
-  std::vector<Owned<GstSample>> samples;
+  std::vector<Handle<GstSample>> samples;
   for (int i = 0; i < kPictures; ++i) {
     GstSample* sample = nullptr;
     g_signal_emit_by_name(sink.get(), "pull-sample", &sample);

@@ -4,9 +4,9 @@
 #include "alert/baseline.h"
 #include "alert/saved_alerts.h"
 #include "cluster/leases.h"
+#include "core/archive.h"
 #include "tests/fuzz/fuzzer.h"
 #include "vision/image/decode.h"
-#include "vision/stills/archive.h"
 #include "vision/stills/scene.h"
 
 namespace ldv::fuzz {
@@ -25,7 +25,7 @@ vision::LumaPlane a_picture(int number) {
 // A real state is far larger than an input. So the input is a list of its bytes to change: three
 // for the place, and one for the value.
 void load_changed_scene(std::span<const std::uint8_t> changes) {
-  static const std::vector<std::uint8_t> saved = [] {
+  static const std::string saved = [] {
     vision::Scene scene;
     for (int number = 0; number < 8; ++number) scene.observe(a_picture(number).view(), number * 30);
     return scene.save();
@@ -36,7 +36,7 @@ void load_changed_scene(std::span<const std::uint8_t> changes) {
   for (; changes.size() >= 4; changes = changes.subspan(4)) {
     body[(changes[0] + changes[1] * 0x100U + changes[2] * 0x10000U) % body.size()] = changes[3];
   }
-  vision::ArchiveWriter archive(1);
+  ArchiveWriter archive({"LDVSCENE", 1, "a scene", true});
   for (const std::uint8_t byte : body) archive.put(byte);
   vision::Scene scene;
   scene.load(std::move(archive).finish());

@@ -7,8 +7,6 @@
 namespace ldv::test {
 namespace {
 
-using gst::own;
-
 // How often a wait looks at the bus for an error. The test's own timeout ends one that hangs.
 constexpr GstClockTime kGlance = 50 * GST_MSECOND;
 
@@ -96,7 +94,7 @@ const std::vector<std::string>& Pipeline::warnings() {
   return warnings_;
 }
 
-void Pipeline::push(const char* appsrc, gst::Owned<GstBuffer> buffer) const {
+void Pipeline::push(const char* appsrc, Handle<GstBuffer> buffer) const {
   gst_app_src_push_buffer(GST_APP_SRC((*this)[appsrc]), buffer.release());
 }
 
@@ -108,7 +106,7 @@ void Pipeline::end(const char* appsrc) const {
   gst_app_src_end_of_stream(GST_APP_SRC((*this)[appsrc]));
 }
 
-gst::Owned<GstBuffer> Pipeline::pull(const char* appsink) {
+Handle<GstBuffer> Pipeline::pull(const char* appsink) {
   GstAppSink* sink = GST_APP_SINK((*this)[appsink]);
   while (true) {
     if (const auto sample = own(gst_app_sink_try_pull_sample(sink, kGlance))) {

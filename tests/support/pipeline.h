@@ -40,11 +40,11 @@ class Pipeline {
   const std::vector<std::string>& warnings();
 
   // For an appsrc, with a buffer from to_buffer() or of bytes.
-  void push(const char* appsrc, gst::Owned<GstBuffer> buffer) const;
+  void push(const char* appsrc, Handle<GstBuffer> buffer) const;
   void push_bytes(const char* appsrc, std::string_view bytes) const;
   void end(const char* appsrc) const;
   // The next buffer at an appsink, or null at the end of the stream.
-  gst::Owned<GstBuffer> pull(const char* appsink);
+  Handle<GstBuffer> pull(const char* appsink);
   // All the bytes that reach an appsink until the end of the stream.
   std::string pull_bytes(const char* appsink);
 
@@ -52,8 +52,8 @@ class Pipeline {
   // Reads the bus for up to `timeout`. Throws an error message.
   void read_bus(GstClockTime timeout);
 
-  gst::Owned<GstElement> pipeline_;
-  gst::Owned<GstClock> clock_;
+  Handle<GstElement> pipeline_;
+  Handle<GstClock> clock_;
   std::vector<std::string> warnings_;
   bool ended_ = false;
 };

@@ -12,8 +12,6 @@
 namespace ldv::tools::run {
 namespace {
 
-using gst::own;
-
 constexpr Time kLookEvery = kSecond / 20;
 constexpr Time kFirstPause = kSecond / 4;
 constexpr unsigned kMostDoublings = 7;

@@ -32,7 +32,7 @@ class Flow {
     std::vector<std::size_t> inputs;  // Places of connections.
     std::vector<std::size_t> outputs;
     std::shared_ptr<Pipe> pipe;  // Null between a failure and the restart.
-    gst::Owned<GstCaps> takes;
+    Handle<GstCaps> takes;
     // For the main thread alone.
     bool ended = false;
     unsigned failures = 0;  // In a row.

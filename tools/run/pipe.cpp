@@ -7,8 +7,6 @@
 namespace ldv::tools::run {
 namespace {
 
-using gst::own;
-
 constexpr guint64 kBuffersOnTheWay = 16;
 
 [[noreturn]] void refuse(const PipeSpec& spec, const std::string& fault) {
@@ -37,7 +35,7 @@ void set_service_level(GstElement* scaler, const PipeSpec& spec) {
   }
 }
 
-gst::Owned<GstCaps> caps_at(GstElement* body, const char* name, bool wanted, const PipeSpec& spec) {
+Handle<GstCaps> caps_at(GstElement* body, const char* name, bool wanted, const PipeSpec& spec) {
   const auto pad = own(gst_element_get_static_pad(body, name));
   const std::string end = name == std::string_view("src") ? "output" : "input";
   if (wanted && !pad) refuse(spec, "has a connection, but no open " + end + " for it.");

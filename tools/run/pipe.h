@@ -29,11 +29,11 @@ class Pipe {
  private:
   GstElement* add(const char* factory);
 
-  gst::Owned<GstElement> pipeline_;
+  Handle<GstElement> pipeline_;
   std::vector<GstAppSrc*> inputs_;
   GstAppSink* output_ = nullptr;
-  gst::Owned<GstCaps> takes_;
-  gst::Owned<GstCaps> gives_;
+  Handle<GstCaps> takes_;
+  Handle<GstCaps> gives_;
 };
 
 }  // namespace ldv::tools::run

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/error.h"
+#include "core/handle.h"
 #include "core/value.h"
 #include "elements/base/handles.h"
 #include "format/time/times.h"
@@ -59,13 +60,12 @@ void check(const Values& values) {
 std::string default_state_dir(const std::string& cameras) {
   if (const char* given = g_getenv("STATE_DIRECTORY")) return given;  // By systemd.
   const auto digest =
-      gst::own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, http::redact(cameras).c_str(), -1));
+      own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, http::redact(cameras).c_str(), -1));
   return state_home() + '/' + std::string(digest.get(), 12);
 }
 
 std::string system_timezone() {
-  const std::unique_ptr<GTimeZone, void (*)(GTimeZone*)> zone(g_time_zone_new_local(),
-                                                              g_time_zone_unref);
+  const Handle<GTimeZone, g_time_zone_unref> zone(g_time_zone_new_local());
   std::string name = g_time_zone_get_identifier(zone.get());
   if (name.starts_with(':')) name.erase(0, 1);
   try {

@@ -55,9 +55,8 @@ int run(const Request& request) {
   }
   run_pipeline(line, [&](GstBin* pipeline) {
     gchar* uri = nullptr;
-    g_object_get(gst::own(gst_bin_get_by_name(pipeline, watch::kDashboard)).get(), "uri", &uri,
-                 nullptr);
-    std::fprintf(stderr, "The dashboard is at %s\nState is kept in %s\n", gst::own(uri).get(),
+    g_object_get(own(gst_bin_get_by_name(pipeline, watch::kDashboard)).get(), "uri", &uri, nullptr);
+    std::fprintf(stderr, "The dashboard is at %s\nState is kept in %s\n", own(uri).get(),
                  values.at("state-dir").c_str());
   });
   return 0;

@@ -10,6 +10,7 @@
 
 #include "camera/video.h"
 #include "camera/words.h"
+#include "core/handle.h"
 #include "core/value.h"
 
 namespace ldv::camera {
@@ -179,8 +180,7 @@ std::string decrypt(std::string_view bytes, std::string_view key, std::string_vi
   const auto in = [](std::string_view text) {
     return reinterpret_cast<const unsigned char*>(text.data());
   };
-  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> cipher(EVP_CIPHER_CTX_new(),
-                                                                               EVP_CIPHER_CTX_free);
+  const Handle<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher(EVP_CIPHER_CTX_new());
   std::string plain(bytes.size() + kBlock, '\0');
   auto* out = reinterpret_cast<unsigned char*>(plain.data());
   int size = 0;

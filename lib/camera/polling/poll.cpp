@@ -80,8 +80,8 @@ PollTools::PollTools(PollRules poll_rules, http::HttpClient& client, VideoBacken
       http(client),
       video(backend),
       now(std::move(clock)),
-      decoders(static_cast<int>(std::clamp(std::thread::hardware_concurrency(), 2U, 16U))),
-      streams(-1) {}
+      decoders(std::clamp(usable_processors(), 2U, 16U)),
+      streams(ThreadPool::kUnlimited) {}
 
 void PollTools::stop() {
   http.stop();
@@ -136,7 +136,7 @@ void Poll::then_fetch(http::Request request, std::function<void(http::Response)>
   };
 }
 
-void Poll::then_run(JobPool& pool, std::function<void()> step) {
+void Poll::then_run(ThreadPool& pool, std::function<void()> step) {
   launch_next_ = [this, &pool, step = std::move(step)] {
     pool.add([self = shared_from_this(), step] { self->take_step(step); });
   };

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "camera/entry.h"
-#include "camera/polling/job_pool.h"
 #include "camera/polling/schedule.h"
 #include "camera/video.h"
+#include "core/thread_pool.h"
 #include "http/http_client.h"
 
 namespace ldv::camera {
@@ -35,8 +35,8 @@ struct PollTools {
   http::HttpClient& http;
   VideoBackend& video;
   const std::function<Time()> now;
-  JobPool decoders;  // For clips and files.
-  JobPool streams;   // A thread for each stream that is being read.
+  ThreadPool decoders;  // For clips and files.
+  ThreadPool streams;   // A thread for each stream that is being read.
 };
 
 // What one poll of a camera leaves for the next.
@@ -78,7 +78,7 @@ class Poll : public std::enable_shared_from_this<Poll> {
   // is the camera's fault.
   virtual void begin() = 0;
   void then_fetch(http::Request request, std::function<void(http::Response)> step);
-  void then_run(JobPool& pool, std::function<void()> step);
+  void then_run(ThreadPool& pool, std::function<void()> step);
 
   void emit(Frame::Content content, Time time);
   void emit(Frame::Content content) { emit(std::move(content), tools_.now()); }

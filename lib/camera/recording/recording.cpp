@@ -11,6 +11,7 @@
 #include "camera/sniff.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/picture_type.h"
 #include "format/json/json_text.h"
 
 namespace ldv::camera {
@@ -46,7 +47,7 @@ struct Writer {
   std::string stem;
 
   void operator()(const Picture& picture) const {
-    const bool png = picture.bytes.starts_with("\x89PNG");
+    const bool png = picture_type(picture.bytes) == PictureType::kPng;
     write_file(stem + (picture.streamed ? ".video.jpg" : png ? ".png" : ".jpg"), picture.bytes);
   }
   void operator()(const VideoFrame& frame) const {

@@ -10,6 +10,7 @@
 
 #include "channel/mail/own_words.h"
 #include "core/gio.h"
+#include "core/handle.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
 
@@ -28,7 +29,7 @@ void start_gmime() {
 std::string text_or_none(const char* text) { return text == nullptr ? "" : text; }
 
 std::string take_text(char* text) {
-  const std::unique_ptr<char, decltype(&g_free)> owned(text, g_free);
+  const Handle<char> owned(text);
   return text_or_none(text);
 }
 
@@ -193,8 +194,8 @@ std::string write_message(const Outgoing& outgoing) {
   g_mime_message_add_mailbox(message.get(), GMIME_ADDRESS_TYPE_TO, nullptr, outgoing.to.c_str());
   g_mime_message_set_subject(message.get(), on_one_line(outgoing.subject).c_str(), "utf-8");
   g_mime_message_set_message_id(message.get(), outgoing.id.c_str());
-  const std::unique_ptr<GDateTime, decltype(&g_date_time_unref)> date(
-      g_date_time_new_from_unix_utc(outgoing.date / kSecond), g_date_time_unref);
+  const Handle<GDateTime, g_date_time_unref> date(
+      g_date_time_new_from_unix_utc(outgoing.date / kSecond));
   g_mime_message_set_date(message.get(), date.get());
 
   const bool answers = is_plain_id(outgoing.in_reply_to);
@@ -217,8 +218,7 @@ std::string write_message(const Outgoing& outgoing) {
   add_text(parts.get(), "html", outgoing.html);
   g_mime_message_set_mime_part(message.get(), GMIME_OBJECT(parts.get()));
 
-  const std::unique_ptr<GMimeFormatOptions, decltype(&g_mime_format_options_free)> options(
-      g_mime_format_options_new(), g_mime_format_options_free);
+  const Handle<GMimeFormatOptions, g_mime_format_options_free> options(g_mime_format_options_new());
   g_mime_format_options_set_newline_format(options.get(), GMIME_NEWLINE_FORMAT_DOS);
   return take_text(g_mime_object_to_string(object, options.get()));
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "core/handle.h"
 #include "format/record.h"
 
 namespace ldv::channel::mail {
@@ -60,11 +61,9 @@ bool ends_own_words(std::string_view line, std::string_view our_address) {
 }  // namespace
 
 std::string text_of_html(const std::string& html) {
-  const std::unique_ptr<xmlDoc, decltype(&xmlFreeDoc)> document(
-      htmlReadMemory(
-          html.data(), static_cast<int>(html.size()), nullptr, "UTF-8",
-          HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC),
-      xmlFreeDoc);
+  const Handle<xmlDoc, xmlFreeDoc> document(htmlReadMemory(
+      html.data(), static_cast<int>(html.size()), nullptr, "UTF-8",
+      HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC));
   std::string text;
   if (document) append_text(document->children, false, text);
   for (std::size_t at = 0; (at = text.find("\u00a0", at)) != std::string::npos;)

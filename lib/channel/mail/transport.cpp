@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "channel/mail/message.h"
+#include "core/handle.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
 #include "http/reach.h"
@@ -117,8 +118,7 @@ MailServer::Receipt MailServer::send(const std::string& to, std::string_view mes
   prepare(url_.path.size() > 1 ? ""
                                : (url_.path.empty() ? "/" : "") +
                                      settings_.from.substr(settings_.from.find('@') + 1));
-  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> recipients(
-      curl_slist_append(nullptr, to.c_str()), curl_slist_free_all);
+  const Handle<curl_slist, curl_slist_free_all> recipients(curl_slist_append(nullptr, to.c_str()));
   Upload upload{message,
                 std::chrono::steady_clock::now() + std::chrono::microseconds(settings_.timeout),
                 stop_};

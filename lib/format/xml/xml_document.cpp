@@ -10,18 +10,13 @@
 #include <unordered_map>
 
 #include "core/error.h"
+#include "core/handle.h"
 #include "format/limits.h"
 #include "format/xml/xml_census.h"
 
 namespace ldv::format {
 namespace {
 
-template <auto free>
-struct Freed {
-  void operator()(auto* object) const { free(object); }
-};
-template <typename T, auto free>
-using Handle = std::unique_ptr<T, Freed<free>>;
 using Document = Handle<xmlDoc, xmlFreeDoc>;
 
 std::string_view text_of(const xmlChar* text) {

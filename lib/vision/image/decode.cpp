@@ -16,6 +16,7 @@
 // (Keeps clang-format from sorting the two.)
 #include <jerror.h>
 
+#include "core/picture_type.h"
 #include "vision/image/grid.h"
 
 namespace ldv::vision {
@@ -181,18 +182,16 @@ std::optional<Fault> decode_webp(Bytes bytes, LumaPlane& luma) {
   return std::nullopt;
 }
 
-bool has(Bytes bytes, std::size_t offset, std::string_view mark) {
-  return bytes.size() >= offset + mark.size() &&
-         std::ranges::equal(bytes.subspan(offset, mark.size()), mark, {}, {},
-                            [](char c) { return static_cast<std::uint8_t>(c); });
+std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-std::string describe(Bytes bytes) {
+std::string describe(std::string_view bytes) {
   if (bytes.empty()) return "nothing";
-  if (has(bytes, 0, "<?xml")) return "an XML document";
-  if (has(bytes, 0, "<")) return "an HTML page or XML document";
-  if (has(bytes, 0, "{") || has(bytes, 0, "[")) return "a JSON document";
-  if (has(bytes, 0, "GIF8")) return "a GIF picture";
+  if (bytes.starts_with("<?xml")) return "an XML document";
+  if (bytes.starts_with('<')) return "an HTML page or XML document";
+  if (bytes.starts_with('{') || bytes.starts_with('[')) return "a JSON document";
+  if (picture_type(bytes) == PictureType::kGif) return "a GIF picture";
   return std::to_string(bytes.size()) + " bytes of something else";
 }
 
@@ -200,13 +199,14 @@ std::string describe(Bytes bytes) {
 
 std::optional<Fault> decode_luma(Bytes bytes, LumaPlane& luma) {
   // Scripts that serve pictures often print a byte-order mark or a blank line first.
-  if (has(bytes, 0, "\xEF\xBB\xBF")) bytes = bytes.subspan(3);
+  if (as_text(bytes).starts_with("\xEF\xBB\xBF")) bytes = bytes.subspan(3);
   while (!bytes.empty() && std::isspace(bytes.front()) != 0) bytes = bytes.subspan(1);
 
-  if (has(bytes, 0, "\xFF\xD8")) return JpegReader(bytes).read(luma);
-  if (has(bytes, 0, "\x89PNG")) return decode_png(bytes, luma);
-  if (has(bytes, 0, "RIFF") && has(bytes, 8, "WEBP")) return decode_webp(bytes, luma);
-  return corrupt("expected a JPEG, PNG or WebP picture, but got " + describe(bytes));
+  const PictureType type = picture_type(as_text(bytes));
+  if (type == PictureType::kJpeg) return JpegReader(bytes).read(luma);
+  if (type == PictureType::kPng) return decode_png(bytes, luma);
+  if (type == PictureType::kWebp) return decode_webp(bytes, luma);
+  return corrupt("expected a JPEG, PNG or WebP picture, but got " + describe(as_text(bytes)));
 }
 
 }  // namespace ldv::vision

@@ -9,7 +9,7 @@
 namespace ldv::vision {
 namespace {
 
-constexpr std::uint32_t kStateVersion = 1;
+constexpr ArchiveFormat kSensorFormat = {"LDVSCENE", 1, "a camera's saved state", true};
 constexpr Time kLongestStall = kLongestVideoStep + kSecond;
 
 // Finer digits are noise, and would only make every reading longer.
@@ -188,16 +188,16 @@ void Sensor::forget() {
   video_.reset();
 }
 
-SavedState Sensor::save() const {
-  ArchiveWriter archive(kStateVersion);
+std::string Sensor::save() const {
+  ArchiveWriter archive(kSensorFormat);
   archive.put_bytes(scene_.save());
   archive.put<std::uint8_t>(video_ ? 1 : 0);
   if (video_) video_->memory().save(archive);
   return std::move(archive).finish();
 }
 
-void Sensor::load(const SavedState& state) {
-  ArchiveReader archive(state, kStateVersion);
+void Sensor::load(std::string_view state) {
+  ArchiveReader archive(state, kSensorFormat);
   scene_.load(archive.get_bytes());
   if (archive.get<std::uint8_t>() != 0) video().memory().load(archive);
 }

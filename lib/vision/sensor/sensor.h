@@ -71,9 +71,9 @@ class Sensor {
 
   // Unlearns everything.
   void forget();
-  SavedState save() const;
+  std::string save() const;
   // Throws ldv::Error.
-  void load(const SavedState& state);
+  void load(std::string_view state);
 
  private:
   struct Clip {

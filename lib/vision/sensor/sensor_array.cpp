@@ -86,7 +86,7 @@ Findings SensorArray::process(const camera::FrameBatch& batch, Time now) {
     CameraState& state = state_of(frame.camera, now);
     jobs.push_back({&frame, &state, state.tickets++});
   }
-  workers_.run(jobs.size(), [&](std::size_t i) { run(jobs[i], now); });
+  workers_.for_each(jobs.size(), [&](std::size_t i) { run(jobs[i], now); });
 
   Findings found;
   for (Job& job : jobs) {
@@ -155,7 +155,7 @@ void SensorArray::save() {
   std::vector<CameraState*> states;
   states.reserve(cameras_.size());
   for (auto& [id, state] : cameras_) states.push_back(state.get());
-  if (state_dir_) workers_.run(states.size(), [&](std::size_t i) { save(*states[i]); });
+  if (state_dir_) workers_.for_each(states.size(), [&](std::size_t i) { save(*states[i]); });
 }
 
 SensorArray::CameraState& SensorArray::state_of(const std::shared_ptr<const camera::Camera>& camera,

@@ -10,9 +10,9 @@
 
 #include "camera/frame.h"
 #include "core/tally.h"
+#include "core/thread_pool.h"
 #include "vision/sensor/sensor.h"
 #include "vision/sensor/state_dir.h"
-#include "vision/sensor/workers.h"
 
 namespace ldv::vision {
 
@@ -73,7 +73,7 @@ class SensorArray {
   std::optional<StateDir> state_dir_;
   Tally& tally_;
   std::map<std::string, std::unique_ptr<CameraState>, std::less<>> cameras_;
-  Workers workers_;
+  ThreadPool workers_;
 };
 
 }  // namespace ldv::vision

@@ -2,11 +2,11 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <zlib.h>
 
 #include <string>
 #include <system_error>
 
+#include "core/archive.h"
 #include "core/error.h"
 #include "core/files.h"
 
@@ -17,10 +17,6 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kLargestFile = 16 << 20;
 constexpr std::size_t kLongestName = 200;
-
-std::uint32_t checksum(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 }  // namespace
 
@@ -37,7 +33,7 @@ fs::path StateDir::file_of(std::string_view camera) const {
     }
   }
   if (name.size() > kLongestName) {
-    name = absl::StrCat(name.substr(0, kLongestName), "~", absl::Hex(checksum(camera)));
+    name = absl::StrCat(name.substr(0, kLongestName), "~", absl::Hex(crc32_of(camera)));
   }
   return folder_ / (name + ".state");
 }
@@ -47,16 +43,13 @@ bool StateDir::holds(std::string_view camera) const {
   return fs::exists(file_of(camera), error) || error || !fs::exists(folder_, error);
 }
 
-std::optional<SavedState> StateDir::read(std::string_view camera) const {
-  const auto bytes = read_file(file_of(camera), kLargestFile);
-  if (!bytes) return std::nullopt;
-  return SavedState(bytes->begin(), bytes->end());
+std::optional<std::string> StateDir::read(std::string_view camera) const {
+  return read_file(file_of(camera), kLargestFile);
 }
 
 // It is not synced: a state has a checksum, and one torn by a power cut is learned again.
-void StateDir::write(std::string_view camera, const SavedState& state) const {
-  replace_file(file_of(camera), {reinterpret_cast<const char*>(state.data()), state.size()},
-               Sync::kNo);
+void StateDir::write(std::string_view camera, std::string_view state) const {
+  replace_file(file_of(camera), state, Sync::kNo);
 }
 
 bool StateDir::forget(std::string_view camera) const {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "vision/stills/archive.h"
+#include "core/archive.h"
 #include "vision/stills/look.h"
 #include "vision/stills/pose.h"
 #include "vision/stills/road_map.h"

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include "core/archive.h"
 #include "vision/image/grid.h"
-#include "vision/stills/archive.h"
 #include "vision/stills/vehicles.h"
 
 namespace ldv::vision {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/archive.h"
 #include "vision/image/kernels.h"
 #include "vision/image/resample.h"
-#include "vision/stills/archive.h"
 #include "vision/stills/clutter.h"
 #include "vision/stills/coverage.h"
 #include "vision/stills/cues.h"
@@ -19,7 +19,7 @@
 namespace ldv::vision {
 namespace {
 
-constexpr std::uint32_t kStateVersion = 1;
+constexpr ArchiveFormat kSceneFormat = {"LDVSCENE", 1, "a camera's saved state", true};
 constexpr std::uint64_t kLearningPictures = 4;
 
 // What one picture shows of its preset's traffic.
@@ -166,16 +166,16 @@ LumaPlane Scene::road() const {
   return to_plane(apply_pose(road, preset->pose));
 }
 
-std::vector<std::uint8_t> Scene::save() const {
-  ArchiveWriter archive(kStateVersion);
+std::string Scene::save() const {
+  ArchiveWriter archive(kSceneFormat);
   archive.put(state_->regions.checksum());
   state_->gallery.save(archive);
   state_->standing.save(archive);
   return std::move(archive).finish();
 }
 
-void Scene::load(std::span<const std::uint8_t> bytes) {
-  ArchiveReader archive(bytes, kStateVersion);
+void Scene::load(std::string_view bytes) {
+  ArchiveReader archive(bytes, kSceneFormat);
   const bool redrawn = archive.get<std::uint32_t>() != state_->regions.checksum();
   Gallery gallery;
   gallery.load(archive);

@@ -48,9 +48,9 @@ class Scene {
   LumaPlane road() const;
 
   // What has been learned, with a version and a checksum.
-  std::vector<std::uint8_t> save() const;
+  std::string save() const;
   // Throws ldv::Error, and changes nothing, if the bytes are damaged or of another version.
-  void load(std::span<const std::uint8_t> bytes);
+  void load(std::string_view bytes);
 
  private:
   struct State;

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "vision/stills/archive.h"
+#include "core/archive.h"
 #include "vision/stills/vehicles.h"
 
 namespace ldv::vision {

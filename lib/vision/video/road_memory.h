@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 
-#include "vision/stills/archive.h"
+#include "core/archive.h"
 #include "vision/video/motion_map.h"
 
 namespace ldv::vision {

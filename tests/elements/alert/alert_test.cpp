@@ -46,7 +46,7 @@ class Alerting {
 
  private:
   GstTestClock* clock_ = pipeline.use_test_clock();
-  Owned<GstPad> pad_{gst_element_get_static_pad(pipeline["alert"], "sink")};
+  Handle<GstPad> pad_{gst_element_get_static_pad(pipeline["alert"], "sink")};
   ViewWriter writer_;
 };
 

@@ -41,7 +41,7 @@ class Probe : public Configured<Filter, ProbeSettings> {
     if (changed.word == "bad") throw Error(Error::Kind::kSetting, "that word is bad");
   }
   void on_caps(GstCaps* caps) override { outlet().set_caps(make_caps(kViewCaps, timing_of(caps))); }
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     if (settings().mood == Mood::kThrowing) throw std::logic_error("thrown while streaming");
     batch_of<ReadingBatch>(buffer.get());
     tally().drop("swallowed", [] { return "swallowed one"; });

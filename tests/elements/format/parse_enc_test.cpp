@@ -18,7 +18,7 @@ std::string file_of(std::string_view text) {
   return "filesrc location=" + file.string();
 }
 
-Owned<GstPad> pad_of(GstElement* element) {
+Handle<GstPad> pad_of(GstElement* element) {
   return own(gst_element_get_static_pad(element, "sink"));
 }
 

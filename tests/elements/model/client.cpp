@@ -26,7 +26,7 @@ Client::Client(GstElement* sink) : sink_(GST_ELEMENT(gst_object_ref(sink))) {
 Client::~Client() {
   g_signal_handlers_disconnect_by_data(sink_.get(), this);
   // A handler that has already begun holds this.
-  const auto pad = gst::own(gst_element_get_static_pad(sink_.get(), "sink"));
+  const auto pad = own(gst_element_get_static_pad(sink_.get(), "sink"));
   const gst::StreamLock lock(pad.get());
 }
 
@@ -54,7 +54,7 @@ std::size_t Client::unread() {
 std::string Client::state() const {
   gchar* json = nullptr;
   g_signal_emit_by_name(sink_.get(), "get-state", &json);
-  return gst::own(json).get();
+  return own(json).get();
 }
 
 }  // namespace ldv::test

@@ -41,7 +41,7 @@ class Client {
   std::string state() const;
 
  private:
-  gst::Owned<GstElement> sink_;
+  Handle<GstElement> sink_;
   std::mutex mutex_;  // Guards `lines_`.
   std::condition_variable arrived_;
   std::vector<std::string> lines_;

@@ -112,14 +112,14 @@ class Branch {
   Branch(const Pipeline& pipeline, const std::string& chain)
       : pipeline_(pipeline),
         bin_(gst_parse_bin_from_description(("queue" + chain + kSink).c_str(), TRUE, nullptr)),
-        client(gst::own(gst_bin_get_by_name(GST_BIN(bin_), "sink")).get()) {
+        client(own(gst_bin_get_by_name(GST_BIN(bin_), "sink")).get()) {
     gst_bin_add(GST_BIN(pipeline.gst()), bin_);
     gst_element_sync_state_with_parent(bin_);
     gst_element_link(pipeline["t"], bin_);
   }
   ~Branch() {
-    const auto pad = gst::own(gst_element_get_static_pad(bin_, "sink"));
-    gst_element_release_request_pad(pipeline_["t"], gst::own(gst_pad_get_peer(pad.get())).get());
+    const auto pad = own(gst_element_get_static_pad(bin_, "sink"));
+    gst_element_release_request_pad(pipeline_["t"], own(gst_pad_get_peer(pad.get())).get());
     gst_element_set_locked_state(bin_, TRUE);  // The pipeline may still be changing its own.
     gst_element_set_state(bin_, GST_STATE_NULL);
     gst_bin_remove(GST_BIN(pipeline_.gst()), bin_);
@@ -159,7 +159,7 @@ TEST(a_branch_that_loses_a_buffer_catches_up) {
   Live live("ldvwindow name=w ! ldvf1 op=sum" + kSink);
   send(live.pipeline, {{"a", 1}});
   EXPECT_EQ(live.client.next(), "a=1 ");
-  const auto pad = gst::own(gst_element_get_static_pad(live.pipeline["w"], "src"));
+  const auto pad = own(gst_element_get_static_pad(live.pipeline["w"], "src"));
   gst_pad_add_probe(
       pad.get(), GST_PAD_PROBE_TYPE_BUFFER,
       [](GstPad* probed, GstPadProbeInfo* info, gpointer) {
@@ -185,7 +185,7 @@ TEST(a_merge_goes_on_when_an_input_leaves_in_the_middle_of_a_flush) {
   Live live("ldvmerge name=m ! ldvwindow ! ldvf1" + kSink);
   send(live.pipeline, {{"a", 1}});
   EXPECT_EQ(live.client.next(), "a=1 ");
-  const auto pad = gst::own(gst_element_request_pad_simple(live.pipeline["m"], "sink_%u"));
+  const auto pad = own(gst_element_request_pad_simple(live.pipeline["m"], "sink_%u"));
   gst_pad_send_event(pad.get(), gst_event_new_flush_start());
   gst_element_release_request_pad(live.pipeline["m"], pad.get());
   send(live.pipeline, {{"b", 2}});

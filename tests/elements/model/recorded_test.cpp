@@ -137,7 +137,7 @@ TEST(a_flushing_seek_starts_the_view_again) {
   for (const int second : {50, 51}) send(pipeline, {{"a", 1}}, second * kSecond);
   EXPECT_EQ(client.next(), "a=1 ");
 
-  const auto pad = gst::own(gst_element_get_static_pad(pipeline["w"], "sink"));
+  const auto pad = own(gst_element_get_static_pad(pipeline["w"], "sink"));
   { const gst::StreamLock idle(pad.get()); }
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);

@@ -60,7 +60,7 @@ class Client {
   }
 
  private:
-  Owned<GSocketConnection> connection_;
+  Handle<GSocketConnection> connection_;
 };
 
 using Names = std::multiset<std::string>;

@@ -13,9 +13,6 @@
 namespace ldv::test {
 namespace {
 
-using gst::own;
-using gst::Owned;
-
 constexpr const char* kInputKey = "ldv-monitor";
 
 // A serialized event that has come in, and has yet to go out.
@@ -28,7 +25,7 @@ struct Owed {
 // What a source pad has sent since it was activated.
 struct Sent {
   bool stream_start = false;
-  Owned<GstCaps> caps;
+  Handle<GstCaps> caps;
   std::optional<GstSegment> segment;
   bool needs_discont = true;
   bool flushing = false;

@@ -32,7 +32,7 @@ class Wrong : public Configured<Filter, WrongSettings> {
 
   void on_caps(GstCaps* /*caps*/) override {}
 
-  GstFlowReturn on_buffer(Owned<GstBuffer> buffer) override {
+  GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     buffer = own(gst_buffer_make_writable(buffer.release()));
     if (makes("silent-error")) return GST_FLOW_ERROR;
     if (makes("discont")) GST_BUFFER_FLAG_UNSET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
@@ -43,7 +43,7 @@ class Wrong : public Configured<Filter, WrongSettings> {
     return makes("flow") ? GST_FLOW_OK : flow;
   }
 
-  bool on_event(Owned<GstEvent> event) override {
+  bool on_event(Handle<GstEvent> event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
     event = own(gst_event_make_writable(event.release()));
     if (makes(std::string("lose-") + gst_event_type_get_name(type))) return true;
@@ -64,7 +64,7 @@ class Wrong : public Configured<Filter, WrongSettings> {
     return send(event.release());
   }
 
-  Owned<GstEvent> held_;
+  Handle<GstEvent> held_;
   static inline GstBuffer* leaked_ = nullptr;
 };
 

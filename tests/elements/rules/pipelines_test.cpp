@@ -7,8 +7,6 @@
 namespace ldv::test {
 namespace {
 
-using gst::own;
-
 const std::string kNotify = " ! ldvnotifysink location=/dev/null ";
 const std::string kRoad = " density=0.8 speed=10 ! video/x-raw,width=160,height=120,framerate=";
 const std::string kJoined =

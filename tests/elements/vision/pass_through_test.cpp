@@ -13,14 +13,14 @@ using test::Pipeline;
 
 const std::string kVideoSink = " ! appsink name=video sync=false ";
 
-Owned<GstBuffer> last_frame(Pipeline& pipeline) {
+Handle<GstBuffer> last_frame(Pipeline& pipeline) {
   pipeline.request(GST_STATE_PLAYING);
-  Owned<GstBuffer> last;
+  Handle<GstBuffer> last;
   while (auto buffer = pipeline.pull("video")) last = std::move(buffer);
   return last;
 }
 
-const GstStructure* meta_of(const Owned<GstBuffer>& buffer) {
+const GstStructure* meta_of(const Handle<GstBuffer>& buffer) {
   GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer.get(), "LdvCongestionMeta");
   EXPECT(meta != nullptr);
   return gst_custom_meta_get_structure(meta);

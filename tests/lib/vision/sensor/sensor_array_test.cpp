@@ -189,17 +189,5 @@ TEST(a_running_camera_follows_a_reset) {
   EXPECT_EQ(site.status_after("a", 2, 2 * kSecond), Status::kLearning);
 }
 
-TEST(workers_finish_every_task_before_a_failure_is_thrown) {
-  Workers workers(3);
-  std::atomic<int> done = 0;
-  const auto task = [&](std::size_t number) {
-    ++done;
-    if (number == 2) throw std::runtime_error("the third");
-  };
-  EXPECT_ERROR(workers.run(50, task), "the third");
-  workers.run(2, task);
-  EXPECT_EQ(done.load(), 52);
-}
-
 }  // namespace
 }  // namespace ldv::vision

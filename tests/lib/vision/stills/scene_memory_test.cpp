@@ -133,12 +133,12 @@ TEST(damaged_state_is_refused_and_changes_nothing) {
     flipped[12 + random() % (saved.size() - 12)] ^= 1U << (random() % 8);
     EXPECT_ERROR(camera.scene.load(flipped), "damaged");
     const std::size_t size = round < 20 ? round : random() % saved.size();
-    EXPECT_ERROR(camera.scene.load(std::span(saved).first(size)), "cut short");
+    EXPECT_ERROR(camera.scene.load(saved.substr(0, size)), "cut short");
   }
   auto newer = saved;
   newer[8] = 99;
   EXPECT_ERROR(camera.scene.load(newer), "version");
-  EXPECT_ERROR(camera.scene.load(test::Bytes(100, 'x')), "not a camera's saved state");
+  EXPECT_ERROR(camera.scene.load(std::string(100, 'x')), "not a camera's saved state");
   EXPECT(camera.scene.save() == saved);
 }
 

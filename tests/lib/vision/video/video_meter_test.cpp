@@ -122,7 +122,7 @@ TEST(a_standstill_survives_a_restart) {
   FilmedRoad film;
   film.watch(11, kCrawl);
   film.watch(10, kStandstill);
-  const SavedState state = film.sensor.save();
+  const std::string state = film.sensor.save();
   film.sensor.forget();
   film.sensor.load(state);
   EXPECT_EQ(levels(film.watch(16, kStandstill)), "hhh");

@@ -1,4 +1,4 @@
-#include "delivery/state_file.h"
+#include "core/state_file.h"
 
 #include <sys/file.h>
 
@@ -6,9 +6,8 @@
 
 #include "core/error.h"
 #include "core/files.h"
-#include "http/url.h"
 
-namespace ldv::delivery {
+namespace ldv {
 namespace {
 
 constexpr std::uintmax_t kLargestFile = std::uintmax_t{4} << 30U;
@@ -16,17 +15,16 @@ constexpr std::uintmax_t kLargestFile = std::uintmax_t{4} << 30U;
 std::string file_name(const std::string& kind, const std::string& name) {
   const bool made_up = name.starts_with(kind) &&
                        name.find_first_not_of("0123456789", kind.size()) == std::string::npos;
+  const Handle<char> escaped(g_uri_escape_string(name.c_str(), nullptr, FALSE));
   // No camera's file has two dots.
-  return kind + '.' + (made_up ? "default" : http::percent_encode(name)) + ".state";
+  return kind + '.' + (made_up ? "default" : escaped.get()) + ".state";
 }
 
 }  // namespace
 
 StateFile::StateFile(const std::string& folder, const std::string& kind, const std::string& name,
                      Tally& tally)
-    : file_(std::filesystem::path(folder) / file_name(kind, name)),
-      tally_(tally),
-      lock_(nullptr, std::fclose) {
+    : file_(std::filesystem::path(folder) / file_name(kind, name)), tally_(tally) {
   prepare_folder(folder);
   lock_.reset(std::fopen(with_extension(".lock").c_str(), "ae"));
   if (lock_ && flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -63,4 +61,4 @@ std::filesystem::path StateFile::with_extension(const char* extension) const {
   return std::filesystem::path(file_).replace_extension(extension);
 }
 
-}  // namespace ldv::delivery
+}  // namespace ldv

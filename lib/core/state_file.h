@@ -1,15 +1,14 @@
 // The file in a state-dir that belongs to one element.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <string>
 
+#include "core/handle.h"
 #include "core/tally.h"
 
-namespace ldv::delivery {
+namespace ldv {
 
 // Trouble with the file, once it is open, is a warning: the pipeline runs on.
 class StateFile {
@@ -32,7 +31,7 @@ class StateFile {
 
   std::filesystem::path file_;
   Tally& tally_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_;
+  Handle<std::FILE> lock_;
 };
 
-}  // namespace ldv::delivery
+}  // namespace ldv

@@ -1,0 +1,18 @@
+// Tells a picture's format from its first bytes.
+#pragma once
+
+#include <string_view>
+
+namespace ldv {
+
+enum class PictureType { kNone, kJpeg, kPng, kGif, kWebp };
+
+inline PictureType picture_type(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xD8")) return PictureType::kJpeg;
+  if (bytes.starts_with("\x89PNG")) return PictureType::kPng;
+  if (bytes.starts_with("GIF8")) return PictureType::kGif;
+  const bool is_riff = bytes.size() >= 12 && bytes.starts_with("RIFF");
+  return is_riff && bytes.substr(8, 4) == "WEBP" ? PictureType::kWebp : PictureType::kNone;
+}
+
+}  // namespace ldv

@@ -1,0 +1,42 @@
+// Threads for work that blocks or can be shared out. They are made when they are needed.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <mutex>
+
+struct _GThreadPool;
+
+namespace ldv {
+
+// The processors that this process may run on.
+unsigned usable_processors();
+
+// Safe to use from any thread.
+class ThreadPool {
+ public:
+  static constexpr unsigned kUnlimited = 1U << 30U;
+
+  explicit ThreadPool(unsigned most_threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool() { finish(); }
+
+  // `job` must not throw. After finish() it is dropped.
+  void add(std::function<void()> job);
+  // Calls `task` with each number below `count`, and waits for all. The caller works as one of the
+  // threads. Tasks begin in order, so one may wait for an earlier one. If any throw, one of the
+  // exceptions is thrown at the end.
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
+  // Jobs that have no thread yet.
+  unsigned backlog() const;
+  // Waits for every job.
+  void finish();
+
+ private:
+  const unsigned most_threads_;
+  mutable std::mutex mutex_;  // Guards `pool_`.
+  _GThreadPool* pool_;
+};
+
+}  // namespace ldv
