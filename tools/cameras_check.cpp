@@ -39,7 +39,7 @@ Verdict judge(const vision::Decoded& decoded) {
 
 Verdict judge(const camera::Frame::Content& content) {
   if (const auto* fault = std::get_if<camera::Fault>(&content)) {
-    return {camera::name_of(fault->status), fault->detail};
+    return {camera::counter_of(fault->status).name(), fault->detail};
   }
   if (const auto* picture = std::get_if<camera::Picture>(&content))
     return judge(vision::decode(picture->bytes));

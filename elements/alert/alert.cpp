@@ -50,7 +50,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     type.property("state-dir", &Settings::state_dir,
                   "A folder that keeps open alerts across restarts");
     type.stats("Alerts given, and states that were not read or saved",
-               {"alerts", StateFile::kUnread, StateFile::kUnsaved});
+               {"alerts", "state-not-read", "state-not-saved"});
   }
 
   void start() override {

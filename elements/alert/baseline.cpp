@@ -41,7 +41,7 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
     type.property("state-dir", &Settings::state_dir,
                   "A folder that keeps what has been learned across restarts");
     type.stats("Readings with no time, sources forgotten, and states that were not read or saved",
-               {"no-time", "forgotten", StateFile::kUnread, StateFile::kUnsaved});
+               {"no-time", "forgotten", "state-not-read", "state-not-saved"});
   }
 
   void start() override {

@@ -15,7 +15,7 @@ struct DeliverySettings {
   double drain_timeout = 30;
 
   template <typename T>
-  static void describe(ElementClass<T>& type, std::vector<const char*> causes) {
+  static void describe(ElementClass<T>& type, std::vector<Counter> causes) {
     type.sink_pad(std::string(kReadingsCaps) + ";" + kViewCaps);
     type.property("max-queued", &DeliverySettings::max_queued, {1, 1e9},
                   "Messages that may wait. Beyond this a recording is held up, and in a live "

@@ -52,7 +52,7 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
                   "Seconds that a request has to finish");
     type.property("state-dir", &Settings::state_dir,
                   "A folder that keeps undelivered messages for the next run");
-    DeliverySettings::describe(type, {"failed-attempt", StateFile::kUnread, StateFile::kUnsaved});
+    DeliverySettings::describe(type, {"failed-attempt", "state-not-read", "state-not-saved"});
   }
 
   void start() override {

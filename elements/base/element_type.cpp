@@ -121,15 +121,15 @@ void ElementType::src_pad(const std::string& caps, const char* name, GstPadPrese
   add_template(klass_, GST_PAD_SRC, caps, name, presence);
 }
 
-void ElementType::stats(const char* blurb, std::vector<const char*> causes) {
+void ElementType::stats(const char* blurb, std::vector<Counter> causes) {
   const auto readable = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
   custom_property(g_param_spec_boxed("stats", "stats", blurb, GST_TYPE_STRUCTURE, readable),
                   [causes = std::move(causes)](Element& self, GValue* value) {
                     Tally::Counts counts = self.tally().counts();
-                    for (const char* cause : causes) counts.emplace(cause, 0);
+                    for (Counter cause : causes) counts.emplace(cause, 0);
                     GstStructure* stats = gst_structure_new_empty("application/x-ldv-stats");
                     for (const auto& [cause, count] : counts) {
-                      gst_structure_set(stats, cause.c_str(), G_TYPE_UINT64, count, nullptr);
+                      gst_structure_set(stats, cause.name(), G_TYPE_UINT64, count, nullptr);
                     }
                     g_value_take_boxed(value, stats);
                   });

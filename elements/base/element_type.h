@@ -57,7 +57,7 @@ class ElementType {
   void src_pad(const std::string& caps, const char* name = "src",
                GstPadPresence presence = GST_PAD_ALWAYS);
   // The read-only property `stats`, from the element's tally. `causes` are there even when 0.
-  void stats(const char* blurb, std::vector<const char*> causes = {});
+  void stats(const char* blurb, std::vector<Counter> causes = {});
   // For a property that is not a member of the settings.
   void custom_property(GParamSpec* spec, Getter get, Setter set = {});
 

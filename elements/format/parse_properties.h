@@ -10,7 +10,7 @@
 namespace ldv::gst {
 
 // The fields of `stats` that a parser counts.
-inline std::vector<const char*> parse_causes() {
+inline std::vector<Counter> parse_causes() {
   return {"bad-line", "bad-frame", "no-source", "bad-time", "bad-seq", "over-limit"};
 }
 

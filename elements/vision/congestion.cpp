@@ -223,7 +223,7 @@ void Congestion::describe(ElementClass<Congestion>& type) {
                 "Whether to post each reading on the bus, as an element message ldv-congestion",
                 kPlaying);
   type.stats("Cameras whose zones or mask were unusable, and states that were not read or saved",
-             {SensorArray::kBadMarking, SensorArray::kUnreadState, SensorArray::kUnsavedState});
+             {"bad-zones-or-mask", "state-not-read", "state-not-saved"});
 }
 
 }  // namespace

@@ -88,7 +88,7 @@ void Roster::load() {
 
 bool Roster::refresh(bool fetch) {
   bool changed = false;
-  const auto attempt = [&](const char* cause, bool (Roster::*reload)()) {
+  const auto attempt = [&](Counter cause, bool (Roster::*reload)()) {
     try {
       changed = (this->*reload)() || changed;
     } catch (const std::exception& error) {

@@ -52,7 +52,7 @@ class FeedServer::Client : public Stream, format::JsonStream::Reader {
 
   void on_record(const format::Record& record) override { add(record.fields, record.line); }
 
-  void on_reject(std::string_view /*cause*/, const std::string& message) override {
+  void on_reject(Counter /*cause*/, const std::string& message) override {
     if (haul_.refused++ == 0) haul_.first_refusal = message;
   }
 

@@ -222,7 +222,7 @@ void Autoscaler::work_with(Stage& stage, ReplicaId id) {
     const std::size_t serving = assignment_.serving().size();
     const auto job = assignment_.begin_job(id);
     if (was_moving && serving != assignment_.serving().size()) {
-      tally_.count(serving < assignment_.serving().size() ? "grown" : "shrunk");
+      tally_.count(serving < assignment_.serving().size() ? Counter("grown") : Counter("shrunk"));
       changed_.notify_all();
     }
     if (!job) {

@@ -40,7 +40,7 @@ void StateFile::load(const std::function<void(std::string_view)>& use) {
   } catch (const Error& error) {
     std::error_code ignored;
     std::filesystem::rename(file_, with_extension(".bad"), ignored);
-    tally_.drop(kUnread, [&] {
+    tally_.drop("state-not-read", [&] {
       return "cannot use \"" + file_.string() + "\" (" + error.what() +
              "). It is kept as a .bad file, and the state starts afresh.";
     });
@@ -52,7 +52,8 @@ bool StateFile::save(std::string_view bytes) {
     replace_file(file_, bytes, Sync::kYes);
     return true;
   } catch (const Error& error) {
-    tally_.drop(kUnsaved, [&] { return std::string(error.what()) + ". It is tried again."; });
+    tally_.drop("state-not-saved",
+                [&] { return std::string(error.what()) + ". It is tried again."; });
     return false;
   }
 }

@@ -13,9 +13,6 @@ namespace ldv {
 // Trouble with the file, once it is open, is a warning: the pipeline runs on.
 class StateFile {
  public:
-  static constexpr const char* kUnread = "state-not-read";
-  static constexpr const char* kUnsaved = "state-not-saved";
-
   // `kind` is the element's factory. A name that GStreamer made up, which depends on what else the
   // process has run, counts as none. Throws if the folder is unusable or the file is in use.
   StateFile(const std::string& folder, const std::string& kind, const std::string& name,

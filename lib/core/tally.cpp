@@ -2,25 +2,21 @@
 
 namespace ldv {
 
-void Tally::count(std::string_view cause, std::uint64_t amount) {
+void Tally::count(Counter cause, std::uint64_t amount) {
   const std::scoped_lock lock(mutex_);
-  auto entry = counts_.find(cause);
-  if (entry == counts_.end()) entry = counts_.emplace(cause, 0).first;
-  entry->second += amount;
+  counts_[cause] += amount;
 }
 
-void Tally::drop(std::string_view cause, const std::function<std::string()>& message,
-                 std::uint64_t amount) {
+void Tally::drop(Counter cause, const std::function<std::string()>& message, std::uint64_t amount) {
   count(cause, amount);
   {
     const std::scoped_lock lock(mutex_);
-    if (warned_.contains(cause)) return;
-    warned_.emplace(cause);
+    if (!warned_.insert(cause).second) return;
   }
   if (warn_) warn_(message());
 }
 
-std::uint64_t Tally::operator[](std::string_view cause) const {
+std::uint64_t Tally::operator[](Counter cause) const {
   const std::scoped_lock lock(mutex_);
   const auto entry = counts_.find(cause);
   return entry == counts_.end() ? 0 : entry->second;

@@ -7,26 +7,26 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <string_view>
+
+#include "core/counter.h"
 
 namespace ldv {
 
-// Safe to use from any thread. Causes are hyphenated names from a small, fixed set.
+// Safe to use from any thread.
 class Tally {
  public:
-  using Counts = std::map<std::string, std::uint64_t, std::less<>>;
+  using Counts = std::map<Counter, std::uint64_t>;
   using Warn = std::function<void(const std::string& message)>;
 
   // `warn` is called without the lock held.
   explicit Tally(Warn warn = {}) : warn_(std::move(warn)) {}
 
   // Counts something that needs no warning.
-  void count(std::string_view cause, std::uint64_t amount = 1);
+  void count(Counter cause, std::uint64_t amount = 1);
   // Counts, and warns the first time for each cause; `message` is only called then.
-  void drop(std::string_view cause, const std::function<std::string()>& message,
-            std::uint64_t amount = 1);
+  void drop(Counter cause, const std::function<std::string()>& message, std::uint64_t amount = 1);
 
-  std::uint64_t operator[](std::string_view cause) const;
+  std::uint64_t operator[](Counter cause) const;
   Counts counts() const;
   void clear();
 
@@ -34,7 +34,7 @@ class Tally {
   Warn warn_;
   mutable std::mutex mutex_;  // Guards the two below.
   Counts counts_;
-  std::set<std::string, std::less<>> warned_;
+  std::set<Counter> warned_;
 };
 
 }  // namespace ldv

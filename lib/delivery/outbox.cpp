@@ -85,7 +85,7 @@ std::uint64_t Outbox::revision() const {
   return added_ + settled_;
 }
 
-void Outbox::report(std::string_view cause, const std::string& trouble) {
+void Outbox::report(Counter cause, const std::string& trouble) {
   {
     const std::scoped_lock lock(mutex_);
     trouble_ = trouble;

@@ -36,7 +36,7 @@ class Outbox {
   std::vector<Message> waiting() const;
   std::uint64_t revision() const;
   // Warns once for each `cause`.
-  void report(std::string_view cause, const std::string& trouble);
+  void report(Counter cause, const std::string& trouble);
   // False if it was closed meanwhile.
   bool pause(Time duration);
   void close();

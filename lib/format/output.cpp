@@ -77,7 +77,7 @@ void Output::advance(Time time) {
   view_changed_ = true;
 }
 
-void Output::reject(std::string_view cause, const std::string& message) {
+void Output::reject(Counter cause, const std::string& message) {
   if (first_complaint_.empty()) first_complaint_ = message;
   tally_.drop(cause, [&] { return message + " It is skipped, and so are any more like it."; });
   if (++rejected_ >= kMaxRejectedAtStart && live_ && !good_) finish();

@@ -43,7 +43,7 @@ class Output {
   // Something sound that holds nothing, such as a feed with no new item.
   void accept_nothing() { good_ = true; }
   // Counts something that is skipped. `message` is a sentence.
-  void reject(std::string_view cause, const std::string& message);
+  void reject(Counter cause, const std::string& message);
 
   void flush();
   // Throws if there was nothing good since the last call, or since abandon().

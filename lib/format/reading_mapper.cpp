@@ -382,8 +382,7 @@ void ReadingMapper::finish() {
   }
 }
 
-bool ReadingMapper::reject(std::string_view cause, const Record& record,
-                           const std::string& reason) {
+bool ReadingMapper::reject(Counter cause, const Record& record, const std::string& reason) {
   output_.reject(cause, at_line(record.line) + " " + reason);
   return false;
 }

@@ -43,7 +43,7 @@ class ReadingMapper {
                    const Field* value, WrittenTime time);
   void add_text_value(const Record& record, const Field& field);
   void refuse(const Record& record, const Error& limit);
-  bool reject(std::string_view cause, const Record& record, const std::string& reason);
+  bool reject(Counter cause, const Record& record, const std::string& reason);
   std::string lack(Role role, const Record& record) const;
 
   Output& output_;

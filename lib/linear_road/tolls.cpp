@@ -95,7 +95,7 @@ class Tolls : public Stage {
     }
   }
 
-  void skip(const char* cause, const Reading& reading, const char* fault) {
+  void skip(Counter cause, const Reading& reading, const char* fault) {
     tally_.drop(cause, [&] {
       return "skipped a reading of \"" + std::string(reading.source) + "\" at " +
              (reading.time == kNoTime ? "no time" : to_text(to_seconds(reading.time)) + " s") +

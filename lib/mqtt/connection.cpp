@@ -155,7 +155,7 @@ void Connection::run() {
     if (stopping_) return;
     const bool refused = answer_.value_or(0) != 0;
     listener_.on_trouble(
-        refused ? "denied" : "unreachable",
+        refused ? Counter("denied") : Counter("unreachable"),
         "no connection to the broker " + url_.host + ':' + url_.port + ": " +
             without_full_stop(refused ? mosquitto_connack_string(*answer_) : cause));
     if (answer_ == 0 && Clock::now() - began > kConnectTimeout) backoff = {};

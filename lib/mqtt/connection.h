@@ -7,6 +7,7 @@
 #include <string_view>
 #include <thread>
 
+#include "core/counter.h"
 #include "core/time.h"
 #include "http/url.h"
 
@@ -36,7 +37,7 @@ class Connection {
     virtual ~Listener() = default;
     virtual void on_connected() = 0;
     // `cause` is "unreachable" or "denied".
-    virtual void on_trouble(const char* cause, const std::string& trouble) = 0;
+    virtual void on_trouble(Counter cause, const std::string& trouble) = 0;
     // Once the broker has taken "online": after wake(), and after anything is sent or received.
     virtual void on_turn() {}
     virtual void on_published(int /*id*/) {}

@@ -43,7 +43,7 @@ void Publisher::on_connected() {
   again_ = std::move(again);
 }
 
-void Publisher::on_trouble(const char* cause, const std::string& trouble) {
+void Publisher::on_trouble(Counter cause, const std::string& trouble) {
   outbox_.report(cause, trouble);
 }
 

@@ -26,7 +26,7 @@ class Publisher : private Connection::Listener {
   };
 
   void on_connected() override;
-  void on_trouble(const char* cause, const std::string& trouble) override;
+  void on_trouble(Counter cause, const std::string& trouble) override;
   void on_turn() override;
   void on_published(int id) override;
   void send(Flight flight);

@@ -40,7 +40,7 @@ void Subscriber::set_interrupted(bool interrupted) {
   changed_.notify_all();
 }
 
-void Subscriber::on_trouble(const char* cause, const std::string& trouble) {
+void Subscriber::on_trouble(Counter cause, const std::string& trouble) {
   tally_.drop(cause, [&] { return trouble + ". It is tried again."; });
 }
 
@@ -54,7 +54,7 @@ void Subscriber::on_message(std::string_view topic, std::string_view payload) {
     unheard_.clear();
     read(topic, payload);
     for (const auto& [cause, count] : unheard_.counts())
-      complain(" has a part that is skipped: " + cause);
+      complain(std::string(" has a part that is skipped: ") + cause.name());
   } catch (const std::exception& error) {
     complain(std::string(" is skipped: ") + error.what());
   }

@@ -22,7 +22,7 @@ class Subscriber : private Connection::Listener {
 
  private:
   void on_connected() override { connection_.subscribe(filter_); }
-  void on_trouble(const char* cause, const std::string& trouble) override;
+  void on_trouble(Counter cause, const std::string& trouble) override;
   void on_message(std::string_view topic, std::string_view payload) override;
   void read(std::string_view topic, std::string_view payload);
   void add(const ReadingBatch& batch);

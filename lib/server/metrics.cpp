@@ -65,7 +65,7 @@ std::string metrics_of(Hub& hub, const Traffic& traffic, const Tally& tally) {
   out.family("readings_total", "Readings received.").sample(tally["readings"]);
   out.family("dropped_total", "Readings, pictures and clients that were dropped, by cause.");
   for (const auto& [cause, count] : tally.counts()) {
-    if (cause != "readings") out.sample("cause", cause, count);
+    if (cause != "readings") out.sample("cause", cause.name(), count);
   }
   out.family("http_requests_total", "Requests answered, by status code.");
   for (const auto& [code, count] : traffic.requests) {

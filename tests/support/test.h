@@ -38,6 +38,8 @@ std::string show(const T& value) {
     text << static_cast<long>(value);
   } else if constexpr (requires { text << value; }) {
     text << value;
+  } else if constexpr (requires { value.name(); }) {
+    text << value.name();
   } else if constexpr (requires { value.has_value(); }) {
     text << (value.has_value() ? show(*value) : "none");
   } else if constexpr (requires { value.second; }) {

@@ -114,7 +114,7 @@ class Builder {
     return secret ? Role::kNone : Role::kAttribute;
   }
 
-  void note(const std::string& cause, const std::string& text) {
+  void note(Counter cause, const std::string& text) {
     FirstNote& first = notes_[cause];
     if (first.count++ == 0) first.text = text;
   }
@@ -244,7 +244,7 @@ class Builder {
   const bool fetched_;
   std::vector<Field> fields_;
   AttributesBuilder attributes_;
-  std::map<std::string, FirstNote> notes_;
+  std::map<Counter, FirstNote> notes_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "camera/entry.h"
+#include "core/counter.h"
 
 namespace ldv::camera {
 
@@ -35,7 +36,7 @@ struct Origin {
 
 // Something that was left out or guessed.
 struct Note {
-  std::string cause;  // From a small set.
+  Counter cause;
   std::string text;
 };
 

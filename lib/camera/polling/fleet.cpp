@@ -209,14 +209,15 @@ void Fleet::on_done(RunningList::iterator running, const Schedule::Result& resul
 void count_fault(const Frame& frame, Tally& tally) {
   const auto* fault = std::get_if<Fault>(&frame.content);
   if (fault == nullptr) return;
-  tally.drop(name_of(fault->status), [&] {
-    return "camera \"" + frame.camera->id + "\" is " + name_of(fault->status) + ": " +
+  tally.drop(counter_of(fault->status), [&] {
+    return "camera \"" + frame.camera->id + "\" is " + counter_of(fault->status).name() + ": " +
            fault->detail + ". Further cases show only in the readings' status.";
   });
 }
 
-const char* name_of(Fault::Status status) {
-  return std::array{"unreachable", "denied", "corrupt"}.at(static_cast<int>(status));
+Counter counter_of(Fault::Status status) {
+  constexpr std::array<Counter, 3> kCounters = {"unreachable", "denied", "corrupt"};
+  return kCounters.at(static_cast<int>(status));
 }
 
 }  // namespace ldv::camera

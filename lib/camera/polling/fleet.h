@@ -81,6 +81,6 @@ class Fleet {
 
 // Counts a Fault frame by its status, with a warning for the first of each.
 void count_fault(const Frame& frame, Tally& tally);
-const char* name_of(Fault::Status status);
+Counter counter_of(Fault::Status status);
 
 }  // namespace ldv::camera

@@ -30,7 +30,7 @@ class JsonDecoder : public Decoder, JsonStream::Reader {
 
   void on_record(const Record& record) override { mapper_.add(record); }
 
-  void on_reject(std::string_view cause, const std::string& message) override {
+  void on_reject(Counter cause, const std::string& message) override {
     output_.reject(cause, message);
   }
 

@@ -134,7 +134,7 @@ void JsonStream::learn_shape(std::string_view text, const Node& root) {
   shapes_.emplace_front(text, flat.fields());
 }
 
-void JsonStream::reject(std::string_view cause, const std::string& reason) {
+void JsonStream::reject(Counter cause, const std::string& reason) {
   reader_.on_reject(cause, at_line(line_) + " " + reason + ".");
 }
 

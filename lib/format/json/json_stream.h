@@ -24,7 +24,7 @@ class JsonStream {
     virtual bool on_value(const Node& root, std::uint64_t line) = 0;
     virtual void on_record(const Record& record) = 0;
     // `cause` is "bad-line" or "over-limit".
-    virtual void on_reject(std::string_view cause, const std::string& message) = 0;
+    virtual void on_reject(Counter cause, const std::string& message) = 0;
   };
 
   explicit JsonStream(Reader& reader) : reader_(reader) {}
@@ -43,7 +43,7 @@ class JsonStream {
   bool read_value(bool last);
   void read_complete(std::string_view text, std::size_t lines);
   void learn_shape(std::string_view text, const Node& root);
-  void reject(std::string_view cause, const std::string& reason);
+  void reject(Counter cause, const std::string& reason);
 
   Reader& reader_;
   std::string buffer_;

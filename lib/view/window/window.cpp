@@ -235,7 +235,7 @@ bool Window::has_room(bool for_new_source) {
                       " sources. Check the source field, or raise max-sources.";
   };
   if (!spec_.drop_past_limits) throw Error(Error::Kind::kLimit, message());
-  tally_.drop(full ? "over-max-bytes" : "over-max-sources",
+  tally_.drop(full ? Counter("over-max-bytes") : Counter("over-max-sources"),
               [&] { return "dropping readings: " + message(); });
   return false;
 }

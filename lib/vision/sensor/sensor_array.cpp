@@ -189,7 +189,7 @@ void SensorArray::mark(CameraState& state, const camera::Camera& camera) {
       marking = std::make_shared<const Marking>(Marking::read(zones, mask));
     }
   } catch (const Error& error) {
-    tally_.drop(kBadMarking, [&] {
+    tally_.drop("bad-zones-or-mask", [&] {
       return "camera \"" + state.id + "\" is measured without its zones and mask: " + error.what();
     });
   }
@@ -203,7 +203,7 @@ void SensorArray::load(CameraState& state) {
     if (saved) state.sensor.load(*saved);
     state.on_disk = saved.has_value();
   } catch (const Error& error) {
-    tally_.drop(kUnreadState, [&] {
+    tally_.drop("state-not-read", [&] {
       return "cannot use the state in \"" + state_dir_->file_of(state.id).string() +
              "\": " + error.what() + ". Camera \"" + state.id + "\" is learned again.";
     });
@@ -218,7 +218,7 @@ void SensorArray::save(CameraState& state) {
     state.unsaved = false;
     state.on_disk = true;
   } catch (const Error& error) {
-    tally_.drop(kUnsavedState, [&] {
+    tally_.drop("state-not-saved", [&] {
       return std::string(error.what()) + ". Until it can be, a restart loses what was learned.";
     });
   }

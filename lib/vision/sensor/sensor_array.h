@@ -30,10 +30,6 @@ class SensorArray {
   SensorArray(const SensorSettings& settings, Tally& tally, unsigned threads = usable_processors());
   ~SensorArray();
 
-  static constexpr const char* kBadMarking = "bad-zones-or-mask";
-  static constexpr const char* kUnreadState = "state-not-read";
-  static constexpr const char* kUnsavedState = "state-not-saved";
-
   // Throws ldv::Error if the constructor or configure() would.
   static void check(const SensorSettings& settings);
   // All but `state_dir`.

@@ -44,7 +44,7 @@ class Probe : public Configured<Filter, ProbeSettings> {
   GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     if (settings().mood == Mood::kThrowing) throw std::logic_error("thrown while streaming");
     batch_of<ReadingBatch>(buffer.get());
-    tally().drop("swallowed", [] { return "swallowed one"; });
+    tally().drop("skipped", [] { return "swallowed one"; });
     return GST_FLOW_OK;
   }
 };
@@ -89,7 +89,7 @@ TEST(an_exception_becomes_an_error_message) {
   pipeline.set("p", "mood", "calm");
   const auto pad = own(gst_element_get_static_pad(pipeline["p"], "sink"));
   EXPECT(gst_pad_chain(pad.get(), to_buffer(ReadingBatch()).release()) != GST_FLOW_OK);
-  EXPECT_EQ(pipeline.stat("p", "swallowed"), 0U);
+  EXPECT_EQ(pipeline.stat("p", "skipped"), 0U);
 }
 
 TEST(bytes_are_never_taken_for_a_batch) {
@@ -107,7 +107,7 @@ TEST(a_sink_prerolls_with_no_output_and_drops_warn_once) {
   pipeline.push("in", own(gst_buffer_copy_deep(to_buffer(ReadingBatch()).get())));
   pipeline.end("in");
   pipeline.run();
-  EXPECT_EQ(pipeline.stat("p", "swallowed"), 2U);
+  EXPECT_EQ(pipeline.stat("p", "skipped"), 2U);
   EXPECT_EQ(pipeline.warnings().size(), 1U);
 }
 

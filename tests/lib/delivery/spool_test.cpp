@@ -44,7 +44,7 @@ TEST(a_file_that_is_cut_short_is_set_aside) {
   resize_file(file, file_size(file) - 1);
   const Sender sender;
   EXPECT_EQ(sender.bodies(), "");
-  EXPECT_EQ(sender.tally[StateFile::kUnread], 1U);
+  EXPECT_EQ(sender.tally["state-not-read"], 1U);
 }
 
 }  // namespace

@@ -106,7 +106,7 @@ TEST(a_repeated_id_is_made_unique_with_a_note) {
   const Catalog catalog = read("id,url\na,x\na,y\nb,z\n");
   EXPECT(catalog.entries[0].camera->id != catalog.entries[1].camera->id);
   EXPECT_EQ(catalog.entries[2].camera->id, "b");
-  EXPECT_EQ(catalog.notes.at(0).cause, "repeated-id");
+  EXPECT_EQ(catalog.notes.at(0).cause, Counter("repeated-id"));
 }
 
 TEST(values_that_make_no_sense_are_noted_and_ignored) {

@@ -117,7 +117,7 @@ TEST(bad_zones_are_an_error_as_a_setting_and_a_warning_for_one_camera) {
   const auto camera =
       std::make_shared<const camera::Camera>(camera::Camera{.id = "a", .zones = "north:1,2"});
   EXPECT_EQ(site.show(camera, 7).at(0).status, Status::kOk);
-  EXPECT_EQ(site.tally[SensorArray::kBadMarking], 1U);
+  EXPECT_EQ(site.tally["bad-zones-or-mask"], 1U);
 }
 
 TEST(a_removed_camera_starts_again) {
@@ -176,7 +176,7 @@ TEST(a_folder_that_cannot_be_written_is_an_error_at_first_and_a_warning_later) {
   std::ofstream(settings.state_dir) << "a file";
   EXPECT_ERROR(Site{settings}, "Set state-dir");
   EXPECT_EQ(site.status_after("a", 1, 60 * kSecond), Status::kOk);
-  EXPECT_EQ(site.tally[SensorArray::kUnsavedState], 1U);
+  EXPECT_EQ(site.tally["state-not-saved"], 1U);
 }
 
 TEST(a_running_camera_follows_a_reset) {
