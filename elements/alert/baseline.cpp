@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/backoff.h"
 #include "core/state_file.h"
 #include "elements/alert/elements.h"
 #include "elements/base/element_type.h"
@@ -18,9 +19,7 @@
 namespace ldv::gst {
 namespace {
 
-// The time between saves doubles from the one to the other.
-constexpr Time kFirstSave = 2 * kSecond;
-constexpr Time kLongestSavePeriod = 900 * kSecond;
+constexpr Backoff kSavePeriods = {2 * kSecond, 900 * kSecond};
 
 struct BaselineSettings {
   std::string timezone = "UTC";
@@ -52,7 +51,7 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
       file_->load([this](std::string_view bytes) { baseline_->load(bytes); });
     }
     save_at_ = kNoTime;
-    save_period_ = kFirstSave;
+    saves_ = 0;
   }
 
   void stop() override {
@@ -75,7 +74,7 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
     unsaved_ = true;
     if (now >= save_at_) {
       save();
-      save_at_ = now + std::exchange(save_period_, std::min(2 * save_period_, kLongestSavePeriod));
+      save_at_ = now + kSavePeriods.pause(saves_++);
     }
     return outlet().push_batch(std::move(out), GST_BUFFER_PTS(buffer.get()));
   }
@@ -89,7 +88,7 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
   bool live_ = false;
   bool unsaved_ = false;
   Time save_at_ = kNoTime;
-  Time save_period_ = kFirstSave;
+  unsigned saves_ = 0;
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ Time LiveCameras::now() const { return LiveClock(element_.gst()).now(); }
 
 camera::FrameBatch LiveCameras::take() {
   if (!begun_.exchange(true)) reload_timer_.set(Timer::kAtOnce);
-  return fleet_.outbox().take();
+  return fleet_.queue().take();
 }
 
 void LiveCameras::set_playing(bool playing) {

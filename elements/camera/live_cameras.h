@@ -25,7 +25,7 @@ class LiveCameras {
 
   // For the streaming thread. Polling starts with the first call. Empty when interrupted.
   camera::FrameBatch take();
-  void set_interrupted(bool interrupted) { fleet_.outbox().set_interrupted(interrupted); }
+  void set_interrupted(bool interrupted) { fleet_.queue().set_interrupted(interrupted); }
   void set_playing(bool playing);
   // An empty `uri` removes the camera.
   void set_camera(const std::string& id, const std::string& uri);

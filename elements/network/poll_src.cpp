@@ -2,12 +2,11 @@
 //
 //   gst-launch-1.0 -q ldvpollsrc uri=https://example.org/stations.json interval=60
 //     ! ldvwindow ! ldvf1 ! ldvf2 op=top:5 ! ldvnotifysink
-#include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <utility>
 
+#include "core/blocking_queue.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/source.h"
 #include "elements/base/streams.h"
@@ -70,7 +69,7 @@ class PollSrc : public Configured<Source, PollSettings> {
     timer_.stop();
     client_.reset();
     poller_.reset();
-    response_.reset();
+    answer_.lock()->reset();
   }
 
  private:
@@ -91,31 +90,21 @@ class PollSrc : public Configured<Source, PollSettings> {
   }
 
   void poll() {
-    client_->fetch(poller_->request(), [this](http::Response response) {
-      const std::scoped_lock lock(mutex_);
-      response_ = std::move(response);
-      changed_.notify_one();
-    });
+    client_->fetch(poller_->request(),
+                   [this](http::Response response) { *answer_.lock() = std::move(response); });
   }
 
   std::optional<http::Response> wait_for_response() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return response_ || unlocked_; });
-    return unlocked_ ? std::nullopt : std::exchange(response_, std::nullopt);
+    auto answer = answer_.lock();
+    if (!answer.wait([&] { return answer->has_value(); })) return std::nullopt;
+    return std::exchange(*answer, std::nullopt);
   }
 
-  void set_unlocked(bool unlocked) override {
-    const std::scoped_lock lock(mutex_);
-    unlocked_ = unlocked;
-    changed_.notify_one();
-  }
+  void set_unlocked(bool unlocked) override { answer_.set_interrupted(unlocked); }
 
   std::unique_ptr<intake::Poller> poller_;
   Time due_ = kNoTime;
-  std::mutex mutex_;  // Guards the three below.
-  std::condition_variable changed_;
-  std::optional<http::Response> response_;
-  bool unlocked_ = false;
+  BlockingQueue<std::optional<http::Response>> answer_;
   std::unique_ptr<http::HttpClient> client_;
   Timer timer_{*this, [this] { poll(); }};
 };

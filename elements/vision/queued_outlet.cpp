@@ -29,12 +29,10 @@ QueuedOutlet& QueuedOutlet::of(GstPad* pad) {
 }
 
 GstFlowReturn QueuedOutlet::post(Step step) {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return flushing_ || steps_.size() < kMostSteps; });
-  if (flushing_) return GST_FLOW_FLUSHING;
-  steps_.push_back(std::move(step));
-  changed_.notify_all();
-  return flow_;
+  auto queue = queue_.lock();
+  if (!queue.wait([&] { return queue->waiting.size() < kMostSteps; })) return GST_FLOW_FLUSHING;
+  queue->waiting.push_back(std::move(step));
+  return queue->flow;
 }
 
 void QueuedOutlet::flush(Handle<GstEvent> event) {
@@ -49,11 +47,9 @@ void QueuedOutlet::flush(Handle<GstEvent> event) {
 }
 
 void QueuedOutlet::set_flushing(bool flushing) {
-  const std::scoped_lock lock(mutex_);
-  flushing_ = flushing;
-  flow_ = GST_FLOW_OK;
-  steps_.clear();
-  changed_.notify_all();
+  queue_.set_interrupted(true);
+  *queue_.lock() = {};
+  queue_.set_interrupted(flushing);
 }
 
 bool QueuedOutlet::start() {
@@ -63,16 +59,15 @@ bool QueuedOutlet::start() {
 }
 
 void QueuedOutlet::take_step() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return flushing_ || !steps_.empty(); });
-  if (flushing_) return;
-  const Step step = std::move(steps_.front());
-  steps_.pop_front();
-  changed_.notify_all();
-  lock.unlock();
+  Step step;
+  {
+    auto queue = queue_.lock();
+    if (!queue.wait([&] { return !queue->waiting.empty(); })) return;
+    step = std::move(queue->waiting.front());
+    queue->waiting.pop_front();
+  }
   const GstFlowReturn flow = element_.guard(GST_FLOW_ERROR, [&] { return step(outlet_); });
-  lock.lock();
-  flow_ = flow;
+  queue_.lock()->flow = flow;
 }
 
 }  // namespace ldv::gst

@@ -1,11 +1,10 @@
 // A second source pad with a thread of its own.
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 
+#include "core/blocking_queue.h"
 #include "elements/base/element.h"
 #include "elements/base/outlet.h"
 
@@ -27,7 +26,14 @@ class QueuedOutlet {
   void flush(Handle<GstEvent> event);
 
  private:
-  QueuedOutlet(GstPad* pad, Element& element) : element_(element), outlet_(pad) {}
+  struct Steps {
+    std::deque<Step> waiting;
+    GstFlowReturn flow = GST_FLOW_OK;  // Of the last one taken.
+  };
+
+  QueuedOutlet(GstPad* pad, Element& element) : element_(element), outlet_(pad) {
+    set_flushing(true);
+  }
 
   void set_flushing(bool flushing);
   bool start();
@@ -36,11 +42,7 @@ class QueuedOutlet {
   Element& element_;
   Outlet outlet_;  // Under the pad's stream lock.
 
-  std::mutex mutex_;  // Guards all below. Never held while pushing.
-  std::condition_variable changed_;
-  std::deque<Step> steps_;
-  bool flushing_ = true;
-  GstFlowReturn flow_ = GST_FLOW_OK;
+  BlockingQueue<Steps> queue_;  // Interrupted while flushing, and never locked while pushing.
 };
 
 }  // namespace ldv::gst

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/backoff.h"
 #include "core/error.h"
 
 namespace ldv::alert {
@@ -43,11 +44,7 @@ Webhook::Webhook(http::Request request, http::TlsOptions tls, std::optional<Stat
 
 Webhook::~Webhook() {
   outbox_.close();
-  {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-    changed_.notify_all();
-  }
+  answer_.set_interrupted(true);
   thread_.join();
 }
 
@@ -61,7 +58,7 @@ void Webhook::run() {
 }
 
 bool Webhook::deliver(const delivery::Message& message) {
-  delivery::Backoff backoff;
+  unsigned failures = 0;
   while (const auto response = post(message)) {
     if (is_taken(*response)) {
       tally_.count("sent");
@@ -76,7 +73,7 @@ bool Webhook::deliver(const delivery::Message& message) {
     }
     if (spool_) spool_->save_soon(&message);
     outbox_.report("failed-attempt", "cannot post to " + server_ + ": " + response->problem());
-    if (!pause(std::max(backoff.next(), response->retry_after), message)) break;
+    if (!pause(std::max(Backoff().pause(failures++), response->retry_after), message)) break;
   }
   return false;
 }
@@ -91,19 +88,15 @@ bool Webhook::pause(Time duration, const delivery::Message& message) {
 
 std::optional<http::Response> Webhook::post(const delivery::Message& message) {
   request_.body = message.body;
-  client_.fetch(request_, [this](http::Response response) {
-    const std::scoped_lock lock(mutex_);
-    response_ = std::move(response);
-    changed_.notify_all();
-  });
-  std::unique_lock lock(mutex_);
-  const auto is_over = [this] { return response_ || stopping_; };
-  while (!changed_.wait_for(lock, std::chrono::microseconds(kSpoolPeriod), is_over)) {
-    lock.unlock();
+  client_.fetch(request_,
+                [this](http::Response response) { *answer_.lock() = std::move(response); });
+  for (;;) {
+    if (auto answer = answer_.lock();
+        answer.wait([&] { return answer->has_value(); }, kSpoolPeriod) || answer.interrupted()) {
+      return std::exchange(*answer, std::nullopt);
+    }
     if (spool_) spool_->save_soon(&message);
-    lock.lock();
   }
-  return std::exchange(response_, std::nullopt);
 }
 
 }  // namespace ldv::alert

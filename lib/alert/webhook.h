@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "core/blocking_queue.h"
 #include "delivery/spool.h"
 #include "http/http_client.h"
 
@@ -31,10 +32,7 @@ class Webhook {
   delivery::Outbox& outbox_;
   Tally& tally_;
   std::optional<delivery::Spool> spool_;
-  std::mutex mutex_;  // Guards the three below.
-  std::condition_variable changed_;
-  std::optional<http::Response> response_;
-  bool stopping_ = false;
+  BlockingQueue<std::optional<http::Response>> answer_;  // Interrupted when stopping.
   http::HttpClient client_;
   std::thread thread_;
 };

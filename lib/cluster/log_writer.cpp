@@ -1,6 +1,5 @@
 #include "cluster/log_writer.h"
 
-#include <chrono>
 #include <utility>
 
 #include "cluster/keys.h"
@@ -8,8 +7,8 @@
 namespace ldv::cluster {
 namespace {
 
-constexpr std::chrono::milliseconds kPause(250);
-constexpr std::chrono::seconds kLastChance(2);
+constexpr Time kResendPause = kSecond / 4;
+constexpr Time kLastChance = 2 * kSecond;
 constexpr std::size_t kBytesAtATime = 4U << 20;
 
 struct Stopped {};
@@ -31,17 +30,16 @@ LogWriter::LogWriter(WriterOptions options, Tally& tally)
 LogWriter::~LogWriter() {
   if (!thread_.joinable()) return;
   {
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, kLastChance, [&] { return waiting_ == 0 || failure_; });
-    stopping_ = true;
+    auto queue = queue_.lock();
+    queue.wait_uninterrupted([&] { return queue->waiting == 0 || queue->failure; }, kLastChance);
+    queue->stopping = true;
   }
-  changed_.notify_all();
   thread_.join();
-  if (waiting_ == 0) return;
+  const std::size_t left = queue_.lock()->waiting;
   const auto message = [&] {
-    return "stopped with " + std::to_string(waiting_) + " readings not acknowledged.";
+    return "stopped with " + std::to_string(left) + " readings not acknowledged.";
   };
-  tally_.drop("undelivered", message, waiting_);
+  if (left > 0) tally_.drop("undelivered", message, left);
 }
 
 void LogWriter::begin(Content content) {
@@ -51,43 +49,37 @@ void LogWriter::begin(Content content) {
 }
 
 void LogWriter::write(std::shared_ptr<const ReadingBatch> batch) {
-  std::unique_lock lock(mutex_);
-  wait(lock, [&] { return content_.live || bytes_ < options_.max_bytes; });
-  if (batch->size() == 0) return;
-  if (content_.live && bytes_ >= options_.max_bytes) {
-    lock.unlock();
-    const auto message = [] { return "dropping readings: more than max-bytes wait for NATS."; };
-    return tally_.drop("over-max-bytes", message, batch->size());
+  {
+    auto queue = queue_.lock();
+    wait(queue, [&] { return content_.live || queue->bytes < options_.max_bytes; });
+    if (batch->size() == 0) return;
+    if (!content_.live || queue->bytes < options_.max_bytes) {
+      queue->bytes += bytes_of(*batch);
+      queue->waiting += batch->size();
+      return queue->batches.push_back(std::move(batch));
+    }
   }
-  bytes_ += bytes_of(*batch);
-  waiting_ += batch->size();
-  queue_.push_back(std::move(batch));
-  changed_.notify_all();
+  const auto message = [] { return "dropping readings: more than max-bytes wait for NATS."; };
+  tally_.drop("over-max-bytes", message, batch->size());
 }
 
 void LogWriter::drain() {
-  std::unique_lock lock(mutex_);
-  wait(lock, [&] { return !thread_.joinable() || (opened_ && waiting_ == 0); });
+  auto queue = queue_.lock();
+  wait(queue, [&] { return !thread_.joinable() || (queue->opened && queue->waiting == 0); });
 }
 
-void LogWriter::set_interrupted(bool interrupted) {
-  const std::scoped_lock lock(mutex_);
-  interrupted_ = interrupted;
-  changed_.notify_all();
-}
-
-void LogWriter::wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done) {
-  while (!failure_ && !interrupted_ && !done()) {
-    const auto moved = [&, before = waiting_] {
-      return failure_ || interrupted_ || done() || waiting_ < before;
+void LogWriter::wait(BlockingQueue<State>::Locked& queue, const std::function<bool()>& done) {
+  while (!queue->failure && !queue.interrupted() && !done()) {
+    const auto moved = [&, before = queue->waiting] {
+      return queue->failure || done() || queue->waiting < before;
     };
-    if (!changed_.wait_for(lock, std::chrono::duration<double>(options_.drain_timeout), moved)) {
+    if (!queue.wait(moved, from_seconds(options_.drain_timeout)) && !queue.interrupted()) {
       throw Error(Error::Kind::kWrite,
-                  std::to_string(waiting_) +
-                      " readings were not acknowledged within drain-timeout: " + trouble_);
+                  std::to_string(queue->waiting) +
+                      " readings were not acknowledged within drain-timeout: " + queue->trouble);
     }
   }
-  if (failure_) std::rethrow_exception(failure_);
+  if (queue->failure) std::rethrow_exception(queue->failure);
 }
 
 void LogWriter::run() {
@@ -96,9 +88,7 @@ void LogWriter::run() {
     for (;;) send(take());
   } catch (const Stopped&) {
   } catch (...) {
-    const std::scoped_lock lock(mutex_);
-    failure_ = std::current_exception();
-    changed_.notify_all();
+    queue_.lock()->failure = std::current_exception();
   }
 }
 
@@ -111,25 +101,24 @@ void LogWriter::open() {
           .layout;
   found.expect(is_view, options_.stream);
   if ((wanted > 0 && found.partitions != wanted) ||
-      (opened_ && found.partitions != layout_.partitions)) {
+      (queue_.lock()->opened && found.partitions != layout_.partitions)) {
     throw Error(Error::Kind::kSetting,
                 "the stream " + options_.stream +
                     " was made with partitions=" + std::to_string(found.partitions) +
                     ", which cannot change. Choose another stream.");
   }
   layout_ = found;
-  const std::scoped_lock lock(mutex_);
-  opened_ = true;
-  changed_.notify_all();
+  queue_.lock()->opened = true;
 }
 
 std::vector<std::shared_ptr<const ReadingBatch>> LogWriter::take() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
-  if (stopping_) throw Stopped();
+  auto queue = queue_.lock();
+  queue.wait_uninterrupted([&] { return queue->stopping || !queue->batches.empty(); });
+  if (queue->stopping) throw Stopped();
   std::vector<std::shared_ptr<const ReadingBatch>> batches;
-  for (std::size_t bytes = 0; !queue_.empty() && bytes < kBytesAtATime; queue_.pop_front()) {
-    bytes += bytes_of(*batches.emplace_back(queue_.front()));
+  for (std::size_t bytes = 0; !queue->batches.empty() && bytes < kBytesAtATime;
+       queue->batches.pop_front()) {
+    bytes += bytes_of(*batches.emplace_back(queue->batches.front()));
   }
   return batches;
 }
@@ -154,9 +143,8 @@ void LogWriter::send(const std::vector<std::shared_ptr<const ReadingBatch>>& bat
   }
   for (unsigned part = 0; part < pieces.size(); ++part) publish(part, pieces[part]);
 
-  const std::scoped_lock lock(mutex_);
-  for (const auto& batch : batches) bytes_ -= bytes_of(*batch);
-  changed_.notify_all();
+  const auto queue = queue_.lock();
+  for (const auto& batch : batches) queue->bytes -= bytes_of(*batch);
 }
 
 void LogWriter::publish(unsigned partition, Piece& piece) {
@@ -179,9 +167,7 @@ void LogWriter::publish(unsigned partition, Piece& piece) {
     });
     tally_.count("sent", sent.readings);
   }
-  const std::scoped_lock lock(mutex_);
-  waiting_ -= sent.readings;
-  changed_.notify_all();
+  queue_.lock()->waiting -= sent.readings;
 }
 
 void LogWriter::persist(const std::function<void()>& attempt) {
@@ -191,9 +177,9 @@ void LogWriter::persist(const std::function<void()>& attempt) {
     } catch (const Outage& outage) {
       tally_.drop("failed-attempt", [&] { return outage.what() + std::string("; trying again."); });
       connection_.move_on();
-      std::unique_lock lock(mutex_);
-      trouble_ = outage.what();
-      if (changed_.wait_for(lock, kPause, [&] { return stopping_; })) throw Stopped();
+      auto queue = queue_.lock();
+      queue->trouble = outage.what();
+      if (queue.wait_uninterrupted([&] { return queue->stopping; }, kResendPause)) throw Stopped();
     }
   }
 }

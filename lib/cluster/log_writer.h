@@ -2,14 +2,13 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <deque>
 #include <exception>
-#include <mutex>
 #include <thread>
 
 #include "cluster/log_layout.h"
 #include "cluster/payloads.h"
+#include "core/blocking_queue.h"
 
 namespace ldv::cluster {
 
@@ -45,12 +44,21 @@ class LogWriter {
   void write(std::shared_ptr<const ReadingBatch> batch);
   void drain();
   // While set, neither waits.
-  void set_interrupted(bool interrupted);
+  void set_interrupted(bool interrupted) { queue_.set_interrupted(interrupted); }
 
  private:
   struct Piece {
     std::string frames;
     std::size_t readings = 0;
+  };
+  struct State {
+    std::deque<std::shared_ptr<const ReadingBatch>> batches;
+    std::size_t bytes = 0;    // In `batches` or in flight,
+    std::size_t waiting = 0;  // and as readings.
+    bool opened = false;
+    bool stopping = false;
+    std::string trouble;  // The last outage.
+    std::exception_ptr failure;
   };
 
   void run();
@@ -59,7 +67,7 @@ class LogWriter {
   void send(const std::vector<std::shared_ptr<const ReadingBatch>>& batches);
   void publish(unsigned partition, Piece& piece);
   void persist(const std::function<void()>& attempt);
-  void wait(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done);
+  void wait(BlockingQueue<State>::Locked& queue, const std::function<bool()>& done);
 
   const WriterOptions options_;
   Tally& tally_;
@@ -72,16 +80,7 @@ class LogWriter {
   const std::string name_ = unique_name();
   std::array<std::uint64_t, kMostPartitions> messages_{};
 
-  std::mutex mutex_;  // Guards all below.
-  std::condition_variable changed_;
-  std::deque<std::shared_ptr<const ReadingBatch>> queue_;
-  std::size_t bytes_ = 0;    // In the queue or in flight,
-  std::size_t waiting_ = 0;  // and as readings.
-  bool opened_ = false;
-  bool interrupted_ = false;
-  bool stopping_ = false;
-  std::string trouble_;  // The last outage.
-  std::exception_ptr failure_;
+  BlockingQueue<State> queue_;
   std::thread thread_;
 };
 

@@ -1,107 +1,80 @@
 #include "delivery/outbox.h"
 
+#include <chrono>
+
 namespace ldv::delivery {
 
-using std::chrono::microseconds;
-
 void Outbox::add(Message message) {
-  const std::scoped_lock lock(mutex_);
-  backlog_.add(std::move(message));
-  ++added_;
-  changed_.notify_all();
+  const auto queue = queue_.lock();
+  queue->backlog.add(std::move(message));
+  ++queue->added;
 }
 
-template <typename Done>
-Outbox::Wait Outbox::wait(Time patience, Time longest, Done done) {
+Outbox::Wait Outbox::wait(Time patience, Time longest, bool (*is_done)(const State&)) {
   const auto began = std::chrono::steady_clock::now();
-  std::unique_lock lock(mutex_);
-  while (!done()) {
-    if (interrupted_) return Wait::kInterrupted;
+  auto queue = queue_.lock();
+  while (!is_done(*queue)) {
+    if (queue.interrupted()) return Wait::kInterrupted;
     const auto waited = std::chrono::steady_clock::now() - began;
-    if (std::chrono::floor<microseconds>(waited).count() > longest) return Wait::kStalled;
-    const std::uint64_t before = settled_;
-    const auto has_news = [&] { return settled_ != before || interrupted_ || done(); };
-    if (!changed_.wait_for(lock, microseconds(patience), has_news)) return Wait::kStalled;
+    if (waited / std::chrono::microseconds(1) > longest) return Wait::kStalled;
+    const auto has_news = [&, before = queue->settled] {
+      return queue->settled != before || is_done(*queue);
+    };
+    if (!queue.wait(has_news, patience) && !queue.interrupted()) return Wait::kStalled;
   }
   return Wait::kDone;
 }
 
 Outbox::Wait Outbox::wait_for_room(Time patience) {
-  return wait(patience, kNever, [this] { return !backlog_.full(); });
+  return wait(patience, kNever, [](const State& state) { return !state.backlog.full(); });
 }
 
 Outbox::Wait Outbox::wait_until_settled(Time patience, Time longest) {
-  return wait(patience, longest, [this] { return backlog_.size() + taken_ == 0; });
-}
-
-void Outbox::set_interrupted(bool interrupted) {
-  const std::scoped_lock lock(mutex_);
-  interrupted_ = interrupted;
-  changed_.notify_all();
+  return wait(patience, longest, [](const State& state) { return state.unsettled() == 0; });
 }
 
 std::size_t Outbox::unsettled() const {
-  const std::scoped_lock lock(mutex_);
-  return backlog_.size() + taken_;
+  return queue_.read([](const State& state) { return state.unsettled(); });
 }
 
 std::string Outbox::trouble() const {
-  const std::scoped_lock lock(mutex_);
-  return trouble_;
+  return queue_.read([](const State& state) { return state.trouble; });
 }
 
 std::optional<Message> Outbox::take() {
-  const std::scoped_lock lock(mutex_);
-  return backlog_.size() > 0 ? std::optional(take_locked()) : std::nullopt;
+  const auto queue = queue_.lock();
+  return queue->backlog.size() > 0 ? std::optional(queue->take()) : std::nullopt;
 }
 
 std::optional<Message> Outbox::wait_and_take() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return closed_ || backlog_.size() > 0; });
-  return closed_ ? std::nullopt : std::optional(take_locked());
-}
-
-Message Outbox::take_locked() {
-  ++taken_;
-  changed_.notify_all();
-  return backlog_.take();
+  auto queue = queue_.lock();
+  queue.wait_uninterrupted([&] { return queue->closed || queue->backlog.size() > 0; });
+  return queue->closed ? std::nullopt : std::optional(queue->take());
 }
 
 void Outbox::settle() {
-  const std::scoped_lock lock(mutex_);
-  --taken_;
-  ++settled_;
-  trouble_.clear();
-  changed_.notify_all();
+  const auto queue = queue_.lock();
+  --queue->taken;
+  ++queue->settled;
+  queue->trouble.clear();
 }
 
 std::vector<Message> Outbox::waiting() const {
-  const std::scoped_lock lock(mutex_);
-  return backlog_.copy();
+  return queue_.read([](const State& state) { return state.backlog.copy(); });
 }
 
 std::uint64_t Outbox::revision() const {
-  const std::scoped_lock lock(mutex_);
-  return added_ + settled_;
+  return queue_.read([](const State& state) { return state.added + state.settled; });
 }
 
 void Outbox::report(Counter cause, const std::string& trouble) {
-  {
-    const std::scoped_lock lock(mutex_);
-    trouble_ = trouble;
-  }
+  queue_.lock()->trouble = trouble;
   tally_.drop(cause, [&] { return trouble + ". Messages are held, and it is tried again."; });
 }
 
 bool Outbox::pause(Time duration) {
-  std::unique_lock lock(mutex_);
-  return !changed_.wait_for(lock, microseconds(duration), [this] { return closed_; });
-}
-
-void Outbox::close() {
-  const std::scoped_lock lock(mutex_);
-  closed_ = true;
-  changed_.notify_all();
+  auto queue = queue_.lock();
+  return !queue.wait_uninterrupted([&] { return queue->closed; }, duration);
 }
 
 }  // namespace ldv::delivery

@@ -1,11 +1,10 @@
 // A backlog between the thread that makes messages and the one that sends them.
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <utility>
+#include <optional>
+#include <vector>
 
+#include "core/blocking_queue.h"
 #include "delivery/backlog.h"
 
 namespace ldv::delivery {
@@ -15,14 +14,14 @@ class Outbox {
  public:
   enum class Wait { kDone, kInterrupted, kStalled };
 
-  Outbox(std::size_t limit, Tally& tally) : backlog_(limit, tally), tally_(tally) {}
+  Outbox(std::size_t limit, Tally& tally) : queue_(State{Backlog(limit, tally)}), tally_(tally) {}
 
   // The maker's side. A wait is stalled when nothing has been settled for `patience`, or after
   // `longest`.
   void add(Message message);
   Wait wait_for_room(Time patience);
   Wait wait_until_settled(Time patience, Time longest = kNever);
-  void set_interrupted(bool interrupted);
+  void set_interrupted(bool interrupted) { queue_.set_interrupted(interrupted); }
   std::size_t unsettled() const;
   // Why the last attempt failed. Empty if it did not.
   std::string trouble() const;
@@ -39,33 +38,25 @@ class Outbox {
   void report(Counter cause, const std::string& trouble);
   // False if it was closed meanwhile.
   bool pause(Time duration);
-  void close();
+  void close() { queue_.lock()->closed = true; }
 
  private:
-  template <typename Done>
-  Wait wait(Time patience, Time longest, Done done);
-  Message take_locked();
+  struct State {
+    Backlog backlog;
+    std::size_t taken = 0;
+    std::uint64_t added = 0;
+    std::uint64_t settled = 0;
+    std::string trouble;
+    bool closed = false;
 
-  mutable std::mutex mutex_;  // Guards all below.
-  std::condition_variable changed_;
-  Backlog backlog_;
+    std::size_t unsettled() const { return backlog.size() + taken; }
+    Message take() { return ++taken, backlog.take(); }
+  };
+
+  Wait wait(Time patience, Time longest, bool (*is_done)(const State&));
+
+  BlockingQueue<State> queue_;
   Tally& tally_;
-  std::size_t taken_ = 0;
-  std::uint64_t added_ = 0;
-  std::uint64_t settled_ = 0;
-  std::string trouble_;
-  bool interrupted_ = false;
-  bool closed_ = false;
-};
-
-// The pauses between attempts: they double from a quarter of a second to ten.
-class Backoff {
- public:
-  Time next() { return std::exchange(pause_, std::min(2 * pause_, kLongest)); }
-
- private:
-  static constexpr Time kLongest = 10 * kSecond;
-  Time pause_ = kSecond / 4;
 };
 
 }  // namespace ldv::delivery

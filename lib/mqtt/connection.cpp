@@ -14,9 +14,9 @@
 #include <memory>
 #include <utility>
 
+#include "core/backoff.h"
 #include "core/error.h"
 #include "core/handle.h"
-#include "delivery/outbox.h"
 #include "format/record.h"
 
 namespace ldv::mqtt {
@@ -148,7 +148,7 @@ void Connection::subscribe(const std::string& filter) {
 
 void Connection::run() {
   block_sigpipe();
-  delivery::Backoff backoff;
+  unsigned failures = 0;
   while (!stopping_) {
     const auto began = Clock::now();
     const std::string cause = serve();
@@ -158,8 +158,8 @@ void Connection::run() {
         refused ? Counter("denied") : Counter("unreachable"),
         "no connection to the broker " + url_.host + ':' + url_.port + ": " +
             without_full_stop(refused ? mosquitto_connack_string(*answer_) : cause));
-    if (answer_ == 0 && Clock::now() - began > kConnectTimeout) backoff = {};
-    const auto until = Clock::now() + std::chrono::microseconds(backoff.next());
+    if (answer_ == 0 && Clock::now() - began > kConnectTimeout) failures = 0;
+    const auto until = Clock::now() + std::chrono::microseconds(Backoff().pause(failures++));
     while (!stopping_ && Clock::now() < until) {
       wait(-1, false, std::chrono::ceil<std::chrono::microseconds>(until - Clock::now()).count());
     }

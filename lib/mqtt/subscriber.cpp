@@ -29,15 +29,9 @@ Subscriber::Subscriber(const BrokerSpec& broker, std::string filter,
 }
 
 std::optional<ReadingBatch> Subscriber::take() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return interrupted_ || readings_.size() > 0; });
-  return interrupted_ ? std::nullopt : std::optional(readings_.take());
-}
-
-void Subscriber::set_interrupted(bool interrupted) {
-  const std::scoped_lock lock(mutex_);
-  interrupted_ = interrupted;
-  changed_.notify_all();
+  auto queue = readings_.lock();
+  if (!queue.wait([&] { return queue->size() > 0; })) return std::nullopt;
+  return queue->take();
 }
 
 void Subscriber::on_trouble(Counter cause, const std::string& trouble) {
@@ -79,12 +73,9 @@ void Subscriber::read(std::string_view topic, std::string_view payload) {
 }
 
 void Subscriber::add(const ReadingBatch& batch) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (readings_.size() < kMostWaiting) {
-      for (std::size_t i = 0; i < batch.size(); ++i) readings_.add(batch[i]);
-      return changed_.notify_all();
-    }
+  if (const auto queue = readings_.lock(); queue->size() < kMostWaiting) {
+    for (std::size_t i = 0; i < batch.size(); ++i) queue->add(batch[i]);
+    return;
   }
   tally_.drop(
       "overflow", [] { return "the pipeline is not keeping up, so readings are lost."; },

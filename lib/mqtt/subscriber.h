@@ -1,9 +1,7 @@
 // Readings from the messages on an MQTT topic.
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
-
+#include "core/blocking_queue.h"
 #include "format/parser.h"
 #include "mqtt/connection.h"
 
@@ -18,7 +16,7 @@ class Subscriber : private Connection::Listener {
 
   // Waits for readings. Nothing while it is interrupted.
   std::optional<ReadingBatch> take();
-  void set_interrupted(bool interrupted);
+  void set_interrupted(bool interrupted) { readings_.set_interrupted(interrupted); }
 
  private:
   void on_connected() override { connection_.subscribe(filter_); }
@@ -36,10 +34,7 @@ class Subscriber : private Connection::Listener {
   format::Parser parser_;
   format::Parser topic_parser_;
 
-  std::mutex mutex_;  // Guards the three below.
-  std::condition_variable changed_;
-  ReadingsBuilder readings_;
-  bool interrupted_ = false;
+  BlockingQueue<ReadingsBuilder> readings_;
   Connection connection_;
 };
 

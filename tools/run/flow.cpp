@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "core/backoff.h"
 #include "core/error.h"
 #include "elements/base/streams.h"
 #include "http/url.h"
@@ -13,8 +14,7 @@ namespace ldv::tools::run {
 namespace {
 
 constexpr Time kLookEvery = kSecond / 20;
-constexpr Time kFirstPause = kSecond / 4;
-constexpr unsigned kMostDoublings = 7;
+constexpr Backoff kRestarts = {.longest = 32 * kSecond};
 constexpr Time kRecoveredAfter = 60 * kSecond;
 constexpr Time kTimeToEnd = 20 * kSecond;
 
@@ -213,7 +213,7 @@ void Flow::on_failure(Node& node, const std::string& cause) {
   if (now - node.started_at >= kRecoveredAfter) node.failures = 0;
   if (ending_ || node.failures >= spec.restarts) throw Error(Error::Kind::kInput, text);
   std::fprintf(stderr, "ldv: warning: %s\nldv: restarting it.\n", text.c_str());
-  node.restart_at = now + (kFirstPause << std::min(node.failures++, kMostDoublings));
+  node.restart_at = now + kRestarts.pause(node.failures++);
   node.ended = false;
 
   std::unique_lock lock(mutex_);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Time kLate = 2 * kSecond;
 constexpr unsigned kLongestDecoderQueue = 8;
-// How soon a full outbox or a busy decoder is looked at again.
+// How soon a full queue or a busy decoder is looked at again.
 constexpr Time kRecheck = kSecond / 10;
 
 }  // namespace
@@ -30,7 +30,7 @@ Fleet::Fleet(PollTools& tools, Time interval, FleetLimits limits, Tally& tally,
       limits_(limits),
       tally_(tally),
       wake_(std::move(wake)),
-      outbox_(limits.waiting_bytes),
+      queue_(limits.waiting_bytes),
       schedule_(std::random_device()()) {}
 
 Fleet::~Fleet() {
@@ -62,7 +62,7 @@ void Fleet::set_cameras(const std::vector<Entry>& entries, Time within) {
     }
     drop_poll(member->second);
     schedule_.remove(member->first);
-    outbox_.put(
+    queue_.put(
         {member->second.entry.camera, std::max(now, member->second.trace.last_time), Removed{}});
     member = members_.erase(member);
   }
@@ -123,7 +123,7 @@ void Fleet::start_due_polls() {
 
 Lanes Fleet::open_lanes() const {
   Lanes open;
-  if (outbox_.is_crowded()) return open;
+  if (queue_.is_crowded()) return open;
   const auto size = [&](Medium medium, bool slow) {
     return lane_sizes_[Lane{medium, slow}.index()];
   };
@@ -146,7 +146,7 @@ Lanes Fleet::open_lanes() const {
 
 void Fleet::start(const Schedule::Turn& turn, Time now) {
   skipped_ += turn.missed;
-  if (outbox_.holds(turn.id)) {
+  if (queue_.holds(turn.id)) {
     ++skipped_;
     return schedule_.finish(turn.id, {.skipped = true}, now);
   }
@@ -185,7 +185,7 @@ void Fleet::on_frame(RunningList::iterator running, Frame frame) {
   const std::scoped_lock lock(mutex_);
   if (running->id.empty()) return;
   frame.camera = members_.at(running->id).entry.camera;
-  if (outbox_.put(std::move(frame))) return;
+  if (queue_.put(std::move(frame))) return;
   ++skipped_;
   wake_(tools_.now());
 }

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "camera/polling/outbox.h"
+#include "camera/polling/frame_queue.h"
 #include "camera/polling/poll.h"
 #include "core/tally.h"
 
@@ -20,7 +20,7 @@ struct FleetLimits {
   static FleetLimits for_this_process();
 };
 
-// Safe to use from any thread. Its lock is taken before a poll's, the outbox's and the client's.
+// Safe to use from any thread. Its lock is taken before a poll's, the queue's and the client's.
 class Fleet {
  public:
   // `wake` asks for a call to start_due_polls() at a time. It is called with the lock held.
@@ -38,7 +38,7 @@ class Fleet {
   void start_due_polls();
   // After a time without calls to start_due_polls().
   void resume();
-  Outbox& outbox() { return outbox_; }
+  FrameQueue& queue() { return queue_; }
 
  private:
   struct Running {
@@ -69,7 +69,7 @@ class Fleet {
   const FleetLimits limits_;
   Tally& tally_;
   const std::function<void(Time)> wake_;
-  Outbox outbox_;
+  FrameQueue queue_;
 
   std::mutex mutex_;  // Guards all below.
   Schedule schedule_;

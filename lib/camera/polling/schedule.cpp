@@ -4,6 +4,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/backoff.h"
+
 namespace ldv::camera {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr Time kWidestSpacing = kSecond / 4;
 // Polls this close start together, which saves most of the wake-ups.
 constexpr Time kGrain = kSecond / 100;
 constexpr Time kLongestBackOff = 600 * kSecond;
-constexpr int kMostDoublings = 4;
+constexpr int kMostIntervals = 16;
 // After a hold-up, this many start at once, and the rest at a few times the usual rate.
 constexpr int kBurst = 32;
 constexpr double kCatchUp = 3;
@@ -115,8 +117,8 @@ std::optional<std::size_t> Schedule::first_lane(Lanes open) const {
 
 Time Schedule::back_off(const Slot& slot, Fault::Status status) {
   const Time interval = slot.plan.interval;
-  Time wait = std::min(interval << std::min(slot.failures - 1, kMostDoublings),
-                       std::max(interval, kLongestBackOff));
+  const Time longest = std::max(interval, std::min(kMostIntervals * interval, kLongestBackOff));
+  Time wait = Backoff{interval, longest}.pause(slot.failures - 1);
   if (status == Fault::Status::kDenied) wait = std::max(wait, kAfterRefusal);
   // Cameras that failed together must not come back together.
   return wait + std::uniform_int_distribution<Time>(0, wait / 4)(random_);

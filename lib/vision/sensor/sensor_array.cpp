@@ -6,15 +6,15 @@
 #include <utility>
 #include <vector>
 
+#include "core/backoff.h"
 #include "core/error.h"
 #include "vision/sensor/sensor_input.h"
 
 namespace ldv::vision {
 namespace {
 
-// The wait doubles from one to the other: a young state changes most.
-constexpr Time kFirstSave = 5 * kSecond;
-constexpr Time kLongestSavePeriod = 600 * kSecond;
+// A young state changes most, so it is saved most often.
+constexpr Backoff kSavePeriods = {5 * kSecond, 600 * kSecond};
 constexpr unsigned kMostThreads = 16;
 
 void check_rules(const SensorRules& rules) {
@@ -28,7 +28,7 @@ void check_rules(const SensorRules& rules) {
 
 struct SensorArray::CameraState {
   CameraState(const std::shared_ptr<const camera::Camera>& first, Time now)
-      : id(first->id), sensor(first), save_at(now + kFirstSave) {}
+      : id(first->id), sensor(first), save_at(now + kSavePeriods.first) {}
 
   const std::string id;
   Sensor sensor;
@@ -41,7 +41,7 @@ struct SensorArray::CameraState {
   bool removed = false;
   Time check_at = 0;
   Time save_at;
-  Time save_period = kFirstSave;
+  unsigned saves = 0;
 
   // A camera's frames take turns, in the order of their tickets.
   std::uint64_t tickets = 0;
@@ -238,8 +238,7 @@ void SensorArray::save_if_due(CameraState& state, Time now) {
   }
   if (now < state.save_at) return;
   save(state);
-  state.save_period = std::min(2 * state.save_period, kLongestSavePeriod);
-  state.save_at = now + state.save_period;
+  state.save_at = now + kSavePeriods.pause(++state.saves);
 }
 
 }  // namespace ldv::vision

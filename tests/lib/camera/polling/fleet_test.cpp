@@ -31,7 +31,7 @@ struct Rig {
     for (now = time; fleet.start_due_polls(), !done();) std::this_thread::yield();
   }
   void poll_until_frame(Time time, const std::string& id) {
-    poll_until(time, [&] { return fleet.outbox().holds(id); });
+    poll_until(time, [&] { return fleet.queue().holds(id); });
   }
 
   test::HttpServer server{answer};
@@ -51,7 +51,7 @@ TEST(hanging_cameras_give_way_when_connections_run_out) {
   EXPECT_EQ(rig.tally["polls"], 2U);
   rig.poll_until_frame(kSecond + Schedule::kSlow, "good");
   EXPECT_EQ(rig.tally["skipped"], 1U);
-  EXPECT_EQ(rig.fleet.outbox().take().frames.size(), 1U);
+  EXPECT_EQ(rig.fleet.queue().take().frames.size(), 1U);
 }
 
 TEST(a_camera_is_not_polled_while_its_last_picture_waits) {
@@ -62,27 +62,27 @@ TEST(a_camera_is_not_polled_while_its_last_picture_waits) {
   EXPECT_EQ(rig.tally["polls"], 1U);
 }
 
-TEST(a_full_outbox_refuses_video_but_no_notice) {
-  Outbox outbox(1000);
+TEST(a_full_queue_refuses_video_but_no_notice) {
+  FrameQueue queue(1000);
   const auto camera = std::make_shared<const Camera>();
-  EXPECT(outbox.put({camera, 0, Picture{std::string(1000, 'x'), true}}));
-  EXPECT(outbox.is_crowded() && !outbox.put({camera, 1, VideoFrame{}}));
-  EXPECT(outbox.put({camera, 1, ClipEnd{}}));
-  EXPECT_EQ(outbox.take().frames.size(), 2U);
-  EXPECT(!outbox.is_crowded());
+  EXPECT(queue.put({camera, 0, Picture{std::string(1000, 'x'), true}}));
+  EXPECT(queue.is_crowded() && !queue.put({camera, 1, VideoFrame{}}));
+  EXPECT(queue.put({camera, 1, ClipEnd{}}));
+  EXPECT_EQ(queue.take().frames.size(), 2U);
+  EXPECT(!queue.is_crowded());
 }
 
 TEST(a_renamed_picture_keeps_its_rhythm_and_a_removed_camera_says_so) {
   Rig rig;
   rig.fleet.set_cameras({rig.camera("a", "/1"), rig.camera("gone", "/hang")});
   rig.poll_until_frame(kSecond, "a");
-  rig.fleet.outbox().take();
+  rig.fleet.queue().take();
   rig.fleet.set_cameras({rig.camera("a", "/2")});
-  EXPECT(std::holds_alternative<Removed>(rig.fleet.outbox().take().frames.at(0).content));
+  EXPECT(std::holds_alternative<Removed>(rig.fleet.queue().take().frames.at(0).content));
   rig.poll_until(kInterval - 1, [] { return true; });
   EXPECT_EQ(rig.tally["polls"], 2U);
   while (rig.tally["polls"] < 3) rig.poll_until(rig.now + kSecond, [] { return true; });
-  EXPECT_EQ(std::get<Picture>(rig.fleet.outbox().take().frames.at(0).content).bytes, "\xff\xd8/2");
+  EXPECT_EQ(std::get<Picture>(rig.fleet.queue().take().frames.at(0).content).bytes, "\xff\xd8/2");
 }
 
 TEST(an_entry_limits_where_its_polls_may_lead) {
@@ -94,7 +94,7 @@ TEST(an_entry_limits_where_its_polls_may_lead) {
   for (const Entry& limited : {entry, stream}) {
     rig.fleet.set_cameras({limited});
     rig.poll_until_frame(rig.now + kSecond, "a");
-    EXPECT_EQ(std::get<Fault>(rig.fleet.outbox().take().frames.at(0).content).detail,
+    EXPECT_EQ(std::get<Fault>(rig.fleet.queue().take().frames.at(0).content).detail,
               http::kOutOfReach);
   }
   EXPECT(rig.server.requests().empty());
