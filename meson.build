@@ -39,12 +39,14 @@ foreach name : ['absl_btree', 'absl_flat_hash_map', 'absl_flat_hash_set', 'absl_
 endforeach
 
 root_include = include_directories('.')
+# For code that is never hot, where full optimisation would only slow the build down.
+lightly_optimised = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 
 with_server = get_option('server').require(
   get_option('camera').allowed() and get_option('network').allowed() and get_option('vision').allowed(),
   error_message: 'it needs the features camera, network and vision. Add -Dserver=disabled.',
 ).allowed()
-with_channels = with_server and get_option('store').allowed()
+with_channels = get_option('store').allowed()
 with_cluster = get_option('cluster').allowed()
 with_delivery = get_option('alert').allowed() or get_option('mqtt').allowed()
 with_http = (with_delivery or with_channels or with_cluster

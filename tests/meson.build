@@ -5,8 +5,7 @@ test_env = environment({
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
-# Optimising the tests themselves would only slow the build down.
-test_executable_defaults = {'override_options': ['optimization=1'], 'build_by_default': false}
+test_executable_defaults = {'override_options': lightly_optimised, 'build_by_default': false}
 
 subdir('support')
 if get_option('b_sanitize') == 'thread'
@@ -63,6 +62,6 @@ endif
 if with_cluster
   subdir('lib/cluster')
 endif
-if with_channels and with_cluster and get_option('alert').allowed()
+if with_server and with_channels and with_cluster and get_option('alert').allowed()
   subdir('fuzz')
 endif

@@ -15,12 +15,16 @@ Command all_commands() {
   return {.name = "ldv",
           .help = "Live Data Views: the jobs that are not pipelines",
           .subcommands = {
+#ifdef LDV_HAS_CAMERAS
               {.name = "cameras",
                .help = "Look after cameras and their catalogues",
                .subcommands = {cameras_list_command(), cameras_check_command(),
                                cameras_reset_command()}},
+#endif
               export_command(),
+#ifdef LDV_HAS_SERVER
               watch_command(),
+#endif
               sql_command(),
               channels_command(),
               run_command(),

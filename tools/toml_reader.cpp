@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "camera/files.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "core/value.h"
 
 namespace ldv::tools {
@@ -15,7 +15,7 @@ constexpr std::size_t kLargestFile = 1U << 20U;
 
 TomlReader::TomlReader(std::string path, const char* what) : path_(std::move(path)) {
   try {
-    root_ = toml::parse(camera::read_file(path_, what, kLargestFile));
+    root_ = toml::parse(read_input(path_, what, kLargestFile));
   } catch (const toml::parse_error& error) {
     fail(error.source(), error.description());
   }

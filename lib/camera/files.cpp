@@ -4,36 +4,10 @@
 #include <sys/stat.h>
 
 #include <cstdio>
-#include <memory>
 
 #include "core/error.h"
-#include "format/limits.h"
 
 namespace ldv::camera {
-
-std::string read_file(const std::filesystem::path& path, std::string_view what, std::size_t limit) {
-  const auto failure = [&](int cause) {
-    const std::string why = cause == EFBIG
-                                ? "it is larger than the limit of " + format::in_mebibytes(limit)
-                                : g_strerror(cause);
-    return Error(cause == ENOENT ? Error::Kind::kNotFound : Error::Kind::kRead,
-                 "cannot read " + std::string(what) + " \"" + path.string() + "\": " + why);
-  };
-  const auto close = [](std::FILE* open) { std::fclose(open); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
-  struct stat status {};
-  if (!file || fstat(fileno(file.get()), &status) != 0) throw failure(errno);
-  std::string bytes;
-  // A pipe has no size to go by.
-  for (std::size_t wanted = status.st_size + 1; std::feof(file.get()) == 0; wanted = 1 << 16) {
-    const std::size_t size = bytes.size();
-    if (size + wanted > limit) throw failure(EFBIG);
-    bytes.resize(size + wanted);
-    bytes.resize(size + std::fread(&bytes[size], 1, wanted, file.get()));
-    if (std::ferror(file.get()) != 0) throw failure(errno);
-  }
-  return bytes;
-}
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   // Hidden, so that a folder's reader passes it by. GLib's own function would wait for the disk.

@@ -1,4 +1,4 @@
-// Whole files, read and written.
+// Whole files, written and watched.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +8,6 @@
 
 namespace ldv::camera {
 
-// Throws an Error that calls the file `what`, as in "the catalogue".
-std::string read_file(const std::filesystem::path& path, std::string_view what,
-                      std::size_t limit = SIZE_MAX);
 // A reader sees the old content or the new one, never a part. Throws.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -11,6 +11,7 @@
 #include "camera/recording/recording.h"
 #include "camera/sniff.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "format/json/json_text.h"
 #include "format/limits.h"
 #include "view/selector/selector.h"
@@ -134,8 +135,9 @@ std::optional<Catalog> Roster::read_local_catalog() {
   const bool is_listing = is_folder && file_version(path) == 0;
   const std::uint64_t version = file_version(is_listing ? path.parent_path() : path);
   if (std::exchange(catalog_version_, version) == version) return std::nullopt;
-  const std::string text = is_listing ? catalog_of_folder(options_.catalog)
-                                      : read_file(path, "the catalogue", format::kMaxDocumentBytes);
+  const std::string text = is_listing
+                               ? catalog_of_folder(options_.catalog)
+                               : read_input(path, "the catalogue", format::kMaxDocumentBytes);
   return read_catalog(text, {.location = path}, options_, catalog_.id_field);
 }
 
@@ -144,8 +146,8 @@ bool Roster::load_overrides() {
   const std::uint64_t version = file_version(options_.overrides);
   if (std::exchange(overrides_version_, version) == version) return false;
   overrides_ = version == 0 ? Overrides()
-                            : read_overrides(read_file(options_.overrides, "the overrides file",
-                                                       format::kMaxDocumentBytes),
+                            : read_overrides(read_input(options_.overrides, "the overrides file",
+                                                        format::kMaxDocumentBytes),
                                              options_.overrides);
   return true;
 }

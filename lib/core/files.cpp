@@ -1,5 +1,6 @@
 #include "core/files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -8,6 +9,8 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "core/handle.h"
+#include "core/value.h"
 
 namespace ldv {
 namespace {
@@ -36,6 +39,28 @@ void prepare_folder(const fs::path& folder) {
                                          "\": " + error.message() +
                                          ". Set state-dir to a folder that can be written to.");
   }
+}
+
+std::string read_input(const fs::path& path, std::string_view what, std::size_t limit) {
+  const auto failure = [&](int cause) {
+    const std::string why = cause == EFBIG ? "it is larger than the limit of " + in_mebibytes(limit)
+                                           : g_strerror(cause);
+    return Error(cause == ENOENT ? Error::Kind::kNotFound : Error::Kind::kRead,
+                 "cannot read " + std::string(what) + " \"" + path.string() + "\": " + why);
+  };
+  const Handle<std::FILE> file(std::fopen(path.c_str(), "rbe"));
+  struct stat status {};
+  if (!file || fstat(fileno(file.get()), &status) != 0) throw failure(errno);
+  std::string bytes;
+  // A pipe has no size to go by.
+  for (std::size_t wanted = status.st_size + 1; std::feof(file.get()) == 0; wanted = 1 << 16) {
+    const std::size_t size = bytes.size();
+    if (size + wanted > limit) throw failure(EFBIG);
+    bytes.resize(size + wanted);
+    bytes.resize(size + std::fread(&bytes[size], 1, wanted, file.get()));
+    if (std::ferror(file.get()) != 0) throw failure(errno);
+  }
+  return bytes;
 }
 
 std::optional<std::string> read_file(const fs::path& file, std::uintmax_t limit) {

@@ -12,6 +12,10 @@ namespace ldv {
 // Makes the folder if it is missing, and checks that it can be written to.
 void prepare_folder(const std::filesystem::path& folder);
 
+// A file or a pipe that the user has named. An error calls it `what`, as in "the catalogue".
+std::string read_input(const std::filesystem::path& path, std::string_view what,
+                       std::size_t limit = SIZE_MAX);
+
 // Up to `limit` bytes, or nothing if there is no such file. An error's message is the cause alone.
 std::optional<std::string> read_file(const std::filesystem::path& file, std::uintmax_t limit);
 

@@ -26,4 +26,8 @@ void append_seconds(std::string& out, Time time);
 // Text as it is, "true" or "false", a number as above, and "" for null.
 std::string to_text(const Value& value);
 
+inline std::string in_mebibytes(std::size_t bytes) {
+  return std::to_string(bytes / kMebibyte) + " MiB";
+}
+
 }  // namespace ldv

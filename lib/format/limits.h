@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/error.h"
+#include "core/value.h"
 
 namespace ldv::format {
 
@@ -24,10 +25,6 @@ inline constexpr std::size_t kMaxAttributes = 1024;
 inline constexpr std::size_t kMaxXmlAttributes = 4096;
 // A source, or the dotted name of a field.
 inline constexpr std::size_t kMaxNameBytes = 1024;
-
-inline std::string in_mebibytes(std::size_t bytes) {
-  return std::to_string(bytes / kMebibyte) + " MiB";
-}
 
 // A fault in one line, document or frame, which need not end the stream. Its message continues a
 // sentence that names the thing.

@@ -158,7 +158,7 @@ class Port::Loop {
     client.fruitless_bytes = fruitful ? 0 : client.fruitless_bytes + size;
     if (client.fruitless_bytes > kMaxMessageBytes) {
       throw Error(Error::Kind::kLimit, "it sent more than the limit of " +
-                                           format::in_mebibytes(kMaxMessageBytes) +
+                                           in_mebibytes(kMaxMessageBytes) +
                                            " without completing a reading.");
     }
     return true;

@@ -28,7 +28,7 @@ PostServer::Answer PostServer::answer(SoupServerMessage* message,
   }
   if (!body) {
     return refuse(SOUP_STATUS_REQUEST_ENTITY_TOO_LARGE, "the body is larger than the limit of " +
-                                                            format::in_mebibytes(kMaxMessageBytes) +
+                                                            in_mebibytes(kMaxMessageBytes) +
                                                             ". Send it in parts.");
   }
   try {

@@ -6,6 +6,7 @@
 #include "camera/catalog/tuning.h"
 #include "camera/files.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "format/csv/csv_row.h"
 #include "format/json/json_document.h"
 #include "format/json/json_text.h"
@@ -34,8 +35,7 @@ Content read(const std::string& path) {
   Content content{.is_csv = path.ends_with(".csv")};
   if (camera::file_version(path) == 0) return content;
   try {
-    const std::string bytes =
-        camera::read_file(path, "the overrides file", format::kMaxDocumentBytes);
+    const std::string bytes = read_input(path, "the overrides file", format::kMaxDocumentBytes);
     content.overrides = camera::read_overrides(bytes, path);
     const std::string decoded = format::decode_text(bytes);
     const std::string_view text = format::trim(decoded);
@@ -137,7 +137,7 @@ void check_marking(const Tuning& tuning, const Tuning& old, const std::string& p
 void save(const std::string& path, const std::string& text) {
   if (text.size() > kMaxFileBytes) {
     throw http::Refusal(http::kConflict, "the overrides file has reached its limit of " +
-                                             format::in_mebibytes(kMaxFileBytes) + '.');
+                                             in_mebibytes(kMaxFileBytes) + '.');
   }
   try {
     const fs::path target = fs::weakly_canonical(fs::absolute(path));  // A link stays one.

@@ -7,12 +7,12 @@
 #include <fstream>
 #include <utility>
 
-#include "camera/files.h"
 #include "camera/pattern.h"
 #include "camera/recording/recording.h"
 #include "camera/sniff.h"
 #include "camera/video.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "core/value.h"
 
 namespace ldv::camera {
@@ -103,7 +103,7 @@ std::vector<Still> list_stills(const std::filesystem::path& folder, Time interva
 
 Frame::Content read_still(const std::filesystem::path& path) {
   try {
-    std::string bytes = read_file(path, "the picture", kLargestStill);
+    std::string bytes = read_input(path, "the picture", kLargestStill);
     if (is_recorded_name(path.filename().string())) return read_recorded(path, std::move(bytes));
     return Picture{std::move(bytes)};
   } catch (const Error& error) {

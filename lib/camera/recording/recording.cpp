@@ -11,6 +11,7 @@
 #include "camera/sniff.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "core/picture_type.h"
 #include "format/json/json_text.h"
 
@@ -119,7 +120,7 @@ Recorder::Recorder(std::filesystem::path folder) : folder_(std::move(folder)) {
                 "cannot make record-dir \"" + folder_.string() + "\": " + error.message());
   }
   if (file_version(folder_ / kRecordedCatalog) == 0) return;
-  const std::string text = read_file(folder_ / kRecordedCatalog, "the recording");
+  const std::string text = read_input(folder_ / kRecordedCatalog, "the recording");
   if (!text.starts_with(kOpening)) {
     throw Error(Error::Kind::kWrite,
                 "record-dir \"" + folder_.string() + "\" holds a " + kRecordedCatalog +

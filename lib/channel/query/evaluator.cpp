@@ -89,7 +89,7 @@ std::size_t Evaluator::run(store::Statement& query, const Arguments& arguments, 
       body_.format().append(rows, query);
       if (rows.size() <= kMaxResultBytes) continue;
       throw QueryFailure("its results are larger than the limit of " +
-                             format::in_mebibytes(kMaxResultBytes) + ". Give it a LIMIT.",
+                             in_mebibytes(kMaxResultBytes) + ". Give it a LIMIT.",
                          true);
     }
   } catch (...) {

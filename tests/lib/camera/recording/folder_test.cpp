@@ -6,6 +6,7 @@
 #include "camera/files.h"
 #include "camera/recording/recording.h"
 #include "camera/recording/replay.h"
+#include "core/files.h"
 #include "tests/lib/camera/no_video.h"
 #include "tests/support/test.h"
 
@@ -127,7 +128,7 @@ TEST(a_recording_replays_to_the_same_frames) {
   wanted.emplace_back("z 6 more");
 
   const auto path = root / kRecordedCatalog;
-  const Catalog catalog = read_catalog(read_file(path, ""), {.location = path}, {});
+  const Catalog catalog = read_catalog(read_input(path, ""), {.location = path}, {});
   EXPECT(*catalog.entries.at(0).camera == *camera);
   EXPECT_EQ(replay(catalog.entries), wanted);
 }
