@@ -1,19 +1,20 @@
 #include "tools/run_pipeline.h"
 
-#include <glib-unix.h>
-
+#include <atomic>
 #include <csignal>
 #include <filesystem>
-#include <optional>
-#include <utility>
 
 #include "core/error.h"
+#include "core/time.h"
 #include "http/url.h"
 
 namespace ldv::tools {
 namespace {
 
-constexpr guint kEndTimeoutSeconds = 20;
+constexpr Time kLookEvery = kSecond / 20;
+constexpr Time kTimeToEnd = 20 * kSecond;
+
+std::atomic<int> signals_caught = 0;
 
 // GStreamer looks neither in a build folder nor under /usr/local.
 void find_plugins() {
@@ -40,68 +41,10 @@ Handle<GstElement> parse(const LaunchLine& line) {
           (missing ? ". Set GST_PLUGIN_PATH to the folder with " PACKAGE "'s plugins." : ""));
 }
 
-class Run {
- public:
-  explicit Run(Handle<GstElement> pipeline) : pipeline_(std::move(pipeline)) {
-    sources_.push_back(gst_bus_add_watch(
-        own(gst_element_get_bus(pipeline_.get())).get(),
-        [](GstBus*, GstMessage* message, gpointer self) -> gboolean {
-          return static_cast<Run*>(self)->on_message(message), G_SOURCE_CONTINUE;
-        },
-        this));
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      // As under nohup.
-      if (signal == SIGHUP && std::signal(signal, SIG_IGN) == SIG_IGN) continue;
-      sources_.push_back(g_unix_signal_add(signal, on_signal, this));
-    }
-  }
-  Run(const Run&) = delete;
-  Run& operator=(const Run&) = delete;
-  ~Run() {
-    gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
-    for (const guint source : sources_) g_source_remove(source);
-  }
-
-  void play(const std::function<void(GstBin*)>& on_start) {
-    const bool failed =
-        gst_element_set_state(pipeline_.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE;
-    if (!failed) on_start(GST_BIN(pipeline_.get()));
-    while (!over_ && (g_main_context_iteration(nullptr, !failed) || !failed)) {
-    }
-    if (failed || error_) {
-      throw Error(Error::Kind::kInput, error_.value_or("the pipeline did not start."));
-    }
-  }
-
- private:
-  static gboolean on_signal(gpointer data) {
-    auto& self = *static_cast<Run*>(data);
-    // Only a pipeline that is playing can end its stream.
-    if (std::exchange(self.ending_, true) || GST_STATE(self.pipeline_.get()) != GST_STATE_PLAYING) {
-      self.over_ = true;
-    } else {
-      gst_element_send_event(self.pipeline_.get(), gst_event_new_eos());
-      self.sources_.push_back(g_timeout_add_seconds(kEndTimeoutSeconds, on_signal, data));
-    }
-    return G_SOURCE_CONTINUE;
-  }
-
-  // Our elements print their warnings themselves.
-  void on_message(GstMessage* message) {
-    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS) over_ = true;
-    if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR || error_) return;
-    GError* error = nullptr;
-    gst_message_parse_error(message, &error, nullptr);
-    error_ = own(error)->message;
-    over_ = true;
-  }
-
-  Handle<GstElement> pipeline_;
-  std::vector<guint> sources_;
-  std::optional<std::string> error_;
-  bool ending_ = false;
-  bool over_ = false;
-};
+void stop_and_unref(GstElement* pipeline) {
+  gst_element_set_state(pipeline, GST_STATE_NULL);
+  gst_object_unref(pipeline);
+}
 
 }  // namespace
 
@@ -110,9 +53,58 @@ void init_gstreamer() {
   find_plugins();
 }
 
+void catch_stop_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (signal == SIGHUP && std::signal(signal, SIG_IGN) == SIG_IGN) continue;
+    std::signal(signal, [](int) { ++signals_caught; });
+  }
+}
+
+int stop_signals() { return signals_caught; }
+
+BusNews read_bus(GstElement* pipeline) {
+  BusNews news;
+  const auto bus = own(gst_element_get_bus(pipeline));
+  while (const auto message = own(gst_bus_pop(bus.get()))) {
+    news.ended |= GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS;
+    if (GST_MESSAGE_TYPE(message.get()) != GST_MESSAGE_ERROR) continue;
+    GError* error = nullptr;
+    gst_message_parse_error(message.get(), &error, nullptr);
+    news.error = own(error)->message;
+    break;
+  }
+  return news;
+}
+
+void supervise(const std::function<bool()>& is_over, const std::function<bool()>& end_streams) {
+  for (Time give_up_at = kNever; !is_over(); g_usleep(kLookEvery)) {
+    if (stop_signals() > 1 || g_get_monotonic_time() > give_up_at) return;
+    if (stop_signals() == 0 || give_up_at != kNever) continue;
+    if (!end_streams()) return;
+    give_up_at = g_get_monotonic_time() + kTimeToEnd;
+  }
+}
+
 void run_pipeline(const LaunchLine& line, const std::function<void(GstBin*)>& on_start) {
   init_gstreamer();
-  Run(parse(line)).play(on_start);
+  const Handle<GstElement, stop_and_unref> pipeline(parse(line).release());
+  const auto is_over = [&] {
+    const BusNews news = read_bus(pipeline.get());
+    if (news.error) throw Error(Error::Kind::kInput, *news.error);
+    return news.ended;
+  };
+  catch_stop_signals();
+  if (gst_element_set_state(pipeline.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
+    throw Error(Error::Kind::kInput,
+                read_bus(pipeline.get()).error.value_or("the pipeline did not start."));
+  }
+  on_start(GST_BIN(pipeline.get()));
+  supervise(is_over, [&] {
+    // Only a pipeline that is playing can end its stream.
+    if (GST_STATE(pipeline.get()) != GST_STATE_PLAYING) return false;
+    gst_element_send_event(pipeline.get(), gst_event_new_eos());
+    return true;
+  });
 }
 
 }  // namespace ldv::tools

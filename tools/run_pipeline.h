@@ -1,7 +1,9 @@
-// Runs a pipeline as gst-launch-1.0 -q -e does, and as a service should.
+// Runs pipelines as gst-launch-1.0 -q -e does, and as a service should.
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "elements/base/handles.h"
 #include "tools/launch_line.h"
@@ -11,8 +13,24 @@ namespace ldv::tools {
 // Also finds our plugins beside the command.
 void init_gstreamer();
 
-// Returns at the end of the stream, which SIGINT, SIGTERM and SIGHUP bring about; a second signal
-// does not wait for it. Throws the first error. `on_start` is called once every element has
+// From here on SIGINT, SIGTERM and SIGHUP are only counted. A SIGHUP that is ignored, as under
+// nohup, stays so.
+void catch_stop_signals();
+int stop_signals();
+
+struct BusNews {
+  bool ended = false;
+  std::optional<std::string> error;
+};
+// Takes the messages that wait, up to the first error. Our elements print their own warnings.
+BusNews read_bus(GstElement* pipeline);
+
+// Calls `is_over` many times a second until it is true. At the first stop signal it calls
+// `end_streams`, which returns whether an end is on its way. It waits 20 s for that end, or until
+// a second signal.
+void supervise(const std::function<bool()>& is_over, const std::function<bool()>& end_streams);
+
+// Supervises one pipeline, and throws its first error. `on_start` is called once every element has
 // started.
 void run_pipeline(const LaunchLine& line, const std::function<void(GstBin*)>& on_start);
 

@@ -1,5 +1,4 @@
 // ldv worker
-#include <csignal>
 #include <cstdio>
 
 #include "cluster/remote_stage.h"
@@ -10,17 +9,15 @@
 namespace ldv::tools {
 namespace {
 
-volatile std::sig_atomic_t stopping = 0;
-
 int work(const cluster::WorkerPool& pool) {
   init_gstreamer();
   const auto make_stage = [&] { return gst::make_bin_stage(pool.pipeline); };
   make_stage();  // A mistake in it must not wait for the first call.
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { stopping = 1; });
+  catch_stop_signals();
   Tally tally(
       [](const std::string& text) { std::fprintf(stderr, "ldv: warning: %s\n", text.c_str()); });
   cluster::serve_stages(
-      pool, make_stage, [] { return stopping == 0; }, tally);
+      pool, make_stage, [] { return stop_signals() == 0; }, tally);
   return 0;
 }
 

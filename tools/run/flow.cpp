@@ -1,7 +1,6 @@
 #include "tools/run/flow.h"
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <utility>
 
@@ -9,16 +8,13 @@
 #include "core/error.h"
 #include "elements/base/streams.h"
 #include "http/url.h"
+#include "tools/run_pipeline.h"
 
 namespace ldv::tools::run {
 namespace {
 
-constexpr Time kLookEvery = kSecond / 20;
 constexpr Backoff kRestarts = {.longest = 32 * kSecond};
 constexpr Time kRecoveredAfter = 60 * kSecond;
-constexpr Time kTimeToEnd = 20 * kSecond;
-
-volatile std::sig_atomic_t signals = 0;
 
 std::string names_in(GstCaps* caps) {
   std::string names = gst_caps_is_any(caps) ? "any stream" : "";
@@ -109,10 +105,11 @@ void Flow::start(Node& node, std::shared_ptr<Pipe> pipe) {
   gst_element_set_base_time(pipe->pipeline(), base_time_);
   node.started_at = g_get_monotonic_time();
   node.restart_at = kNever;
-  // If it fails, its bus says why.
+  // If it fails, its bus says why. A pipe that cannot start the first time has a wrong setting,
+  // which no restart would mend.
   if (gst_element_set_state(pipe->pipeline(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE &&
       node.failures == 0) {
-    node.failures = topology_.pipes[node.place].restarts;  // A mistake, not a mishap.
+    node.failures = topology_.pipes[node.place].restarts;
   }
 
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
@@ -161,24 +158,21 @@ void Flow::pass_back(Node& to, GstEvent* event) {
 }
 
 void Flow::run() {
-  for (const int signal : {SIGINT, SIGTERM})
-    std::signal(signal, [](int) { signals = signals + 1; });
+  catch_stop_signals();
   base_time_ = gst_clock_get_time(own(gst_system_clock_obtain()).get());
   std::for_each(nodes_.rbegin(), nodes_.rend(), [this](Node& node) {
     start(node, std::move(checked_[node.place]));
     look_after(node);
   });
-  for (Time give_up_at = kNever; !std::ranges::all_of(nodes_, &Node::ended); g_usleep(kLookEvery)) {
-    if (signals > 1 || g_get_monotonic_time() > give_up_at) return;
-    if (signals > 0 && !std::exchange(ending_, true)) {
-      give_up_at = g_get_monotonic_time() + kTimeToEnd;
-      end_sources();
-    }
+  const auto is_over = [this] {
     for (Node& node : nodes_) look_after(node);
-  }
+    return std::ranges::all_of(nodes_, &Node::ended);
+  };
+  supervise(is_over, [this] { return end_sources(), true; });
 }
 
 void Flow::end_sources() {
+  ending_ = true;
   for (Node& node : nodes_) {
     if (!node.inputs.empty() || node.ended) continue;
     if (node.pipe) {
@@ -195,15 +189,10 @@ void Flow::look_after(Node& node) {
     start(node, make(node));
   }
   if (!node.pipe) return;
-  const auto bus = own(gst_element_get_bus(node.pipe->pipeline()));
-  while (const auto message = own(gst_bus_pop(bus.get()))) {
-    // From the bus, because there an error comes before the end that a failing source sends.
-    if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) end(node);
-    if (GST_MESSAGE_TYPE(message.get()) != GST_MESSAGE_ERROR) continue;
-    GError* error = nullptr;
-    gst_message_parse_error(message.get(), &error, nullptr);
-    return on_failure(node, http::redact(own(error)->message));
-  }
+  // The end is taken from the bus, where an error comes before the end that a failing source sends.
+  const BusNews news = read_bus(node.pipe->pipeline());
+  if (news.ended) end(node);
+  if (news.error) on_failure(node, http::redact(*news.error));
 }
 
 void Flow::on_failure(Node& node, const std::string& cause) {

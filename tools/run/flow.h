@@ -38,7 +38,7 @@ class Flow {
     unsigned failures = 0;  // In a row.
     Time started_at = 0;
     Time restart_at = kNever;
-    std::future<void> stopped;  // Its last life.
+    std::future<void> stopped;  // The pipeline that failed last.
   };
 
   std::shared_ptr<Pipe> make(const Node& node) const;
@@ -59,7 +59,7 @@ class Flow {
   std::condition_variable restarted_;
   bool stopping_ = false;
   std::deque<Node> nodes_;
-  std::vector<std::shared_ptr<Pipe>> checked_;  // Their first lives.
+  std::vector<std::shared_ptr<Pipe>> checked_;  // The pipelines that start first.
 };
 
 }  // namespace ldv::tools::run

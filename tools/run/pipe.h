@@ -1,4 +1,4 @@
-// One life of a pipe: a pipeline of its own, so that its error stops no other.
+// A pipe from one start to its end. It is a pipeline of its own, so that its error stops no other.
 #pragma once
 
 #include <gst/app/app.h>
