@@ -4,7 +4,15 @@ project(
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'buildtype=release'],
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=2',
+    'werror=true',
+    'buildtype=release',
+    # Each target is compiled as one file, so that its headers are parsed once.
+    'unity=on',
+    'unity_size=100',
+  ],
 )
 
 cxx = meson.get_compiler('cpp')
@@ -17,6 +25,8 @@ add_project_arguments(
     '-Wformat-security',
     # Designated initialisers leave out the members that have a default.
     '-Wno-missing-field-initializers',
+    # In a unity build, GCC takes each source file for a header.
+    '-Wno-subobject-linkage',
     # Compensated sums, and equal results on every processor, need each operation rounded as written.
     '-ffp-contract=off',
   ),
@@ -59,6 +69,8 @@ if with_channels
   subdir('tools')
 endif
 subdir('packaging')
+# Meson's own default target takes in the tests.
+alias_target('product', plugins, with_channels ? ldv_command : [])
 if get_option('tests').allowed()
   subdir('docs/examples')
   subdir('tests')

@@ -9,7 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-BUILD = Path("build")
+BUILD = Path("build-lint")
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gst-ldv" / "tidy"
 # The older one also searches the system's headers, and takes three times as long. The newer one
 # cannot compile Debian's Boost.

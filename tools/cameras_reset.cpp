@@ -11,13 +11,13 @@
 namespace ldv::tools {
 namespace {
 
-struct Request {
+struct ResetArguments {
   std::string id;
   std::string state_dir;
 };
 
 // Without a state-dir, those that `ldv watch` makes by itself.
-std::vector<std::filesystem::path> folders_of(const Request& request) {
+std::vector<std::filesystem::path> folders_of(const ResetArguments& request) {
   if (!request.state_dir.empty()) return {request.state_dir};
   std::vector<std::filesystem::path> folders;
   std::error_code ignored;
@@ -28,7 +28,7 @@ std::vector<std::filesystem::path> folders_of(const Request& request) {
   return folders;
 }
 
-int reset(const Request& request) {
+int reset(const ResetArguments& request) {
   auto folders = folders_of(request);
   std::erase_if(folders, [&](auto& folder) { return !vision::StateDir(folder).holds(request.id); });
   if (folders.size() > 1) {
@@ -51,7 +51,7 @@ int reset(const Request& request) {
 }  // namespace
 
 Command cameras_reset_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<ResetArguments>();
   return {"reset",
           "Forget what was learned about a camera, also in a pipeline that is running",
           {{"ID", &request->id, "The camera's id"},

@@ -12,7 +12,7 @@
 namespace ldv::tools {
 namespace {
 
-struct Request {
+struct ChannelsArguments {
   channel::ServiceOptions options;
   bool once = false;
 };
@@ -35,7 +35,7 @@ void watch_signals(std::stop_source source) {
   }).detach();
 }
 
-int run(const Request& request) {
+int run_channels(const ChannelsArguments& request) {
   const std::stop_source source;
   watch_signals(source);
   const channel::Log log = [](const std::string& line) {
@@ -49,7 +49,7 @@ int run(const Request& request) {
 }  // namespace
 
 Command channels_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<ChannelsArguments>();
   return {"channels",
           "Run a database's feeds, channels and brokers",
           {{"DB", &request->options.database, "A database of ldv sql"},
@@ -59,7 +59,7 @@ Command channels_command() {
            {"--partitions", &request->options.partition.count,
             "Between how many workers the subscriptions are split"},
            {"--partition", &request->options.partition.index, "Which of them this is, from 0"}},
-          [request] { return run(*request); }};
+          [request] { return run_channels(*request); }};
 }
 
 }  // namespace ldv::tools

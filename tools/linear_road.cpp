@@ -15,7 +15,7 @@ namespace {
 constexpr unsigned kMostExpressways = 4096;
 constexpr unsigned kLatestSecond = 86'400;
 
-struct Request : linear_road::Generator::Spec {
+struct LinearRoadArguments : linear_road::Generator::Spec {
   double duration = 10'800;
   unsigned speed = 0;
   std::string history;
@@ -31,7 +31,7 @@ void write_history(linear_road::Generator& generator, const std::string& path,
   if (!file.flush()) throw Error(Error::Kind::kWrite, "cannot write \"" + path + "\".");
 }
 
-int generate(const Request& request) {
+int generate(const LinearRoadArguments& request) {
   if (request.expressways < 1 || request.expressways > kMostExpressways) {
     throw Error(Error::Kind::kSetting, "--expressways must be from 1 to 4096.");
   }
@@ -62,7 +62,7 @@ int generate(const Request& request) {
 }  // namespace
 
 Command linear_road_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<LinearRoadArguments>();
   return {"linear-road",
           "Write simulated traffic for the Linear Road benchmark to standard output",
           {{"--expressways", &request->expressways, "How many"},

@@ -90,7 +90,7 @@ std::string explain(const CLI::App& app, const CLI::Error& error) {
          ". Give one of " + names + '.';
 }
 
-int run(int argc, char** argv) {
+int run_command_line(int argc, char** argv) {
   const Command commands = all_commands();
   const Command* chosen = nullptr;
   CLI::App app(commands.help, commands.name);
@@ -115,7 +115,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return ldv::tools::run(argc, argv);
+    return ldv::tools::run_command_line(argc, argv);
   } catch (const std::bad_alloc&) {
     std::fputs("ldv: out of memory\n", stderr);
     return ldv::tools::kFailure;

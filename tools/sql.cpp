@@ -17,7 +17,7 @@
 namespace ldv::tools {
 namespace {
 
-struct Request {
+struct SqlArguments {
   std::string database;
   std::vector<std::string> statements;
 };
@@ -66,7 +66,7 @@ bool gather(std::string& bytes, std::size_t unfinished) {
 }
 
 // On a terminal, an error ends only its statement.
-void read_input(channel::Session& session) {
+void read_standard_input(channel::Session& session) {
   const bool typed = isatty(STDIN_FILENO) != 0;
   format::TextDecoder decoder;
   for (bool more = true; more;) {
@@ -87,12 +87,12 @@ void read_input(channel::Session& session) {
   }
 }
 
-int run(const Request& request) {
+int run_sql(const SqlArguments& request) {
   channel::Session session(request.database, make_output());
   for (const std::string& text : request.statements) {
     session.read(format::decode_text(text), true, channel::wall_clock());
   }
-  if (request.statements.empty()) read_input(session);
+  if (request.statements.empty()) read_standard_input(session);
   session.finish();
   return 0;
 }
@@ -100,13 +100,13 @@ int run(const Request& request) {
 }  // namespace
 
 Command sql_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<SqlArguments>();
   return {"sql",
           "Declare datasets, feeds, brokers and channels, subscribe, and query",
           {{"DB", &request->database, "The database, which is made if it is missing"},
            {"STATEMENTS", &request->statements,
             "If there are none, they are read from standard input"}},
-          [request] { return run(*request); }};
+          [request] { return run_sql(*request); }};
 }
 
 }  // namespace ldv::tools

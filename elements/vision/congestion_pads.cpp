@@ -11,7 +11,9 @@ bool takes(GstPad* src_pad, GstCaps* caps) {
   return !gst_caps_is_empty(own(gst_pad_peer_query_caps(src_pad, caps)).get());
 }
 
-std::shared_ptr<GstEvent> share(GstEvent* event) { return {gst_event_ref(event), Unref()}; }
+std::shared_ptr<GstEvent> share(GstEvent* event) {
+  return {gst_event_ref(event), Release<GstEvent>()};
+}
 
 Handle<GstCaps> any_readings() { return own(gst_caps_new_empty_simple(kReadingsCaps)); }
 
@@ -111,7 +113,7 @@ GstFlowReturn CongestionPads::post(QueuedOutlet::Step step) {
 GstFlowReturn CongestionPads::push(Handle<GstBuffer> input, Handle<GstBuffer> readings) {
   GstFlowReturn second = readings_pad() ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
   if (readings) {
-    const std::shared_ptr<GstBuffer> shared(gst_buffer_ref(readings.get()), Unref());
+    const std::shared_ptr<GstBuffer> shared(gst_buffer_ref(readings.get()), Release<GstBuffer>());
     second = post([shared](Outlet& pad) { return pad.push(own(gst_buffer_ref(shared.get()))); });
   }
   GstFlowReturn first = GST_FLOW_OK;

@@ -10,8 +10,6 @@
 namespace ldv::channel {
 namespace {
 
-using Handle;
-
 class NetworkCourier : public Courier {
  public:
   NetworkCourier(const std::string& path, const Broker& broker, Reporter& reporter,

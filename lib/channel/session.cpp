@@ -93,7 +93,7 @@ void Session::finish() {
   throw Error(Error::Kind::kInput, "BEGIN has no COMMIT, so what followed it is undone.");
 }
 
-void Session::run(const Statement& statement) {
+void Session::run(const ParsedStatement& statement) {
   const auto carry_out = [&](const auto& action) {
     if constexpr (std::is_invocable_v<Declarer, decltype(action)>) {
       end_batch();

@@ -49,7 +49,7 @@ class Session {
     std::vector<std::int64_t> ids;
   };
 
-  void run(const Statement& statement);
+  void run(const ParsedStatement& statement);
   void run(const Subscribe& statement);
   void run(const Unsubscribe& statement);
   void run(const Store& statement);

@@ -10,7 +10,7 @@ namespace {
 
 using namespace protocol;
 
-constexpr Time kSlice = kSecond / 10;
+constexpr Time kCallWait = kSecond / 10;
 // Its autoscaler has died, or else will replay to a new one.
 constexpr Time kForgetAfter = 60 * kSecond;
 
@@ -31,14 +31,14 @@ class Worker {
       if (!calls_ || !requests_) listen();
       if (const auto request = requests_->has_next() ? requests_->next(0) : std::nullopt)
         offer(*request);
-      if (const auto message = calls_->next(kSlice)) take(*message);
+      if (const auto message = calls_->next(kCallWait)) take(*message);
     } catch (const Outage& outage) {
       tally_.drop("failed-attempt", [&] { return outage.what() + std::string("; trying again."); });
       calls_.reset();
       requests_.reset();
       replicas_.clear();
       connection_.move_on();
-      g_usleep(kSlice);
+      g_usleep(kCallWait);
     }
     std::erase_if(replicas_, [now = steady_now()](const auto& entry) {
       return now > entry.second.used_at + kForgetAfter;

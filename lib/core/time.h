@@ -12,6 +12,7 @@ namespace ldv {
 using Time = std::int64_t;
 
 inline constexpr Time kSecond = 1'000'000;
+inline constexpr Time kHour = 3600 * kSecond;
 // Earlier than every time.
 inline constexpr Time kNoTime = std::numeric_limits<Time>::min();
 // Later than every time.

@@ -10,6 +10,9 @@
 
 namespace ldv {
 
+// What a search in a text gives when it finds nothing.
+inline constexpr std::size_t kNowhere = std::string_view::npos;
+
 using Null = std::monostate;
 // Text is borrowed from the attributes that it was found in.
 using Value = std::variant<Null, bool, double, std::string_view>;
@@ -26,8 +29,6 @@ void append_seconds(std::string& out, Time time);
 // Text as it is, "true" or "false", a number as above, and "" for null.
 std::string to_text(const Value& value);
 
-inline std::string in_mebibytes(std::size_t bytes) {
-  return std::to_string(bytes / kMebibyte) + " MiB";
-}
+inline std::string in_mebibytes(std::size_t bytes) { return std::to_string(bytes >> 20U) + " MiB"; }
 
 }  // namespace ldv

@@ -8,7 +8,7 @@ namespace ldv::server {
 namespace {
 
 // Null for anything else, such as SVG, which a browser would run.
-const char* type_of(std::string_view bytes) {
+const char* media_type_of(std::string_view bytes) {
   switch (picture_type(bytes)) {
     case PictureType::kJpeg:
       return "image/jpeg";
@@ -65,7 +65,7 @@ void Cameras::add(Road road) {
 void Cameras::keep_picture(Entry& entry, const camera::Frame& frame) {
   const auto* still = std::get_if<camera::Picture>(&frame.content);
   const auto* video = std::get_if<camera::VideoFrame>(&frame.content);
-  if (video == nullptr && (still == nullptr || type_of(still->bytes) == nullptr)) return;
+  if (video == nullptr && (still == nullptr || media_type_of(still->bytes) == nullptr)) return;
   drop_picture(entry);
   if (video != nullptr) {
     entry.picture = *video;
@@ -104,7 +104,7 @@ std::optional<Cameras::File> Cameras::picture(std::string_view id) const {
   if (const auto* video = std::get_if<camera::VideoFrame>(&found->picture)) return encode(*video);
   const auto* still = std::get_if<camera::Picture>(&found->picture);
   if (still == nullptr) return std::nullopt;
-  return File{type_of(still->bytes), still->bytes};
+  return File{media_type_of(still->bytes), still->bytes};
 }
 
 }  // namespace ldv::server

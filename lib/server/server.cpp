@@ -13,8 +13,6 @@
 namespace ldv::server {
 namespace {
 
-using Handle;
-
 // Changes are gathered for this long, so that a client costs a few writes a second at any rate of
 // readings.
 constexpr guint kTickMilliseconds = 100;

@@ -21,7 +21,6 @@ namespace {
 using format::append_csv_text;
 using format::Field;
 
-constexpr Time kHour = 3600 * kSecond;
 constexpr Time kDay = 24 * kHour;
 constexpr std::size_t kPieceSize = 1U << 16U;
 constexpr const char* kChosenSources =

@@ -3,10 +3,18 @@ foreach name : ['libhwy', 'libjpeg', 'libpng', 'libwebp', 'zlib']
   vision_deps += dependency(name, include_type: 'system')
 endforeach
 
+# Highway includes each of these files again for every instruction set, so each is compiled alone.
+kernels_lib = static_library(
+  'ldv-kernels',
+  'image/kernels.cpp',
+  'video/motion_kernels.cpp',
+  dependencies: vision_deps,
+  override_options: ['unity=off'],
+  kwargs: lib_defaults,
+)
 vision_lib = static_library(
   'ldv-vision',
   'image/decode.cpp',
-  'image/kernels.cpp',
   'image/resample.cpp',
   'image/zones.cpp',
   'stills/clutter.cpp',
@@ -27,7 +35,7 @@ vision_lib = static_library(
   dependencies: vision_deps,
   kwargs: lib_defaults,
 )
-vision_dep = declare_dependency(link_with: vision_lib, dependencies: [view_dep, vision_deps])
+vision_dep = declare_dependency(link_with: [vision_lib, kernels_lib], dependencies: [view_dep, vision_deps])
 
 # Debian's pkg-config file comes only with the whole of OpenCV, of which two parts are needed.
 opencv_found = dependency('opencv4', include_type: 'system', required: false)
@@ -48,7 +56,6 @@ sensor_lib = static_library(
   'sensor/sensor_input.cpp',
   'sensor/state_dir.cpp',
   'video/frame_history.cpp',
-  'video/motion_kernels.cpp',
   'video/motion_map.cpp',
   'video/road_memory.cpp',
   'video/video_meter.cpp',

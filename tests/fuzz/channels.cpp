@@ -42,7 +42,7 @@ store::Database declared_database() {
 // None is run: SQL may take as long as its writer likes.
 void plan_statements(store::Database& database, std::string_view input) {
   for (channel::Lexer lexer(input, 1, true); !lexer.rest().empty();) {
-    channel::Statement statement = channel::parse_statement(lexer);
+    channel::ParsedStatement statement = channel::parse_statement(lexer);
     auto* made = std::get_if<channel::CreateChannel>(&statement.action);
     if (made == nullptr) continue;
     const channel::Body body(database, made->body, made->channel.parameters,

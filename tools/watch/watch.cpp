@@ -16,7 +16,7 @@ namespace {
 using watch::Setting;
 using watch::Values;
 
-struct Request {
+struct WatchArguments {
   std::string target;
   Values texts;
   std::map<std::string, std::optional<bool>> switches;
@@ -29,7 +29,7 @@ bool is_toml(const std::string& target) {
 }
 
 // A flag comes before the file.
-Values values_of(const Request& request) {
+Values values_of(const WatchArguments& request) {
   Values values;
   for (const auto& [name, text] : request.texts) {
     if (!text.empty()) values[name] = watch::find_setting(name)->read("--" + name, text, "");
@@ -46,7 +46,7 @@ Values values_of(const Request& request) {
   return watch::with_defaults(std::move(values));
 }
 
-int run(const Request& request) {
+int run_watch(const WatchArguments& request) {
   const Values values = values_of(request);
   const LaunchLine line = watch::describe_job(values);
   if (request.print_pipeline) {
@@ -65,7 +65,7 @@ int run(const Request& request) {
 }  // namespace
 
 Command watch_command() {
-  const auto request = std::make_shared<Request>();
+  const auto request = std::make_shared<WatchArguments>();
   std::vector<Argument> arguments = {
       {"[CAMERAS]", &request->target,
        "A camera's URL, a catalogue, or a .toml file whose keys are these flags"}};
@@ -81,7 +81,7 @@ Command watch_command() {
   arguments.push_back({"--print-pipeline", &request->print_pipeline,
                        "Print the job as a gst-launch-1.0 line, secrets too, and do not run it"});
   return {"watch", "Run cameras with a dashboard, and alerts, MQTT and history when asked",
-          std::move(arguments), [request] { return run(*request); }};
+          std::move(arguments), [request] { return run_watch(*request); }};
 }
 
 }  // namespace ldv::tools

@@ -9,13 +9,13 @@
 #include "camera/sniff.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/value.h"
 #include "format/csv/csv_row.h"
 #include "http/url.h"
 
 namespace ldv::camera {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
 constexpr double kStill = 1;
 constexpr double kLikelyStill = 0.75;
 constexpr double kStream = 0.6;
@@ -30,7 +30,7 @@ bool is_remote(const std::string& base) { return !http::Url::parse(base).scheme.
 
 bool has_scheme(std::string_view text) {
   const std::size_t separator = text.substr(0, 12).find("://");
-  return separator != kNone && !http::Url::parse(text.substr(0, separator + 3)).scheme.empty();
+  return separator != kNowhere && !http::Url::parse(text.substr(0, separator + 3)).scheme.empty();
 }
 
 bool says_icon(std::string_view text) {
@@ -122,7 +122,7 @@ std::string url_in_markup(std::string_view text) {
     }
     text.remove_prefix(parts[0].data() + parts[0].size() - text.data());
   }
-  for (std::size_t at = 0; (at = best.find("&amp;", at)) != kNone;) best.erase(++at, 4);
+  for (std::size_t at = 0; (at = best.find("&amp;", at)) != kNowhere;) best.erase(++at, 4);
   return best;
 }
 
@@ -141,7 +141,7 @@ std::string evident_address(std::string_view text, const std::string& base) {
   const Content content = content_by_name(text.substr(0, text.find('?')));
   if (content == Content::kUnknown || content == Content::kText) return {};
   // A bare file name says nothing of where the file is.
-  if (is_remote(base)) return text.find('/') != kNone ? locate(text, base) : "";
+  if (is_remote(base)) return text.find('/') != kNowhere ? locate(text, base) : "";
   std::error_code ignored;
   return std::filesystem::exists(locate(text, base), ignored) ? locate(text, base) : "";
 }
@@ -269,7 +269,8 @@ bool is_own_catalog(const Table& table, const std::string& base) {
 }
 
 UrlTemplate::UrlTemplate(std::string_view text) {
-  for (std::size_t open = 0; (open = text.find('{')) != kNone && text.find('}', open) != kNone;) {
+  for (std::size_t open = 0;
+       (open = text.find('{')) != kNowhere && text.find('}', open) != kNowhere;) {
     const std::size_t close = text.find('}', open);
     texts_.emplace_back(text.substr(0, open));
     fields_.emplace_back(text.substr(open + 1, close - open - 1));

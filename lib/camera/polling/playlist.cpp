@@ -16,7 +16,6 @@
 namespace ldv::camera {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
 constexpr std::size_t kBlock = 16;
 constexpr double kLeastHeight = 240;
 
@@ -25,7 +24,7 @@ double number_of(std::string_view text) {
 }
 
 std::string_view after(std::string_view text, char mark) {
-  return text.find(mark) == kNone ? std::string_view() : text.substr(text.find(mark) + 1);
+  return text.find(mark) == kNowhere ? std::string_view() : text.substr(text.find(mark) + 1);
 }
 
 // From a list such as `BANDWIDTH=1,CODECS="a,b"`.
@@ -121,7 +120,7 @@ class Parser {
   // "length@offset", where the offset defaults to the end of the last range.
   std::string range_of(std::string_view text) {
     if (text.empty()) return {};
-    const double first = text.find('@') == kNone ? offset_ : number_of(after(text, '@'));
+    const double first = text.find('@') == kNowhere ? offset_ : number_of(after(text, '@'));
     offset_ = std::min(first + number_of(text.substr(0, text.find('@'))), 1e15);
     return std::to_string(std::llround(first)) + '-' + std::to_string(std::llround(offset_ - 1));
   }

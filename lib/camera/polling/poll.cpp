@@ -13,7 +13,7 @@ namespace ldv::camera {
 namespace {
 
 // Even a continuous reading cuts a clip short here, since its frames are held in memory.
-constexpr std::size_t kLargestClip = 128U << 20;
+constexpr std::size_t kLargestClipFile = 128U << 20;
 
 bool is_rtsp(const http::Url& url) { return url.scheme.starts_with("rtsp"); }
 
@@ -185,7 +185,7 @@ void Poll::emit_clip(std::unique_ptr<VideoReader> reader) {
   std::size_t bytes = 0;
   read(std::move(reader), [&](Frame frame) {
     bytes += size_of(frame);
-    if (bytes < kLargestClip) frames.push_back(std::move(frame));
+    if (bytes < kLargestClipFile) frames.push_back(std::move(frame));
   });
   if (frames.empty()) return;
   const Time step = frames.size() > 1 ? frames[1].time : 0;

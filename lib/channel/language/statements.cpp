@@ -10,7 +10,7 @@ namespace ldv::channel {
 namespace {
 
 using format::Node;
-using Action = decltype(Statement::action);
+using Action = decltype(ParsedStatement::action);
 using Kind = Token::Kind;
 using ValueKind = format::Field::Kind;
 
@@ -21,7 +21,7 @@ class Parser {
  public:
   explicit Parser(Lexer& lexer) : lexer_(lexer) {}
 
-  Statement parse() {
+  ParsedStatement parse() {
     const int line = peek().line;
     Action action = this->action();
     if (!peek().is(";") && peek().kind != Kind::kEnd) unexpected("a ; at the end of the statement");
@@ -365,6 +365,6 @@ class Parser {
 
 }  // namespace
 
-Statement parse_statement(Lexer& lexer) { return Parser(lexer).parse(); }
+ParsedStatement parse_statement(Lexer& lexer) { return Parser(lexer).parse(); }
 
 }  // namespace ldv::channel

@@ -66,7 +66,7 @@ struct Sql {
 };
 struct Nothing {};
 
-struct Statement {
+struct ParsedStatement {
   std::variant<Nothing, CreateType, CreateDataset, CreateFeed, ConnectFeed, StartFeed, CreateBroker,
                CreateChannel, Subscribe, Unsubscribe, Drop, Store, Sql>
       action;
@@ -75,6 +75,6 @@ struct Statement {
 };
 
 // Reads up to a semicolon or the end. Throws a LineError, or Unfinished.
-Statement parse_statement(Lexer& lexer);
+ParsedStatement parse_statement(Lexer& lexer);
 
 }  // namespace ldv::channel

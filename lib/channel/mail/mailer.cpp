@@ -10,7 +10,6 @@ namespace {
 using store::Statement;
 using Outcome = MailServer::Receipt::Outcome;
 
-constexpr Time kHour = 3600 * kSecond;
 constexpr Time kLongestRefusal = kHour * 24 * 5;
 constexpr std::int64_t kMailsAtATime = 50;
 

@@ -9,7 +9,6 @@ namespace {
 
 using store::Statement;
 
-constexpr Time kHour = 3600 * kSecond;
 constexpr Time kRequestLife = 48 * kHour;
 constexpr Time kStrangerKept = kHour * 24 * 30;
 constexpr std::int64_t kMostOpenRequests = 5;

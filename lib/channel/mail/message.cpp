@@ -17,8 +17,6 @@
 namespace ldv::channel::mail {
 namespace {
 
-using Handle;
-
 constexpr std::size_t kLongestAddress = 254;
 
 void start_gmime() {

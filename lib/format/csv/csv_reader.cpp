@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/value.h"
 #include "format/limits.h"
 
 namespace ldv::format {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kSampleBytes = 64 << 10;
 constexpr std::size_t kLiveSampleBytes = 4 << 10;
 

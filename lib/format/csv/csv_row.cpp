@@ -4,10 +4,10 @@
 #include <array>
 #include <utility>
 
+#include "core/value.h"
+
 namespace ldv::format {
 namespace {
-
-constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 

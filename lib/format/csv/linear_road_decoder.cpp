@@ -9,7 +9,20 @@
 namespace ldv::format {
 namespace {
 
-enum Column { kType, kTime, kVid, kSpeed, kXway, kLane, kDir, kSeg, kPos, kQid, kDay = 14, kCount };
+enum Column {
+  kType,
+  kSeconds,
+  kVid,
+  kSpeed,
+  kXway,
+  kLane,
+  kDir,
+  kSeg,
+  kPos,
+  kQid,
+  kDay = 14,
+  kCount
+};
 
 class LinearRoadDecoder : public Decoder {
  public:
@@ -43,7 +56,7 @@ class LinearRoadDecoder : public Decoder {
     const std::string source = number(kXway);
     Reading reading{.source = source, .attributes = attributes_.view()};
     if (cells_[kType] == 0) reading.value = cells_[kSpeed];
-    output_.add(reading, WrittenTime::certain(cells_[kTime] * kSecond));
+    output_.add(reading, WrittenTime::certain(cells_[kSeconds] * kSecond));
   }
 
   bool describe() {

@@ -8,7 +8,7 @@
 namespace ldv::format {
 namespace {
 
-void append_cell(std::string& out, const Value& value) {
+void append_next_cell(std::string& out, const Value& value) {
   out += ',';
   if (const auto* text = std::get_if<std::string_view>(&value)) {
     append_csv_text(out, *text, false);
@@ -24,7 +24,7 @@ std::string view_as_csv(std::span<const Row> rows, const AttributeChoice& attrib
   std::map<std::string_view, std::size_t> columns;
   for (const Row& row : rows) {
     attributes.for_each(row.attributes.view(), [&](std::string_view name, const Value&) {
-      if (columns.emplace(name, columns.size()).second) append_cell(out, name);
+      if (columns.emplace(name, columns.size()).second) append_next_cell(out, name);
     });
   }
   std::vector<Value> cells;
@@ -35,8 +35,8 @@ std::string view_as_csv(std::span<const Row> rows, const AttributeChoice& attrib
     });
     out += "\r\n";
     append_csv_text(out, row.source.view(), false);
-    append_cell(out, row.value);
-    for (const Value& cell : cells) append_cell(out, cell);
+    append_next_cell(out, row.value);
+    for (const Value& cell : cells) append_next_cell(out, cell);
   }
   return out + "\r\n";
 }

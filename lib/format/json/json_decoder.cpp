@@ -1,6 +1,7 @@
 // Reads a stream of JSON values, each a reading, an instant of a view, or a document of readings.
 #include <algorithm>
 
+#include "core/value.h"
 #include "format/csv/csv_row.h"
 #include "format/decoder.h"
 #include "format/json/json_format.h"
@@ -10,8 +11,6 @@
 
 namespace ldv::format {
 namespace {
-
-constexpr std::size_t kNowhere = std::string_view::npos;
 
 class JsonDecoder : public Decoder, JsonStream::Reader {
  public:

@@ -16,9 +16,9 @@ namespace ondemand = simdjson::ondemand;
 // Parsers keep the memory of their largest input, so only one for small inputs is kept.
 constexpr std::size_t kSmallInput = 64 << 10;
 
-class TreeBuilder {
+class JsonTreeBuilder {
  public:
-  explicit TreeBuilder(std::string_view text) : counted_(text.data()) {}
+  explicit JsonTreeBuilder(std::string_view text) : counted_(text.data()) {}
 
   void read(ondemand::value value, Node& node, std::size_t depth) {
     const std::string_view token = trim(value.raw_json_token());
@@ -118,7 +118,7 @@ Node read_json(std::string_view text) {
   std::string padded(text.size() + simdjson::SIMDJSON_PADDING, ' ');
   std::ranges::copy(text, padded.begin());
 
-  TreeBuilder builder(padded);
+  JsonTreeBuilder builder(padded);
   try {
     ondemand::document document = parser.iterate(padded.data(), text.size(), padded.size());
     const std::string_view whole = trim(text);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/value.h"
 #include "format/csv/csv_row.h"
 #include "format/json/json_document.h"
 #include "format/limits.h"
@@ -10,7 +11,6 @@
 namespace ldv::format {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kKeptShapes = 8;
 constexpr char kRecordSeparator = 0x1E;  // Of RFC 7464.
 
@@ -118,7 +118,8 @@ void JsonStream::read_complete(std::string_view text, std::size_t lines) {
     const Node root = read_json(text);
     if (reader_.on_value(root, line_) && lines == 0) learn_shape(text, root);
   } catch (const DocumentError& error) {
-    reject(error.kind() == Error::Kind::kLimit ? "over-limit" : "bad-line", error.what());
+    reject(error.kind() == Error::Kind::kLimit ? Counter("over-limit") : Counter("bad-line"),
+           error.what());
   }
   line_ += lines;
   consume(text.size());

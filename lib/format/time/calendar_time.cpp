@@ -14,7 +14,6 @@ namespace ldv::format {
 namespace {
 
 constexpr Time kMinute = 60 * kSecond;
-constexpr Time kHour = 60 * kMinute;
 
 constexpr std::array<std::string_view, 12> kMonths = {
     "january", "february", "march",     "april",   "may",      "june",

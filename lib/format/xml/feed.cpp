@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kRememberedItems = 100'000;
 
 // Of the first of these that has any. Atom keeps a link's text in `href`.
-std::string_view text_in(const Node& node, std::initializer_list<std::string_view> names) {
+std::string_view first_text_in(const Node& node, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
     for (const Node& child : node.children) {
       if (child.name != name) continue;
@@ -25,14 +25,15 @@ std::string_view text_in(const Node& node, std::initializer_list<std::string_vie
 }
 
 std::string_view date_of(const Node& item) {
-  return text_in(item, {"date", "pubDate", "published", "updated"});
+  return first_text_in(item, {"date", "pubDate", "published", "updated"});
 }
 
 std::size_t identity(std::string_view feed, const Node& item) {
-  std::string text = std::string(feed) + '\n' + std::string(text_in(item, {"guid", "id", "about"}));
+  std::string text =
+      std::string(feed) + '\n' + std::string(first_text_in(item, {"guid", "id", "about"}));
   if (text.ends_with('\n')) {
     for (const std::string_view name : {"link", "title", "description", "pubDate"}) {
-      text.append(text_in(item, {name})).append("\n");
+      text.append(first_text_in(item, {name})).append("\n");
     }
   }
   return std::hash<std::string>()(text);
@@ -63,16 +64,16 @@ bool is_feed(const Node& root) {
 void FeedReader::read(const Node& root, const OnRecord& on_item) {
   const Node* found = root.child("channel");
   const Node& channel = found == nullptr ? root : *found;
-  const std::string_view title = text_in(channel, {"title", "link", "id"});
+  const std::string_view title = first_text_in(channel, {"title", "link", "id"});
   FlatFields fields;
   for (const Node* item : items_oldest_first(root, channel)) {
     if (!is_new(identity(title, *item))) continue;
     fields.clear();
     fields.add(*item);
-    if (text_in(*item, {"source"}).empty()) {
+    if (first_text_in(*item, {"source"}).empty()) {
       fields.add({"source", title.empty() ? "feed" : title, Field::Kind::kText});
     }
-    if (const std::string_view link = text_in(*item, {"link"}); !link.empty()) {
+    if (const std::string_view link = first_text_in(*item, {"link"}); !link.empty()) {
       fields.add({"link", link, Field::Kind::kText});
     }
     on_item({fields.fields(), item->line});

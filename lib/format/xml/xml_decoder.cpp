@@ -2,14 +2,13 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/value.h"
 #include "format/decoder.h"
 #include "format/limits.h"
 #include "format/xml/xml_format.h"
 
 namespace ldv::format {
 namespace {
-
-constexpr std::size_t kNowhere = std::string_view::npos;
 
 // Finds where a document ends, by the tags that have its root's name. The rest is for the parser.
 class XmlExtent {
@@ -119,8 +118,9 @@ class XmlDecoder : public Decoder {
         context_.mapper.add_document(root, line_);
       }
     } catch (const DocumentError& error) {
-      context_.output.reject(error.kind() == Error::Kind::kLimit ? "over-limit" : "bad-line",
-                             "the document at " + at_line(line_) + " " + error.what() + ".");
+      context_.output.reject(
+          error.kind() == Error::Kind::kLimit ? Counter("over-limit") : Counter("bad-line"),
+          "the document at " + at_line(line_) + " " + error.what() + ".");
     }
     skip(text, text.size());
   }

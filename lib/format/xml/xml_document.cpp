@@ -126,9 +126,9 @@ void name_kml_data(Node& node) {
 }
 
 // An element that is repeated anywhere is one of a list wherever it has the same parent.
-class TreeBuilder {
+class XmlTreeBuilder {
  public:
-  explicit TreeBuilder(XsiAttributes xsi) : xsi_(xsi) {}
+  explicit XmlTreeBuilder(XsiAttributes xsi) : xsi_(xsi) {}
 
   Node build(const xmlNode& root) {
     Node tree = read(root);
@@ -215,7 +215,7 @@ XmlSchema::XmlSchema(const std::string& location) {
 Node read_xml(std::string_view text, const XmlSchema* schema, XsiAttributes xsi) {
   const Document document = parse(text);
   if (schema != nullptr) schema->state_->check(*document);
-  return TreeBuilder(xsi).build(*xmlDocGetRootElement(document.get()));
+  return XmlTreeBuilder(xsi).build(*xmlDocGetRootElement(document.get()));
 }
 
 }  // namespace ldv::format

@@ -42,7 +42,7 @@ constexpr const char* kCommaOrClosing = "a comma or )";
 constexpr const char* kFourArguments = "four arguments: distance(lat, lon, lat, lon)";
 constexpr const char* kQuote = "the closing quote";
 constexpr const char* kAnd = "AND";
-constexpr const char* kNull = "NULL or NOT NULL";
+constexpr const char* kNullExpected = "NULL or NOT NULL";
 constexpr const char* kMembership = "IN, BETWEEN or LIKE";
 constexpr const char* kTheEnd = "an operator, AND, OR, or the end";
 
@@ -111,7 +111,7 @@ struct Pattern : seq<Required<Token<Text>, &kAPattern>> {};
 struct Escape : seq<Word<'e', 's', 'c', 'a', 'p', 'e'>, Required<Token<Text>, &kAPattern>> {};
 struct Membership : sor<InList, seq<Like, Pattern, opt<Escape>>,
                         Emit<Op::kBetween, Between, Sum, Required<And, &kAnd>, Sum>> {};
-struct IsNull : Emit<Op::kIsNull, Required<NullWord, &kNull>> {};
+struct IsNull : Emit<Op::kIsNull, Required<NullWord, &kNullExpected>> {};
 struct Predicate
     : seq<Sum,
           opt<sor<Comparison, Membership, Emit<Op::kNot, Not, Required<Membership, &kMembership>>,

@@ -24,7 +24,7 @@ Outline zoomed(const Look& picture, int zoom) {
 
 Match locate(const Outline& outline, const Outline& reference, Shift guess) {
   const Match near = outline.match_near(reference, guess);
-  return near.likeness >= kSurelySameView ? near : outline.match(reference, kSlip);
+  return near.likeness >= kSurelySamePreset ? near : outline.match(reference, kSlip);
 }
 
 // Zooms a step at a time for as long as that helps. A poor match may be several steps out.
@@ -37,7 +37,7 @@ Recognition refine_zoom(const Look& picture, const Outline& reference, Recogniti
     best = {match.likeness, {zoom, match.shift}};
     return true;
   };
-  if (best.likeness < kSurelySameView) {
+  if (best.likeness < kSurelySamePreset) {
     for (const int zoom : {0, -3, 3, -6, 6}) improves(zoom);
   }
   for (const int step : {-1, 1}) {
@@ -56,7 +56,7 @@ std::optional<Recognition> recognise(const Look& picture, const Outline& outline
   Outline reference(likeliest);
   Match match = locate(own, reference, last.shift);
   for (const Look& look : looks) {
-    if (match.likeness >= kSurelySameView) break;
+    if (match.likeness >= kSurelySamePreset) break;
     if (&look == &likeliest) continue;
     const Outline other(look);
     if (const Match better = own.match(other, kSlip); better.likeness > match.likeness) {
@@ -71,7 +71,7 @@ std::optional<Recognition> recognise(const Look& picture, const Outline& outline
   if (found.likeness < kWellLinedUp) found = refine_zoom(picture, reference, found);
   // After a pan, long kerbs and lane lines still match a little where they were.
   constexpr float kPanned = 1.3F;
-  if (found.likeness < kSurelySameView &&
+  if (found.likeness < kSurelySamePreset &&
       own.match(reference, kPan).likeness > kPanned * found.likeness) {
     return std::nullopt;
   }

@@ -12,7 +12,7 @@ namespace ldv::vision {
 
 // Unrelated views reach a likeness of 0.15. One view by day and by night has 0.25 or more.
 inline constexpr float kSameView = 0.18F;
-inline constexpr float kSurelySameView = 0.35F;
+inline constexpr float kSurelySamePreset = 0.35F;
 
 struct Recognition {
   float likeness = 0;

@@ -10,18 +10,18 @@ namespace ldv::vision {
 
 namespace {
 
-using Bytes = std::array<std::uint8_t, kCellCount>;
+using CellBytes = std::array<std::uint8_t, kCellCount>;
 
 // Rounds nearly all the way down, so that what fades reaches 0 and what stays, stays.
-Bytes pack(const CellMap& cells) {
-  Bytes bytes;
+CellBytes pack(const CellMap& cells) {
+  CellBytes bytes;
   for (std::size_t i = 0; i < kCellCount; ++i) {
     bytes[i] = static_cast<std::uint8_t>(cells[i] * 255 + 0.001F);
   }
   return bytes;
 }
 
-CellMap unpack(const Bytes& bytes, float scale) {
+CellMap unpack(const CellBytes& bytes, float scale) {
   CellMap cells;
   for (std::size_t i = 0; i < kCellCount; ++i)
     cells[i] = static_cast<float>(bytes[i]) * (scale / 255);
@@ -66,8 +66,8 @@ void StandingVehicles::save(ArchiveWriter& archive) const {
 }
 
 void StandingVehicles::load(ArchiveReader& archive) {
-  bodies_ = archive.get<Bytes>();
-  presence_ = archive.get<Bytes>();
+  bodies_ = archive.get<CellBytes>();
+  presence_ = archive.get<CellBytes>();
   time_ = archive.get(std::numeric_limits<double>::lowest(), std::numeric_limits<double>::max());
   still_seconds_ = archive.get(0.0, std::numeric_limits<double>::max());
   congested_ = archive.get<std::uint8_t>(0, 1) == 1;

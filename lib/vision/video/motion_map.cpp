@@ -50,7 +50,7 @@ struct Changes {
   float mean(std::size_t i) const { return static_cast<float>(sums[i]) / pairs; }
 };
 
-struct Pixels {
+struct ShotPixels {
   std::vector<std::uint8_t> background = std::vector<std::uint8_t>(kMotionPixels);
   cv::Mat fixed_detail;
   Distances from_background;
@@ -66,7 +66,7 @@ struct Levels {
 
 std::uint8_t grey_levels(float amount) { return cv::saturate_cast<std::uint8_t>(amount); }
 
-void find_background(const Shot& shot, Pixels& pixels) {
+void find_background(const Shot& shot, ShotPixels& pixels) {
   thread_local cv::Mat detail;
   temporal_median(shot.frames, pixels.background);
   cv::absdiff(cv::Mat(kMotionHeight, kMotionWidth, CV_8U, pixels.background.data()), kNoDetail,
@@ -98,7 +98,7 @@ Levels find_levels(const Distances& from_background) {
           .contrast = 0.8F * static_cast<float>(std::sqrt(weighted / variances))};
 }
 
-void difference(const Shot& shot, Levels levels, Pixels& pixels) {
+void difference(const Shot& shot, Levels levels, ShotPixels& pixels) {
   const FrameStack frames = shot.frames;
   const std::size_t lag = std::clamp<std::size_t>(std::lround(kLongLag / shot.step), 2,
                                                   std::max<std::size_t>(frames.size() / 2, 2));
@@ -124,7 +124,7 @@ float least_texture(const Shot& shot, std::size_t first) {
   return static_cast<float>(least) / (kMotionCellSize * kMotionCellSize);
 }
 
-MotionCell measure_cell(const Shot& shot, const Pixels& pixels, float threshold,
+MotionCell measure_cell(const Shot& shot, const ShotPixels& pixels, float threshold,
                         std::size_t first) {
   const auto* fixed_detail = pixels.fixed_detail.ptr<float>();
   MotionCell cell;
@@ -154,7 +154,7 @@ MotionCell measure_cell(const Shot& shot, const Pixels& pixels, float threshold,
 }  // namespace
 
 MotionMap measure_motion(const Shot& shot) {
-  thread_local Pixels pixels;
+  thread_local ShotPixels pixels;
   find_background(shot, pixels);
   const Levels levels = find_levels(pixels.from_background);
   float threshold = std::numeric_limits<float>::infinity();

@@ -5,7 +5,6 @@
 namespace ldv::alert {
 namespace {
 
-constexpr Time kHour = 3600 * kSecond;
 constexpr Time kDay = 24 * kHour;
 constexpr Time kMonday = 4 * kDay;
 

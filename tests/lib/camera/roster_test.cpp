@@ -11,8 +11,8 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-struct Rig {
-  explicit Rig(const RosterOptions& options)
+struct RosterRig {
+  explicit RosterRig(const RosterOptions& options)
       : roster(options, http, {.timeout = kNever},
                [this](const Note& note) { notes.push_back(note.text); }) {
     roster.load();
@@ -31,9 +31,9 @@ struct Rig {
 
 TEST(a_file_is_read_again_when_it_changes_and_a_bad_version_is_ignored) {
   const auto path = test::scratch_folder() / "cameras.csv";
-  EXPECT_ERROR(Rig({.catalog = path}), "cameras.csv\": No such file");
+  EXPECT_ERROR(RosterRig({.catalog = path}), "cameras.csv\": No such file");
   write_file(path, "id,url\na,x\n");
-  Rig rig({.catalog = path});
+  RosterRig rig({.catalog = path});
   EXPECT(rig.roster.is_recorded() && !rig.roster.refresh(true));
   write_file(path, "id,url\nb,x\ncc,y\n");
   EXPECT(rig.roster.refresh(false));
@@ -49,7 +49,7 @@ TEST(a_fetched_catalogue_outlasts_its_servers_failure) {
     if (++turn == 2) return {.status = 503, .headers = {{"Retry-After", "9"}}};
     return {.body = "id,url\na," + std::to_string(turn) + ".jpg\n"};
   });
-  Rig rig({.catalog = server.url("/list?k=secret")});
+  RosterRig rig({.catalog = server.url("/list?k=secret")});
   EXPECT(!rig.roster.is_recorded() && !rig.roster.refresh(false) && !rig.roster.refresh(true));
   EXPECT_EQ(rig.roster.entries().at(0).location, server.url("/1.jpg"));
   EXPECT(rig.notes.at(0).ends_with("/list\": HTTP 503 (server error)"));
@@ -61,7 +61,7 @@ TEST(a_fetched_catalogue_outlasts_its_servers_failure) {
 TEST(overrides_in_each_form) {
   const auto folder = test::scratch_folder();
   write_file(folder / "cameras.csv", "id,url,name\na,x,Old\nb,y,\n");
-  Rig rig({.catalog = folder / "cameras.csv", .overrides = folder / "mine"});
+  RosterRig rig({.catalog = folder / "cameras.csv", .overrides = folder / "mine"});
   const std::string a =
       R"("name":"New","mask":"m.png","jam-at":0.5,"mute-until":"1970-01-01T00:01:00Z"})";
   for (const std::string& text :
@@ -97,9 +97,9 @@ TEST(bad_overrides_are_named) {
 
 TEST(a_folder_of_folders_is_a_catalogue) {
   const auto folder = test::scratch_folder();
-  EXPECT_ERROR(Rig({.catalog = folder}), "set uri instead");
+  EXPECT_ERROR(RosterRig({.catalog = folder}), "set uri instead");
   for (const char* name : {"10", "9", "v1.2"}) std::filesystem::create_directory(folder / name);
-  EXPECT_EQ(Rig({.catalog = folder}).ids(), Lines{"9", "10", "v1.2"});
+  EXPECT_EQ(RosterRig({.catalog = folder}).ids(), Lines{"9", "10", "v1.2"});
 }
 
 }  // namespace

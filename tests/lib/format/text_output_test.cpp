@@ -21,7 +21,7 @@ TEST(a_reader_that_stalls_holds_nothing_up_and_misses_nothing) {
   std::string received;
   while (received.size() < text.size()) {
     std::string piece(text.size(), '\0');
-    received.append(piece, 0, read(ends[0], piece.data(), piece.size()));
+    received.append(piece, 0, ::read(ends[0], piece.data(), piece.size()));
     output.write("", give_up);
   }
   EXPECT(received == text);

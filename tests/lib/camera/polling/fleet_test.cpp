@@ -11,16 +11,16 @@
 namespace ldv::camera {
 namespace {
 
-constexpr Time kInterval = 30 * kSecond;
+constexpr Time kPollInterval = 30 * kSecond;
 
 test::HttpAnswer answer(const test::HttpRequest& request) {
   if (request.path == "/hang") return {.status = test::HttpAnswer::kNever};
   return {.body = "\xff\xd8" + request.path};
 }
 
-struct Rig {
-  explicit Rig(FleetLimits limits = {})
-      : fleet(tools, kInterval, limits, tally, [](Time /*when*/) {}) {}
+struct FleetRig {
+  explicit FleetRig(FleetLimits limits = {})
+      : fleet(tools, kPollInterval, limits, tally, [](Time /*when*/) {}) {}
 
   Entry camera(const std::string& id, const std::string& path) const {
     return entry_of_uri(server.url(path), id);
@@ -44,7 +44,7 @@ struct Rig {
 };
 
 TEST(hanging_cameras_give_way_when_connections_run_out) {
-  Rig rig({.connections = 2});
+  FleetRig rig({.connections = 2});
   rig.fleet.set_cameras(
       {rig.camera("a", "/hang"), rig.camera("b", "/hang"), rig.camera("good", "/")});
   rig.poll_until(kSecond, [] { return true; });
@@ -55,10 +55,10 @@ TEST(hanging_cameras_give_way_when_connections_run_out) {
 }
 
 TEST(a_camera_is_not_polled_while_its_last_picture_waits) {
-  Rig rig;
+  FleetRig rig;
   rig.fleet.set_cameras({rig.camera("a", "/")});
   rig.poll_until_frame(0, "a");
-  while (rig.tally["skipped"] < 3) rig.poll_until(rig.now + kInterval, [] { return true; });
+  while (rig.tally["skipped"] < 3) rig.poll_until(rig.now + kPollInterval, [] { return true; });
   EXPECT_EQ(rig.tally["polls"], 1U);
 }
 
@@ -73,20 +73,20 @@ TEST(a_full_queue_refuses_video_but_no_notice) {
 }
 
 TEST(a_renamed_picture_keeps_its_rhythm_and_a_removed_camera_says_so) {
-  Rig rig;
+  FleetRig rig;
   rig.fleet.set_cameras({rig.camera("a", "/1"), rig.camera("gone", "/hang")});
   rig.poll_until_frame(kSecond, "a");
   rig.fleet.queue().take();
   rig.fleet.set_cameras({rig.camera("a", "/2")});
   EXPECT(std::holds_alternative<Removed>(rig.fleet.queue().take().frames.at(0).content));
-  rig.poll_until(kInterval - 1, [] { return true; });
+  rig.poll_until(kPollInterval - 1, [] { return true; });
   EXPECT_EQ(rig.tally["polls"], 2U);
   while (rig.tally["polls"] < 3) rig.poll_until(rig.now + kSecond, [] { return true; });
   EXPECT_EQ(std::get<Picture>(rig.fleet.queue().take().frames.at(0).content).bytes, "\xff\xd8/2");
 }
 
 TEST(an_entry_limits_where_its_polls_may_lead) {
-  Rig rig;
+  FleetRig rig;
   Entry entry = rig.camera("a", "/");
   entry.reach = http::Reach::kPrivate;
   Entry stream = entry;

@@ -31,7 +31,7 @@ std::string read_in_pieces(std::string_view text, std::size_t piece, bool live) 
   return out;
 }
 
-std::string read(std::string_view text) {
+std::string read_csv(std::string_view text) {
   std::string whole = read_in_pieces(text, text.size(), false);
   for (const std::size_t piece : {1, 2, 7}) {
     EXPECT_EQ(read_in_pieces(text, piece, false), whole);
@@ -55,7 +55,7 @@ TEST(a_table_reads_the_same_however_it_was_saved) {
            "Speeds,\n,\nid,v\na,1.5,\nid,v\nb,2,,\n",
        }) {
     test::set_context(text);
-    EXPECT_EQ(read(text), "id=\"a\" v=1.5\nid=\"b\" v=2\n");
+    EXPECT_EQ(read_csv(text), "id=\"a\" v=1.5\nid=\"b\" v=2\n");
   }
 }
 
@@ -65,26 +65,26 @@ TEST(an_unknown_header_is_found_by_its_width) {
 }
 
 TEST(quotes_hold_delimiters_quotes_and_lines) {
-  EXPECT_EQ(read("id,v\n\"a,\"\"b\"\"\nc\",5\" x\n\"a\" b,1,2\n"),
+  EXPECT_EQ(read_csv("id,v\n\"a,\"\"b\"\"\nc\",5\" x\n\"a\" b,1,2\n"),
             R"(id="a,\"b\"\nc" v="5\" x")"
             "\n4 has 3 cells, but the header has 2\n");
 }
 
 TEST(an_unclosed_quote_costs_one_row) {
-  EXPECT_EQ(read("id,v\r\n\"a,1\r\n\"b\",2\r\n\"c,3\r\nd,4\r\n"),
+  EXPECT_EQ(read_csv("id,v\r\n\"a,1\r\n\"b\",2\r\n\"c,3\r\nd,4\r\n"),
             "2 has an unclosed quote\nid=\"b\" v=2\n4 has an unclosed quote\nid=\"d\" v=4\n");
 }
 
 TEST(cells_have_the_type_that_they_spell) {
-  EXPECT_EQ(read("id,a,b,c,d,e\n007,TRUE,,=\"12\",'=1,'tis\n"),
+  EXPECT_EQ(read_csv("id,a,b,c,d,e\n007,TRUE,,=\"12\",'=1,'tis\n"),
             "id=\"007\" a=true b=null c=\"12\" d=\"=1\" e=\"'tis\"\n");
 }
 
 TEST(other_numbers_settle_what_a_separator_means) {
-  EXPECT_EQ(read("id,a,b\nx,\"1,234\",\"1,234.5\"\n"), "id=\"x\" a=1234 b=1234.5\n");
-  EXPECT_EQ(read("id,a,b\nx,\"1,234\",\"0,5\"\n"), "id=\"x\" a=1.234 b=0.5\n");
-  EXPECT_EQ(read("id;a;b\nx;1.234;-1 234,5\n"), "id=\"x\" a=1234 b=-1234.5\n");
-  EXPECT_EQ(read("id;a;b\nx;1.234;1,234\n"), "id=\"x\" a=1.234 b=1.234\n");
+  EXPECT_EQ(read_csv("id,a,b\nx,\"1,234\",\"1,234.5\"\n"), "id=\"x\" a=1234 b=1234.5\n");
+  EXPECT_EQ(read_csv("id,a,b\nx,\"1,234\",\"0,5\"\n"), "id=\"x\" a=1.234 b=0.5\n");
+  EXPECT_EQ(read_csv("id;a;b\nx;1.234;-1 234,5\n"), "id=\"x\" a=1234 b=-1234.5\n");
+  EXPECT_EQ(read_csv("id;a;b\nx;1.234;1,234\n"), "id=\"x\" a=1.234 b=1.234\n");
 }
 
 TEST(quoted_lines_read_the_same_however_they_are_cut) {

@@ -5,7 +5,7 @@
 namespace ldv::test {
 namespace {
 
-const std::vector<std::string> kOperators = {
+const std::vector<std::string> kF1Operators = {
     "average",  "sum",    "min",     "max",          "stddev",           "count",
     "current",  "median", "slope",   "percentile:0", "percentile:100",   "percentile:37.5",
     "ewma:0.3", "ewma:1", "trend:1", "trend:3",      "moving-average:1", "moving-average:4"};
@@ -20,7 +20,7 @@ ViewLog run(const std::vector<WindowBatch>& stream, const std::string& op) {
 void compare_every_operator(Dice& dice, const Recording& recording, const Rules& rules) {
   const auto stream = replay(dice, recording, rules);
   const PlainWindow plain(recording, rules);
-  for (const std::string& op : kOperators) {
+  for (const std::string& op : kF1Operators) {
     const ViewLog log = run(stream, op);
     log.expect(plain.instants(), [&](Time time) { return plain.f1(op, time); });
     for (const Time time : log.instants()) {
@@ -31,7 +31,7 @@ void compare_every_operator(Dice& dice, const Recording& recording, const Rules&
   }
 }
 
-TEST(every_operator_equals_its_plain_twin) {
+TEST(every_f1_operator_equals_its_plain_twin) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     Dice dice(seed);
     const Rules rules = dice.rules();
@@ -79,7 +79,7 @@ TEST(a_late_branch_is_right_from_its_key_frame_on) {
     const Rules rules = dice.rules();
     const Recording recording = dice.recording(100);
     const auto stream = replay(dice, recording, rules);
-    const std::string& op = kOperators[seed % kOperators.size()];
+    const std::string& op = kF1Operators[seed % kF1Operators.size()];
 
     // It joins late, and later loses a batch as behind a leaky queue.
     F1 f1(f1_spec(op));
@@ -106,7 +106,8 @@ TEST(a_new_operator_sees_the_whole_window) {
     F1 f1(f1_spec(op));
     ViewLog log;
     for (const WindowBatch& batch : replay(dice, recording, rules)) {
-      if (dice.one_in(5)) f1.change(f1_spec(op = kOperators[dice.below(std::ssize(kOperators))]));
+      if (dice.one_in(5))
+        f1.change(f1_spec(op = kF1Operators[dice.below(std::ssize(kF1Operators))]));
       const ViewBatch out = *f1.process(batch);
       log.add(out);
       for (const auto& instant : out.instants) {
@@ -136,7 +137,7 @@ TEST(a_missing_field_is_named_with_those_that_there_are) {
   EXPECT_EQ(complaint("count", "value"), "none");
 }
 
-TEST(a_bad_operator_is_refused_with_the_way_out) {
+TEST(a_bad_f1_operator_is_refused_with_the_way_out) {
   EXPECT_ERROR(f1_spec("mean"), "unknown operator \"mean\". Set op to one of average, sum");
   EXPECT_ERROR(f1_spec("trend"), "trend takes a whole number from 1");
   EXPECT_ERROR(f1_spec("trend:1.5"), "op=trend:1.5");

@@ -60,11 +60,13 @@ TEST(a_reading_that_a_log_delivers_late_expires_by_its_stamp) {
 
 TEST(one_wrong_clock_does_not_empty_the_window) {
   using Counts = Tally::Counts;
-  EXPECT_EQ(counts({0, 1, 5000, 2, 3}), Counts{{"admitted", 4}, {"too-early", 1}});
-  EXPECT_EQ(counts({5000, 1, 2}), Counts{{"admitted", 2}, {"too-early", 1}});
-  EXPECT_EQ(counts({0, 1, 5000, 5001}), Counts{{"admitted", 4}});
-  EXPECT_EQ(counts({0, 1, 5000}), Counts{{"admitted", 3}});
-  EXPECT_EQ(counts({20, 30, 20, 19.999999}), Counts{{"admitted", 3}, {"too-late", 1}});
+  EXPECT_EQ(counts({0, 1, 5000, 2, 3}),
+            Counts{{Counter("admitted"), 4}, {Counter("too-early"), 1}});
+  EXPECT_EQ(counts({5000, 1, 2}), Counts{{Counter("admitted"), 2}, {Counter("too-early"), 1}});
+  EXPECT_EQ(counts({0, 1, 5000, 5001}), Counts{{Counter("admitted"), 4}});
+  EXPECT_EQ(counts({0, 1, 5000}), Counts{{Counter("admitted"), 3}});
+  EXPECT_EQ(counts({20, 30, 20, 19.999999}),
+            Counts{{Counter("admitted"), 3}, {Counter("too-late"), 1}});
 }
 
 TEST(a_recording_that_cannot_be_replayed_is_refused) {

@@ -66,7 +66,7 @@ TEST(repeated_frames_do_not_make_traffic_slow) {
   EXPECT(clip_of(film, {0.3, 90}).motion > 0.55);
 }
 
-TEST(the_busier_carriageway_decides) {
+TEST(in_video_the_busier_carriageway_decides) {
   EXPECT_EQ(levels(FilmedRoad().watch(11, kCrawl, kFreeFlow)), "hh");
   EXPECT_EQ(levels(FilmedRoad().watch(11, kEmptyRoad, kCrawl)), "hh");
 }
