@@ -2,6 +2,7 @@
 
 #include "alert/tracker.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "delivery/items.h"
 #include "format/json/json_document.h"
 #include "format/json/json_text.h"
@@ -10,9 +11,9 @@ namespace ldv::alert {
 namespace {
 
 bool looks_like_json(std::string_view text) {
-  text = format::trim(text);
+  text = trim(text);
   if (text.starts_with('[')) return text.ends_with(']');
-  return text.starts_with('{') && format::trim(text.substr(1)).starts_with('"');
+  return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
 }
 
 std::string content_type_of(const BodySpec& spec) {

@@ -6,6 +6,7 @@
 
 #include "camera/words.h"
 #include "core/picture_type.h"
+#include "core/text.h"
 
 namespace ldv::camera {
 namespace {

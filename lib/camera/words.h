@@ -10,8 +10,6 @@ namespace ldv::camera {
 
 using Words = std::initializer_list<std::string_view>;
 
-std::string lower(std::string_view text);
-std::string_view trim(std::string_view text);
 bool is_any(std::string_view text, Words words);
 bool contains_any(std::string_view text, Words parts);
 // "currentImageURL", "current_image_url" and "Current image URL" give the same three, in lower

@@ -1,8 +1,8 @@
 #include "channel/options.h"
 
 #include <absl/strings/numbers.h>
-#include <absl/strings/str_split.h>
 
+#include "core/text.h"
 #include "format/record.h"
 #include "http/url.h"
 
@@ -57,9 +57,7 @@ double OptionReader::take_positive(std::string_view name, double otherwise) {
 }
 
 std::vector<std::string> OptionReader::take_list(std::string_view name) {
-  std::vector<std::string> items = absl::StrSplit(take(name), ',', absl::SkipWhitespace());
-  for (std::string& item : items) item = std::string(format::trim(item));
-  return items;
+  return list_items(take(name));
 }
 
 void OptionReader::finish() const {

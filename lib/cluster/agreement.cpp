@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/text.h"
 #include "format/limits.h"
 #include "format/text_decoder.h"
 #include "format/xml/xml_document.h"
@@ -20,7 +21,7 @@ using format::Node;
 
 std::string text_of(const Node& node, std::string_view child) {
   const Node* found = node.child(child);
-  return found != nullptr ? std::string(format::trim(found->text)) : "";
+  return found != nullptr ? std::string(trim(found->text)) : "";
 }
 
 // Of xsi:type="wsla:Less".

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/handle.h"
+#include "core/text.h"
 #include "format/record.h"
 #include "http/url.h"
 
@@ -54,7 +55,7 @@ class Credentials {
   explicit Credentials(const std::string& file) {
     std::ifstream lines(readable(file, "credentials-file"));
     for (std::string line; std::getline(lines, line);) {
-      const std::string_view text = format::trim(line);
+      const std::string_view text = trim(line);
       if (text.starts_with("eyJ")) jwt_ = text;
       if (text.starts_with("SU")) seed_ = text;
     }
@@ -103,11 +104,7 @@ void secure(natsOptions* options, const ServerOptions& given, bool asked) {
 
 std::deque<std::string> servers_of(std::string_view list) {
   std::deque<std::string> servers;
-  while (!list.empty()) {
-    const std::string_view item = list.substr(0, list.find(','));
-    list.remove_prefix(std::min(item.size() + 1, list.size()));
-    const std::string server(format::trim(item));
-    if (server.empty()) continue;
+  for (const std::string& server : list_items(list)) {
     servers.push_back(server.find("://") == std::string::npos ? "nats://" + server : server);
     const http::Url url = http::Url::parse(servers.back());
     if ((url.scheme != "nats" && url.scheme != "tls") || url.host.empty()) {

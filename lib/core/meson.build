@@ -11,6 +11,7 @@ core_lib = static_library(
   'shared_text.cpp',
   'state_file.cpp',
   'tally.cpp',
+  'text.cpp',
   'thread_pool.cpp',
   'value.cpp',
   dependencies: core_deps,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "format/csv/csv_row.h"
 #include "format/limits.h"
 #include "format/time/calendar_time.h"

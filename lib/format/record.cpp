@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/text.h"
 #include "format/json/json_text.h"
 
 namespace ldv::format {
@@ -51,24 +52,6 @@ Value Record::value(const Field& field) const {
 std::uint64_t new_shape() {
   static std::atomic<std::uint64_t> last = 0;
   return ++last;
-}
-
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00A0";
-  while (!text.empty()) {
-    if (g_ascii_isspace(text.front())) {
-      text.remove_prefix(1);
-    } else if (g_ascii_isspace(text.back())) {
-      text.remove_suffix(1);
-    } else if (text.starts_with(kNoBreakSpace)) {
-      text.remove_prefix(kNoBreakSpace.size());
-    } else if (text.ends_with(kNoBreakSpace)) {
-      text.remove_suffix(kNoBreakSpace.size());
-    } else {
-      break;
-    }
-  }
-  return text;
 }
 
 std::string fold_name(std::string_view name) {

@@ -49,9 +49,6 @@ using OnRecord = std::function<void(const Record&)>;
 // A number for Record::shape that has not been used before.
 std::uint64_t new_shape();
 
-// Without the white space around it, no-break spaces included.
-std::string_view trim(std::string_view text);
-
 // In lower case, without spaces, hyphens and underscores: "Sensor ID" is "sensorid".
 std::string fold_name(std::string_view name);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace ldv::http {
 namespace {
@@ -41,12 +42,7 @@ std::string Response::problem() const {
 
 std::vector<std::string> parse_headers(std::string_view text) {
   std::vector<std::string> headers;
-  while (!text.empty()) {
-    std::string_view header = text.substr(0, text.find_first_of("|\r\n"));
-    text.remove_prefix(std::min(header.size() + 1, text.size()));
-    header.remove_prefix(std::min(header.find_first_not_of(' '), header.size()));
-    header = header.substr(0, header.find_last_not_of(' ') + 1);
-    if (header.empty()) continue;
+  for (const std::string& header : list_items(text, "|\r\n")) {
     if (!is_header(header)) {
       // The text is not quoted, since it may hold a key.
       throw Error(Error::Kind::kSetting,

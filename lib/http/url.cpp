@@ -8,6 +8,8 @@
 #include <cstring>
 #include <memory>
 
+#include "core/text.h"
+
 namespace ldv::http {
 namespace {
 
@@ -17,12 +19,6 @@ bool is_digit(char c) { return g_ascii_isdigit(c); }
 bool is_letter(char c) { return g_ascii_isalpha(c); }
 bool is_scheme_char(char c) { return g_ascii_isalnum(c) || c == '+' || c == '-'; }
 bool is_name_char(char c) { return g_ascii_isalnum(c) || c == '_' || c == '-'; }
-
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = g_ascii_tolower(c);
-  return result;
-}
 
 std::string_view authority_of(std::string_view rest) {
   return rest.substr(0, rest.find_first_of("/?#"));

@@ -1,6 +1,7 @@
 #include "mqtt/subscriber.h"
 
 #include "core/error.h"
+#include "core/text.h"
 #include "format/json/json_text.h"
 #include "format/record.h"
 
@@ -39,7 +40,7 @@ void Subscriber::on_trouble(Counter cause, const std::string& trouble) {
 }
 
 void Subscriber::on_message(std::string_view topic, std::string_view payload) {
-  if (format::trim(payload).empty()) return;  // It only removes a retained message.
+  if (trim(payload).empty()) return;  // It only removes a retained message.
   tally_.count("messages");
   const auto complain = [&](const std::string& problem) {
     tally_.drop("bad-message", [&] { return "a message on " + format::excerpt(topic) + problem; });
@@ -55,7 +56,7 @@ void Subscriber::on_message(std::string_view topic, std::string_view payload) {
 }
 
 void Subscriber::read(std::string_view topic, std::string_view payload) {
-  const std::string_view text = format::trim(payload);
+  const std::string_view text = trim(payload);
   if (const auto number = parse_number(text)) {
     ReadingsBuilder one;
     one.add({.source = topic, .value = *number});

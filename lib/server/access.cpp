@@ -1,12 +1,12 @@
 #include "server/access.h"
 
-#include <absl/strings/ascii.h>
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
 
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "format/record.h"
 #include "http/url.h"
 
@@ -54,7 +54,7 @@ std::string site_of_tiles(std::string tiles) {
 Access::Access(const Options& options, bool on_loopback)
     : token_(options.token),
       is_public_(options.is_public),
-      own_host_(absl::AsciiStrToLower(options.host)),
+      own_host_(lower(options.host)),
       policy_("default-src 'self'; base-uri 'none'; form-action 'none'; img-src 'self' data:" +
               site_of_tiles(options.tiles) + (is_unguarded() ? "; frame-ancestors 'self'" : "")) {
   if (on_loopback || !is_unguarded()) return;
@@ -88,8 +88,8 @@ bool Access::may_change(const http::ServerRequest& request, const std::string& t
   constexpr std::string_view kScheme = "bearer ";
   const std::string_view header = request.authorization;
   return is_same_secret(token, token_) ||
-         (absl::AsciiStrToLower(request.authorization).starts_with(kScheme) &&
-          is_same_secret(format::trim(header.substr(kScheme.size())), token_));
+         (lower(request.authorization).starts_with(kScheme) &&
+          is_same_secret(trim(header.substr(kScheme.size())), token_));
 }
 
 void Access::check_reading(const http::ServerRequest& request, const std::string& token) const {

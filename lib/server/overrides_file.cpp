@@ -7,6 +7,7 @@
 #include "camera/files.h"
 #include "core/error.h"
 #include "core/files.h"
+#include "core/text.h"
 #include "format/csv/csv_row.h"
 #include "format/json/json_document.h"
 #include "format/json/json_text.h"
@@ -38,7 +39,7 @@ Content read(const std::string& path) {
     const std::string bytes = read_input(path, "the overrides file", format::kMaxDocumentBytes);
     content.overrides = camera::read_overrides(bytes, path);
     const std::string decoded = format::decode_text(bytes);
-    const std::string_view text = format::trim(decoded);
+    const std::string_view text = trim(decoded);
     if (!text.empty()) content.is_csv = !text.starts_with('{') && !text.starts_with('[');
     return content;
   } catch (const Error& error) {
@@ -104,7 +105,7 @@ std::string as_csv(const Overrides& overrides, const std::string& path) {
 
 Tuning tuning_of(std::string_view json, const std::string& path) {
   try {
-    if (!format::trim(json).starts_with('{')) http::refuse("the body must be a JSON object.");
+    if (!trim(json).starts_with('{')) http::refuse("the body must be a JSON object.");
     Tuning tuning;
     for (const format::Node& member : format::read_json(json).children) {
       if (member.listed || !member.children.empty()) {

@@ -1,10 +1,9 @@
 #include "view/operator_text.h"
 
-#include <absl/strings/ascii.h>
-
 #include <cmath>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "core/value.h"
 
 namespace ldv {
@@ -12,18 +11,12 @@ namespace {
 
 constexpr double kMaxCount = 1e9;
 
-std::string trimmed(std::string_view text) {
-  std::string copy(text);
-  absl::StripAsciiWhitespace(&copy);
-  return copy;
-}
-
 }  // namespace
 
 OperatorText::OperatorText(std::string_view text)
-    : name_(trimmed(text.substr(0, text.find(':')))),
+    : name_(trim(text.substr(0, text.find(':')))),
       has_argument_(text.find(':') != std::string_view::npos) {
-  if (has_argument_) argument_ = trimmed(text.substr(text.find(':') + 1));
+  if (has_argument_) argument_ = trim(text.substr(text.find(':') + 1));
 }
 
 double OperatorText::number(const char* wanted) const {

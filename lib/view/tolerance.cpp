@@ -1,20 +1,17 @@
 #include "view/tolerance.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include "core/text.h"
 
 namespace ldv {
 
 AttributeChoice::AttributeChoice(std::string_view list) {
-  const std::vector<std::string> names = absl::StrSplit(std::string(list), ',');
-  for (std::string name : names) {
-    absl::StripAsciiWhitespace(&name);
+  for (const std::string& name : list_items(list)) {
     all_ = all_ || name == "*";
     const bool repeated = std::ranges::find(names_, name) != names_.end();
-    if (!name.empty() && name != "source" && name != "value" && !repeated) names_.push_back(name);
+    if (name != "source" && name != "value" && !repeated) names_.push_back(name);
   }
   if (all_) names_.clear();
 }

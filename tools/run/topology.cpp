@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "format/record.h"
 #include "http/url.h"
 #include "tools/toml_reader.h"
@@ -121,7 +122,7 @@ Topology read_topology(const std::string& path) { return Reader(path, "the topol
 std::string draw(const Topology& topology, const std::vector<std::string>& types) {
   std::string dot = "digraph topology {\n  node [shape=box, style=rounded];\n";
   for (const PipeSpec& pipe : topology.pipes) {
-    std::string label = pipe.name + "\n\n" + std::string(format::trim(pipe.pipeline));
+    std::string label = pipe.name + "\n\n" + std::string(trim(pipe.pipeline));
     for (const auto& [key, value] : pipe.service_level)
       label.append("\n").append(key).append(" = ").append(value);
     dot += "  " + in_quotes(pipe.name) + " [label=" + in_quotes(label) +

@@ -9,6 +9,7 @@
 #include "camera/sniff.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "core/value.h"
 #include "format/csv/csv_row.h"
 #include "http/url.h"

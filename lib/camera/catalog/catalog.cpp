@@ -8,6 +8,7 @@
 #include "camera/catalog/tuning.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "view/selector/selector.h"
 
 namespace ldv::camera {
@@ -31,12 +32,9 @@ bool is_syntax(const Column& column) {
 }
 
 bool lists_host(std::string_view hosts, const http::Url& url) {
-  while (!hosts.empty()) {
-    const std::string_view item = hosts.substr(0, hosts.find(','));
-    if (is_any(lower(trim(item)), {"*", url.host, url.server()})) return true;
-    hosts.remove_prefix(std::min(item.size() + 1, hosts.size()));
-  }
-  return false;
+  return std::ranges::any_of(list_items(lower(hosts)), [&](const std::string& item) {
+    return is_any(item, {"*", url.host, url.server()});
+  });
 }
 
 class Builder {

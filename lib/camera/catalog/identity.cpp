@@ -12,6 +12,7 @@
 
 #include "camera/pattern.h"
 #include "camera/words.h"
+#include "core/text.h"
 #include "http/url.h"
 
 namespace ldv::camera {

@@ -7,6 +7,7 @@
 
 #include "camera/pattern.h"
 #include "camera/words.h"
+#include "core/text.h"
 
 namespace ldv::camera {
 namespace {

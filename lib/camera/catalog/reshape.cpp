@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "camera/words.h"
+#include "core/text.h"
 
 namespace ldv::camera {
 namespace {

@@ -9,6 +9,7 @@
 #include "camera/sniff.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "format/csv/csv_reader.h"
 #include "format/json/json_document.h"
 #include "format/limits.h"
@@ -24,7 +25,7 @@ using format::Node;
 
 Cell cell_of(const format::Record& record, const Field& field) {
   const Value value = record.value(field);
-  Cell cell{.text = std::string(format::trim(field.text)), .number = record.number(field)};
+  Cell cell{.text = std::string(trim(field.text)), .number = record.number(field)};
   if (std::holds_alternative<Null>(value)) return {};
   if (std::holds_alternative<double>(value)) cell.type = Cell::Type::kNumber;
   if (std::holds_alternative<bool>(value)) cell.type = Cell::Type::kBoolean;

@@ -5,6 +5,7 @@
 #include "camera/catalog/addresses.h"
 #include "camera/words.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "format/json/json_document.h"
 #include "format/text_decoder.h"
 #include "format/time/times.h"

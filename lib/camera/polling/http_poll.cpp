@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "camera/words.h"
+#include "core/text.h"
 
 namespace ldv::camera {
 namespace {

@@ -11,6 +11,7 @@
 #include "camera/video.h"
 #include "camera/words.h"
 #include "core/handle.h"
+#include "core/text.h"
 #include "core/value.h"
 
 namespace ldv::camera {

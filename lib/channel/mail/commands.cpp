@@ -5,6 +5,7 @@
 #include "channel/catalog.h"
 #include "channel/mail/message.h"
 #include "channel/mail/own_words.h"
+#include "core/text.h"
 
 namespace ldv::channel::mail {
 namespace {
@@ -101,7 +102,7 @@ class Conversation {
       const std::size_t mark = line.find_first_of(":=");
       if (mark == std::string::npos) continue;
       if (format::fold_name(line.substr(0, mark)) == format::fold_name(parameter.name)) {
-        return std::string(format::trim(line.substr(mark + 1)));
+        return std::string(trim(line.substr(mark + 1)));
       }
     }
     return "";

@@ -11,6 +11,7 @@
 #include "channel/mail/own_words.h"
 #include "core/gio.h"
 #include "core/handle.h"
+#include "core/text.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
 
@@ -55,8 +56,7 @@ std::optional<Mailbox> only_mailbox(InternetAddressList* list) {
 
 // In lower case.
 std::string header_of(GMimeMessage* message, const char* name) {
-  return absl::AsciiStrToLower(std::string(
-      format::trim(text_or_none(g_mime_object_get_header(GMIME_OBJECT(message), name)))));
+  return lower(trim(text_or_none(g_mime_object_get_header(GMIME_OBJECT(message), name))));
 }
 
 bool has_type(GMimeObject* part, const char* type, const char* subtype) {
@@ -101,7 +101,7 @@ std::string find_text(GMimeObject* part, const char* subtype) {
   };
   if (has_parameter("format", "flowed"))
     return join_flowed_lines(text, has_parameter("delsp", "yes"));
-  return format::trim(text).empty() ? "" : text;
+  return trim(text).empty() ? "" : text;
 }
 
 void add_text(GMimeMultipart* parts, const char* subtype, const std::string& text) {
@@ -139,7 +139,7 @@ bool is_plain_id(std::string_view id) {
 
 std::optional<Mailbox> read_mailbox(std::string_view text) {
   start_gmime();
-  text = format::trim(text);
+  text = trim(text);
   if (text.size() > 2 * kLongestAddress || std::ranges::any_of(text, is_control) ||
       !g_utf8_validate(text.data(), std::ssize(text), nullptr)) {
     return std::nullopt;

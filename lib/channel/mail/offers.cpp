@@ -1,6 +1,7 @@
 #include "channel/mail/offers.h"
 
 #include "channel/declarations.h"
+#include "core/text.h"
 #include "format/json/json_document.h"
 #include "format/text_decoder.h"
 #include "store/records.h"
@@ -120,7 +121,7 @@ Arguments read_typed(const Offer& offer,
   Arguments arguments;
   for (std::size_t i = 0; i < offer.parameters.size(); ++i) {
     const Parameter& parameter = offer.parameters[i];
-    const std::string text(format::trim(typed(parameter)));
+    const std::string text(trim(typed(parameter)));
     if (text.empty() && offer.required[i]) refuse(parameter.name + " is missing.");
     if (text.size() > kLongestValue || format::has_control_character(text)) {
       refuse(parameter.name + " is too long, or is not text.");

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "core/handle.h"
-#include "format/record.h"
+#include "core/text.h"
 
 namespace ldv::channel::mail {
 namespace {
@@ -53,7 +53,7 @@ std::string_view take_line(std::string_view& text) {
 bool ends_own_words(std::string_view line, std::string_view our_address) {
   const std::size_t colon = line.find(':');
   const bool is_header = colon < line.find_last_not_of(':') &&
-                         format::trim(line.substr(0, colon)).find(' ') == std::string_view::npos;
+                         trim(line.substr(0, colon)).find(' ') == std::string_view::npos;
   return line == "--" || line.starts_with("-----") || line.starts_with("________") ||
          (is_header && line.find(our_address, colon) != std::string_view::npos);
 }
@@ -89,7 +89,7 @@ std::vector<std::string> own_lines(std::string_view text, std::string_view our_a
   std::vector<std::string> lines;
   bool after_own = false;
   while (!text.empty()) {
-    const std::string_view line = format::trim(take_line(text));
+    const std::string_view line = trim(take_line(text));
     if (line.empty()) continue;
     const bool quoted = line.starts_with('>');
     if (!quoted && ends_own_words(line, our_address)) break;

@@ -14,6 +14,7 @@
 
 #include "channel/mail/message.h"
 #include "core/handle.h"
+#include "core/text.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
 #include "http/reach.h"
@@ -44,7 +45,7 @@ std::string read_password(const std::string& path) {
   std::string line;
   if (!std::getline(file, line))
     throw Error(Error::Kind::kRead, "cannot read a password from \"" + path + "\".");
-  return std::string(format::trim(format::decode_text(line)));
+  return std::string(trim(format::decode_text(line)));
 }
 
 bool is_loopback(const std::string& host) {
@@ -60,7 +61,7 @@ std::size_t append_bytes(char* bytes, std::size_t /*size*/, std::size_t count, v
 
 // A refusal stands until the server agrees to something other than our QUIT.
 std::size_t keep_refusal(char* bytes, std::size_t /*size*/, std::size_t count, void* text) {
-  const std::string_view line = format::trim({bytes, count});
+  const std::string_view line = trim({bytes, count});
   std::string& refusal = *static_cast<std::string*>(text);
   if (line.starts_with('4') || line.starts_with('5')) refusal = line;
   if (line.starts_with("250") || line.starts_with("354")) refusal.clear();

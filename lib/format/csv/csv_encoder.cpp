@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/text.h"
 #include "format/csv/csv_format.h"
 #include "format/csv/csv_row.h"
 #include "format/encoder.h"

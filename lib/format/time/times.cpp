@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "format/numbers.h"
 #include "format/record.h"
 #include "format/time/calendar_time.h"

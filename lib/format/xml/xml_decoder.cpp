@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/text.h"
 #include "core/value.h"
 #include "format/decoder.h"
 #include "format/limits.h"

@@ -11,6 +11,7 @@
 
 #include "core/error.h"
 #include "core/handle.h"
+#include "core/text.h"
 #include "format/limits.h"
 #include "format/xml/xml_census.h"
 
