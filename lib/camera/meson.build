@@ -9,7 +9,6 @@ camera_lib = static_library(
   'catalog/reshape.cpp',
   'catalog/table.cpp',
   'catalog/tuning.cpp',
-  'files.cpp',
   'luma.cpp',
   'pattern.cpp',
   'polling/fleet.cpp',

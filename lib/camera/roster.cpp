@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "camera/catalog/addresses.h"
-#include "camera/files.h"
 #include "camera/polling/schedule.h"
 #include "camera/recording/folder.h"
 #include "camera/recording/recording.h"

@@ -19,13 +19,21 @@ namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-std::error_code write_file(const fs::path& file, std::string_view bytes, Sync sync) {
-  std::FILE* out = std::fopen(file.c_str(), "wbe");
-  if (out == nullptr) return last_error();
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), out) == bytes.size() &&
-                       std::fflush(out) == 0 && (sync == Sync::kNo || fsync(fileno(out)) == 0);
-  const std::error_code error = written ? std::error_code() : last_error();
-  return std::fclose(out) == 0 || error ? error : last_error();
+[[noreturn]] void fail_to_write(const fs::path& file, std::string_view cause) {
+  throw Error(Error::Kind::kWrite, "cannot write \"" + file.string() + "\": " + std::string(cause));
+}
+
+// GLib waits for the disk whenever it replaces a file, which is too slow for a thousand cameras.
+// The draft is hidden, so that a folder's reader passes it by.
+void replace_without_sync(const fs::path& file, std::string_view bytes) {
+  const fs::path draft = file.parent_path() / ('.' + file.filename().string() + ".new");
+  std::ofstream out(draft, std::ios::binary);
+  out.write(bytes.data(), std::ssize(bytes));
+  out.close();
+  if (out && std::rename(draft.c_str(), file.c_str()) == 0) return;
+  const std::string cause = last_error().message();
+  std::remove(draft.c_str());
+  fail_to_write(file, cause);
 }
 
 }  // namespace
@@ -75,14 +83,24 @@ std::optional<std::string> read_file(const fs::path& file, std::uintmax_t limit)
   return bytes;
 }
 
+std::uint64_t file_version(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return 0;
+  // A pipe can be read only once.
+  if (S_ISFIFO(status.st_mode)) return 1;
+  std::uint64_t version = status.st_ino;
+  for (const std::int64_t part : {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec}) {
+    version = version * 1'000'000'007 + static_cast<std::uint64_t>(part);
+  }
+  return version | 1;
+}
+
 void replace_file(const fs::path& file, std::string_view bytes, Sync sync) {
-  const fs::path draft = fs::path(file).replace_extension(".new");
-  std::error_code error = write_file(draft, bytes, sync);
-  if (!error) fs::rename(draft, file, error);
-  if (error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    throw Error(Error::Kind::kWrite, "cannot write \"" + file.string() + "\": " + error.message());
+  if (sync == Sync::kNo) return replace_without_sync(file, bytes);
+  GError* error = nullptr;
+  if (!g_file_set_contents_full(file.c_str(), bytes.data(), std::ssize(bytes),
+                                G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error)) {
+    fail_to_write(file, own(error)->message);
   }
 }
 

@@ -19,10 +19,13 @@ std::string read_input(const std::filesystem::path& path, std::string_view what,
 // Up to `limit` bytes, or nothing if there is no such file. An error's message is the cause alone.
 std::optional<std::string> read_file(const std::filesystem::path& file, std::uintmax_t limit);
 
+// Differs once a file has been changed or replaced. 0 if there is no such file.
+std::uint64_t file_version(const std::filesystem::path& path);
+
 // Whether the bytes must be on the disk before they replace the old ones, as a power cut demands.
 enum class Sync { kNo, kYes };
 
 // Replaces the file in one step.
-void replace_file(const std::filesystem::path& file, std::string_view bytes, Sync sync);
+void replace_file(const std::filesystem::path& file, std::string_view bytes, Sync sync = Sync::kNo);
 
 }  // namespace ldv

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "camera/catalog/tuning.h"
-#include "camera/files.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -34,7 +33,7 @@ struct Content {
 
 Content read(const std::string& path) {
   Content content{.is_csv = path.ends_with(".csv")};
-  if (camera::file_version(path) == 0) return content;
+  if (file_version(path) == 0) return content;
   try {
     const std::string bytes = read_input(path, "the overrides file", format::kMaxDocumentBytes);
     content.overrides = camera::read_overrides(bytes, path);
@@ -143,7 +142,7 @@ void save(const std::string& path, const std::string& text) {
   try {
     const fs::path target = fs::weakly_canonical(fs::absolute(path));  // A link stays one.
     fs::create_directories(target.parent_path());
-    camera::write_file(target, text);
+    replace_file(target, text, Sync::kYes);
   } catch (const std::exception& error) {
     throw http::Refusal(http::kInternalError, error.what());
   }

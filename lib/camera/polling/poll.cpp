@@ -4,10 +4,10 @@
 #include <thread>
 #include <utility>
 
-#include "camera/files.h"
 #include "camera/polling/http_poll.h"
 #include "camera/recording/folder.h"
 #include "camera/sniff.h"
+#include "core/files.h"
 
 namespace ldv::camera {
 namespace {

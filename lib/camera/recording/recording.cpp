@@ -7,7 +7,6 @@
 #include <ctime>
 
 #include "camera/catalog/catalog.h"
-#include "camera/files.h"
 #include "camera/sniff.h"
 #include "camera/words.h"
 #include "core/error.h"
@@ -49,19 +48,20 @@ struct Writer {
 
   void operator()(const Picture& picture) const {
     const bool png = picture_type(picture.bytes) == PictureType::kPng;
-    write_file(stem + (picture.streamed ? ".video.jpg" : png ? ".png" : ".jpg"), picture.bytes);
+    replace_file(stem + (picture.streamed ? ".video.jpg" : png ? ".png" : ".jpg"), picture.bytes);
   }
   void operator()(const VideoFrame& frame) const {
     std::string bytes =
         "P5 " + std::to_string(frame.width) + ' ' + std::to_string(frame.height) + " 255\n";
-    write_file(stem + ".video.pgm", bytes.append(frame.luma.begin(), frame.luma.end()));
+    replace_file(stem + ".video.pgm", bytes.append(frame.luma.begin(), frame.luma.end()));
   }
   void operator()(const Fault& fault) const {
-    write_file(stem + std::string(kFaultEndings.at(static_cast<int>(fault.status))), fault.detail);
+    replace_file(stem + std::string(kFaultEndings.at(static_cast<int>(fault.status))),
+                 fault.detail);
   }
-  void operator()(ClipEnd /*end*/) const { write_file(stem + ".end", ""); }
-  void operator()(Unchanged /*unchanged*/) const { write_file(stem + ".unchanged", ""); }
-  void operator()(Removed /*removed*/) const { write_file(stem + ".removed", ""); }
+  void operator()(ClipEnd /*end*/) const { replace_file(stem + ".end", ""); }
+  void operator()(Unchanged /*unchanged*/) const { replace_file(stem + ".unchanged", ""); }
+  void operator()(Removed /*removed*/) const { replace_file(stem + ".removed", ""); }
 };
 
 Frame::Content read_video_frame(const std::string& bytes) {
@@ -158,7 +158,7 @@ void Recorder::flush() {
     append_camera(text, *track.camera);
     text += id == tracks_.rbegin()->first ? "\n" : ",\n";
   }
-  write_file(folder_ / kRecordedCatalog, text + "]}\n");
+  replace_file(folder_ / kRecordedCatalog, text + "]}\n");
   changed_ = false;
 }
 

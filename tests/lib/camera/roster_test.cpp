@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "camera/files.h"
+#include "core/files.h"
 #include "tests/support/http_server.h"
 #include "tests/support/test.h"
 
@@ -32,12 +32,12 @@ struct RosterRig {
 TEST(a_file_is_read_again_when_it_changes_and_a_bad_version_is_ignored) {
   const auto path = test::scratch_folder() / "cameras.csv";
   EXPECT_ERROR(RosterRig({.catalog = path}), "cameras.csv\": No such file");
-  write_file(path, "id,url\na,x\n");
+  replace_file(path, "id,url\na,x\n");
   RosterRig rig({.catalog = path});
   EXPECT(rig.roster.is_recorded() && !rig.roster.refresh(true));
-  write_file(path, "id,url\nb,x\ncc,y\n");
+  replace_file(path, "id,url\nb,x\ncc,y\n");
   EXPECT(rig.roster.refresh(false));
-  write_file(path, "id,ur");
+  replace_file(path, "id,ur");
   EXPECT(!rig.roster.refresh(false));
   EXPECT_EQ(rig.ids(), Lines{"b", "cc"});
   EXPECT(rig.notes.at(0).starts_with("keeping the last good version"));
@@ -60,7 +60,7 @@ TEST(a_fetched_catalogue_outlasts_its_servers_failure) {
 
 TEST(overrides_in_each_form) {
   const auto folder = test::scratch_folder();
-  write_file(folder / "cameras.csv", "id,url,name\na,x,Old\nb,y,\n");
+  replace_file(folder / "cameras.csv", "id,url,name\na,x,Old\nb,y,\n");
   RosterRig rig({.catalog = folder / "cameras.csv", .overrides = folder / "mine"});
   const std::string a =
       R"("name":"New","mask":"m.png","jam-at":0.5,"mute-until":"1970-01-01T00:01:00Z"})";
@@ -70,7 +70,7 @@ TEST(overrides_in_each_form) {
              R"([{"id":"b","enabled":false},{"id":"a",)" + a + "]",
              "id;enabled;name;mask;jam_at;mute-until\na;;New;m.png;0,5;60\nb;no;;;;\n"}) {
     test::set_context(text);
-    write_file(folder / "mine", text);
+    replace_file(folder / "mine", text);
     EXPECT(rig.roster.refresh(false));
     EXPECT_EQ(rig.ids(), Lines{"a"});
     EXPECT(
@@ -80,7 +80,7 @@ TEST(overrides_in_each_form) {
                .mask = folder / "m.png",
                .jam_at = 0.5});
   }
-  write_file(folder / "mine", R"({"a":{"enable":false}})");
+  replace_file(folder / "mine", R"({"a":{"enable":false}})");
   EXPECT(!rig.roster.refresh(false));
   EXPECT(rig.notes.at(0).find("\"enable\", which is none of enabled") != std::string::npos);
   std::filesystem::remove(folder / "mine");

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "camera/catalog/catalog.h"
-#include "camera/files.h"
 #include "camera/recording/recording.h"
 #include "camera/recording/replay.h"
 #include "core/files.h"
@@ -42,7 +41,7 @@ Lines replay(const std::vector<Entry>& entries) {
 
 Entry folder_of(const std::filesystem::path& folder, const Lines& names) {
   std::filesystem::create_directories(folder);
-  for (const std::string& name : names) write_file(folder / name, name);
+  for (const std::string& name : names) replace_file(folder / name, name);
   return entry_of_uri(folder);
 }
 
@@ -135,7 +134,7 @@ TEST(a_recording_replays_to_the_same_frames) {
 
 TEST(a_recording_leaves_a_foreign_catalogue_alone) {
   const auto root = test::scratch_folder();
-  write_file(root / kRecordedCatalog, "[]");
+  replace_file(root / kRecordedCatalog, "[]");
   EXPECT_ERROR(Recorder(root), "Choose another folder");
 }
 
