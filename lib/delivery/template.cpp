@@ -1,5 +1,7 @@
 #include "delivery/template.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 
 #include "format/json/json_text.h"
@@ -26,18 +28,9 @@ std::string_view take_field(std::string_view& text) {
 }
 
 std::string with_entities(std::string_view text, bool quotes_too) {
-  std::string out;
-  for (const char c : text) {
-    if (c == '&') {
-      out += "&amp;";
-    } else if (c == '<' || c == '>') {
-      out += c == '<' ? "&lt;" : "&gt;";
-    } else if (quotes_too && (c == '"' || c == '\'')) {
-      out += c == '"' ? "&quot;" : "&#39;";
-    } else {
-      out += c;
-    }
-  }
+  std::string out =
+      absl::StrReplaceAll(std::string(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
+  if (quotes_too) absl::StrReplaceAll({{"\"", "&quot;"}, {"'", "&#39;"}}, &out);
   return out;
 }
 

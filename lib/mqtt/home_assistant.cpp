@@ -1,5 +1,7 @@
 #include "mqtt/home_assistant.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 
 #include "alert/tracker.h"
@@ -39,15 +41,8 @@ std::string status_of(const Reading& reading, const std::string& before) {
 }  // namespace
 
 std::string plain_id(std::string_view text) {
-  std::string id;
-  for (const char c : http::percent_encode(text)) {
-    if (c == '.' || c == '~') {
-      id += c == '.' ? "_2E" : "_7E";
-    } else {
-      id.append(c == '_' ? 2 : 1, c == '%' ? '_' : c);
-    }
-  }
-  return id;
+  return absl::StrReplaceAll(http::percent_encode(text),
+                             {{".", "_2E"}, {"~", "_7E"}, {"_", "__"}, {"%", "_"}});
 }
 
 HomeAssistant::HomeAssistant(std::string discovery_prefix, std::string status_topic, Send send)

@@ -1,5 +1,6 @@
 #include "server/metrics.h"
 
+#include <absl/strings/str_replace.h>
 #include <glib.h>
 
 #include <set>
@@ -27,10 +28,7 @@ class Exposition {
     // Names that differ only in bytes that are not UTF-8 would be one series twice.
     if (valid.get() != text && !repaired_.emplace(valid.get()).second) return;
     text_ += name_ + '{' + label + "=\"";
-    for (const char c : std::string_view(valid.get())) {
-      if (c == '"' || c == '\\' || c == '\n') text_ += '\\';
-      text_ += c == '\n' ? 'n' : c;
-    }
+    text_ += absl::StrReplaceAll(valid.get(), {{"\"", "\\\""}, {"\\", "\\\\"}, {"\n", "\\n"}});
     text_ += "\"} " + to_text(value) + '\n';
   }
 

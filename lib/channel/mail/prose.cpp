@@ -1,12 +1,15 @@
 #include "channel/mail/prose.h"
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <cmath>
 
 namespace ldv::channel::mail {
 namespace {
+
+constexpr absl::string_view kZero("\0", 1);
 
 // A computed number is cut to what a person reads. One that was typed, such as a place, is short.
 std::string shown(const format::Node& value) {
@@ -20,25 +23,18 @@ std::string shown(const format::Node& value) {
 
 // So that what follows a value's own line break cannot pass for our words.
 std::string indented(std::string_view value) {
-  std::string text;
-  for (const char c : value) {
-    if (c != '\r') text.append(1, c == '\0' ? ' ' : c).append(c == '\n' ? "    " : "");
-  }
-  return text;
+  return absl::StrReplaceAll(std::string(value), {{"\r", ""}, {"\n", "\n    "}, {kZero, " "}});
 }
 
 }  // namespace
 
 std::string escape_html(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\'') {
-      escaped += "&#" + std::to_string(c) + ';';
-    } else {
-      escaped += c == '\0' ? ' ' : c;
-    }
-  }
-  return escaped;
+  return absl::StrReplaceAll(std::string(text), {{"&", "&#38;"},
+                                                 {"<", "&#60;"},
+                                                 {">", "&#62;"},
+                                                 {"\"", "&#34;"},
+                                                 {"'", "&#39;"},
+                                                 {kZero, " "}});
 }
 
 Prose& Prose::heading(std::string_view text) { return add("h2", text); }
