@@ -3,7 +3,6 @@
 #include "channel/mail/message.h"
 #include "format/record.h"
 #include "http/request.h"
-#include "store/names.h"
 
 namespace ldv::channel {
 namespace {
@@ -54,12 +53,10 @@ void read_mail(OptionReader& reader, BrokerSettings& settings) {
 }  // namespace
 
 BrokerKind kind_of(const Broker& broker) {
-  const auto has_scheme = [&](std::string_view scheme) {
-    return store::same_name(std::string_view(broker.uri).substr(0, scheme.size()), scheme);
-  };
-  if (has_scheme("http://") || has_scheme("https://")) return BrokerKind::kHttp;
-  if (has_scheme("tcp://")) return BrokerKind::kSocket;
-  if (has_scheme("smtp://") || has_scheme("smtps://")) return BrokerKind::kMail;
+  const http::Url url = http::Url::parse(broker.uri);
+  if (url.is_http()) return BrokerKind::kHttp;
+  if (url.scheme == "tcp") return BrokerKind::kSocket;
+  if (url.scheme == "smtp" || url.scheme == "smtps") return BrokerKind::kMail;
   throw Error(Error::Kind::kSetting,
               "the broker's address " + format::excerpt(http::redact(broker.uri)) +
                   " starts with none of http://, https://, tcp://, smtp:// and smtps://.");

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <memory>
 
+#include "core/handle.h"
 #include "core/text.h"
 
 namespace ldv::http {
@@ -17,7 +18,6 @@ constexpr auto kNone = std::string_view::npos;
 
 bool is_digit(char c) { return g_ascii_isdigit(c); }
 bool is_letter(char c) { return g_ascii_isalpha(c); }
-bool is_scheme_char(char c) { return g_ascii_isalnum(c) || c == '+' || c == '-'; }
 bool is_name_char(char c) { return g_ascii_isalnum(c) || c == '_' || c == '-'; }
 
 std::string_view authority_of(std::string_view rest) {
@@ -29,63 +29,74 @@ std::size_t port_colon(std::string_view authority) {
   return authority.find(':', authority.starts_with('[') ? authority.find(']') : 0);
 }
 
+bool is_valid(const std::string& url) {
+  return g_uri_is_valid(url.c_str(), GUriFlags(G_URI_FLAGS_ENCODED | G_URI_FLAGS_NON_DNS), nullptr);
+}
+
+// GUri checks addresses, ports and escapes, but lets a name hold any character.
 bool is_server(std::string_view authority) {
-  const std::size_t colon = port_colon(authority);
-  const std::string_view host = authority.substr(0, colon);
-  const auto fits = [](char c) { return is_name_char(c) || c == '.' || (c & 0x80) != 0; };
-  if (host.empty() || !(host.starts_with('[') || std::ranges::all_of(host, fits))) return false;
-  if (colon == kNone) return true;
-  const std::string_view port = authority.substr(colon + 1);
-  return !port.empty() && port.size() <= 5 && std::ranges::all_of(port, is_digit);
-}
-
-// True if `authority` could be a host, and yet is likelier the end of a password, or a user's name
-// and the start of one: a bare word, with a surer host after it.
-bool is_bare_word(std::string_view authority) {
   const std::string_view host = authority.substr(0, port_colon(authority));
-  return host.find_first_of(".[") == kNone && host != "localhost";
+  const auto fits = [](char c) {
+    return is_name_char(c) || c == '.' || c == '~' || c == '%' || (c & 0x80) != 0;
+  };
+  return !host.empty() && (host.starts_with('[') || std::ranges::all_of(host, fits)) &&
+         is_valid("x://" + std::string(authority));
 }
 
-// In "user:p@ss.word/1@host.example/path", the last host is the real one. In
-// "host.example/a@2x.jpg" it is not, since no path follows it.
-bool has_later_server(std::string_view rest) {
-  const std::size_t at = rest.substr(0, rest.find_first_of(" \n")).rfind('@');
-  if (at == kNone) return false;
-  const std::string_view authority = authority_of(rest.substr(at + 1));
-  return is_server(authority) && !is_bare_word(authority) &&
-         rest.substr(at + 1 + authority.size()).starts_with('/');
+// Whether `rest` is well-formed as far as a password could reach. GUri overlooks a second #.
+bool is_valid_to_last_at(std::string_view rest) {
+  rest = rest.substr(0, rest.rfind('@') + 1);
+  return std::ranges::count(rest, '#') < 2 && is_valid("x:/." + std::string(rest));
 }
 
-// Where the host starts in what follows "://".
-std::size_t host_start(std::string_view rest) {
-  std::size_t first = kNone;
-  for (std::size_t start = 0;;) {
-    const std::string_view authority = authority_of(rest.substr(start));
-    if (is_server(authority)) {
-      if (!is_bare_word(authority) && (start == 0 || !has_later_server(rest.substr(start))))
-        return start;
-      first = std::min(first, start);
+// Where the host starts in `rest`, which follows "://".
+//
+// In a valid URL that is where the standard says, and a later @ belongs to the path. Any other URL
+// is taken to hold a password with a bare @ / # ? or %. Then each @ may be the end of the login,
+// and the one is chosen that is followed by the likeliest host.
+std::size_t host_start(std::string_view scheme, std::string_view rest) {
+  const auto after_last_at = [](std::string_view text) { return text.rfind('@') + 1; };
+  const std::string_view first = authority_of(rest);
+  // A broker's URL has no path that an @ could belong to.
+  constexpr std::array kBrokers = {"mqtt", "mqtts", "nats", "smtp", "smtps", "ssl", "tcp", "tls"};
+  const bool has_path = std::ranges::find(kBrokers, scheme) == kBrokers.end();
+  const std::size_t standard =
+      after_last_at(has_path ? first : rest.substr(0, rest.find_first_of(" \n")));
+  // With no colon there is no password.
+  if (first.find(':') == kNone || rest.find('@', standard) == kNone) return standard;
+
+  std::size_t best = kNone;
+  bool best_has_dot = false;
+  for (std::size_t start = standard, at = 0; at != kNone; start = at + 1) {
+    at = rest.find('@', start);
+    const std::string_view server = authority_of(rest.substr(start));
+    if (!is_server(server)) continue;
+    const std::string host(server.substr(0, port_colon(server)));
+    const bool has_dot = host.find_first_of(".[") != kNone || host == "localhost";
+    const std::string_view next = rest.substr(start + server.size(), 1);
+    // A bare @ or % in the login is no reason to look beyond "host.example/".
+    if (start == standard && is_valid_to_last_at(rest.substr(start)) &&
+        ((has_dot && next != "#") ||
+         (std::ranges::count(first, '@') < 2 && is_valid_to_last_at(first)))) {
+      return start;
     }
-    const std::size_t at = rest.find('@', start);
-    // With no colon there is no password, so an @ after a slash belongs to the path.
-    const bool in_path = at > authority_of(rest).size() && authority_of(rest).find(':') == kNone;
-    if (at == kNone || in_path) return first != kNone ? first : start;
-    start = at + 1;
+    if (server.ends_with(':')) continue;
+    // "name:12" may be a user and a password's start, but no password goes on "@name:12/".
+    if (start == 0 ? has_dot : host != server || g_hostname_is_ip_address(host.c_str())) {
+      return start;
+    }
+    if (best == kNone || (has_dot && (!best_has_dot || next == "/"))) {
+      best = start;
+      best_has_dot = has_dot;
+    }
   }
-}
-
-bool is_escape(std::string_view text, std::size_t at) {
-  return text[at] == '%' && at + 2 < text.size() && g_ascii_isxdigit(text[at + 1]) &&
-         g_ascii_isxdigit(text[at + 2]);
+  return best != kNone ? best : after_last_at(rest);
 }
 
 // A password with a character that escaping would have removed was typed as it is.
-std::string decode_login_part(std::string_view text) {
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const bool raw = text[i] == '%' ? !is_escape(text, i) : std::strchr("@/#?", text[i]) != nullptr;
-    if (raw) return std::string(text);
-  }
-  return percent_decode(text);
+std::string decode_password(const std::string& text) {
+  const bool escaped = text.find_first_of("@/#?") == kNone && is_valid("x:" + text);
+  return escaped ? percent_decode(text) : text;
 }
 
 // A long run of letters and digits.
@@ -127,20 +138,23 @@ void append_without_keys(std::string& out, std::string_view text) {
 Url Url::parse(std::string_view text) {
   Url url;
   const std::size_t separator = text.find("://");
-  if (separator == kNone || separator == 0 ||
-      !std::ranges::all_of(text.substr(0, separator), is_scheme_char)) {
+  const Handle<char> scheme(
+      separator == kNone ? nullptr
+                         : g_uri_parse_scheme(std::string(text.substr(0, separator + 1)).c_str()));
+  if (!scheme || std::strlen(scheme.get()) != separator) {
     url.path = text;
     return url;
   }
-  url.scheme = lower(text.substr(0, separator));
+  url.scheme = lower(scheme.get());
   std::string_view rest = text.substr(separator + 3);
-  if (const std::size_t start = rest.starts_with('/') ? 0 : host_start(rest); start > 0) {
+  if (const std::size_t start = host_start(url.scheme, rest); start > 0) {
     const std::string_view login = rest.substr(0, start - 1);
     const std::size_t colon = login.find(':');
     url.login.user = percent_decode(login.substr(0, colon));
-    if (colon != kNone) url.login.password = decode_login_part(login.substr(colon + 1));
+    if (colon != kNone) url.login.password = decode_password(std::string(login.substr(colon + 1)));
     rest.remove_prefix(start);
   }
+  // Cut, and not taken from GUri, which respells escapes and so would break a signed URL.
   const std::string_view authority = authority_of(rest);
   const std::size_t colon = port_colon(authority);
   url.host = lower(authority.substr(0, colon));
@@ -175,31 +189,19 @@ std::string resolve(const std::string& base, const std::string& reference) {
   return resolved;
 }
 
-std::string percent_encode(std::string_view text, std::string_view keep) {
-  constexpr std::string_view kHex = "0123456789ABCDEF";
-  std::string result;
-  for (const char c : text) {
-    if (is_name_char(c) || c == '.' || c == '~' || keep.find(c) != kNone) {
-      result += c;
-    } else {
-      result += {'%', kHex[(c >> 4) & 15], kHex[c & 15]};
-    }
-  }
-  return result;
+std::string percent_encode(std::string_view text, const char* keep) {
+  if (text.empty()) return {};
+  const auto* bytes = reinterpret_cast<const guint8*>(text.data());
+  return own(g_uri_escape_bytes(bytes, text.size(), keep)).get();
 }
 
+// Unlike GLib, libcurl lets a stray % stand.
 std::string percent_decode(std::string_view text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (is_escape(text, i)) {
-      result += static_cast<char>(g_ascii_xdigit_value(text[i + 1]) * 16 +
-                                  g_ascii_xdigit_value(text[i + 2]));
-      i += 2;
-    } else {
-      result += text[i];
-    }
-  }
-  return result;
+  if (text.empty()) return {};
+  int size = 0;
+  const Handle<char, curl_free> plain(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size));
+  return {plain.get(), static_cast<std::size_t>(size)};
 }
 
 bool names_a_secret(std::string_view name) {
@@ -220,13 +222,22 @@ bool names_a_secret(std::string_view name) {
 std::string redact(std::string_view text) {
   std::string result;
   for (std::size_t separator = 0; (separator = text.find("://")) != kNone;) {
+    std::size_t word = separator;
+    while (word > 0 && is_letter(text[word - 1])) --word;
+    const std::string scheme = lower(text.substr(word, separator - word));
     result += text.substr(0, separator + 3);
     text.remove_prefix(separator + 3);
-    if (!text.starts_with('/')) text.remove_prefix(host_start(text.substr(0, text.find("://"))));
+    text.remove_prefix(host_start(scheme, text.substr(0, text.find("://"))));
     const std::string_view rest = text.substr(0, text.find_first_of(" \t\r\n\"<>"));
     // A proxy's URL may hold the camera's, whose login the next turn removes.
     const std::size_t inner = rest.find("://");
-    append_without_keys(result, rest.substr(0, inner));
+    const std::string_view outer = rest.substr(0, inner);
+    // In "host#word@other", the fragment is likely the end of a password that was not escaped.
+    const std::size_t fragment = authority_of(outer).size();
+    const bool hidden =
+        outer.substr(fragment).starts_with('#') && outer.find('@', fragment) != kNone;
+    append_without_keys(result, hidden ? outer.substr(0, fragment) : outer);
+    if (hidden) append_without_keys(result += "#***", outer.substr(outer.rfind('@')));
     text.remove_prefix(std::min(inner, rest.size()));
   }
   return result.append(text);

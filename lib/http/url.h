@@ -22,7 +22,8 @@ struct Url {
   std::string path;
   std::string query;  // With its "?".
 
-  // Never fails. A password may hold @ / # ? and % as they are, or escaped.
+  // Never fails. A valid URL means what RFC 3986 says. In any other, a password may hold
+  // @ / # ? and % as they are.
   static Url parse(std::string_view text);
 
   bool is_http() const { return scheme == "http" || scheme == "https"; }
@@ -36,7 +37,7 @@ struct Url {
 std::string resolve(const std::string& base, const std::string& reference);
 
 // Escapes all but letters, digits, "-._~" and the characters of `keep`.
-std::string percent_encode(std::string_view text, std::string_view keep = {});
+std::string percent_encode(std::string_view text, const char* keep = nullptr);
 std::string percent_decode(std::string_view text);
 
 // True for the names of passwords and keys: "pwd", "api_key", "X-Amz-Signature".

@@ -280,3 +280,15 @@ def test_overload_skips_pictures_fairly_and_says_so(tmp_path):
             assert process.stderr.read().count("overload: pictures are being skipped") == 1
         counts = [len(requests) for requests in server.requests.values()]
         assert len(counts) == 6 and max(counts) <= 9 and min(counts) >= 1
+
+
+def test_a_login_goes_to_the_host_whatever_the_path_holds():
+    def guarded(handler):
+        if handler.headers["Authorization"] == "Basic dTpw":
+            return camera(handler)
+        handler.answer(401, headers={"WWW-Authenticate": "Basic"})
+
+    path = "/users/bob@127.0.0.2/x.jpg"
+    with Server({path: guarded}) as server:
+        with watching(f"uri={server.url.replace('://', '://u:p@')}{path}") as readings:
+            assert json.loads(readings.process.stdout.readline())["status"] in WORKING

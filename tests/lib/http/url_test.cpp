@@ -18,7 +18,8 @@ TEST(splits_a_url) {
 
 TEST(passwords_may_hold_any_character) {
   for (const std::string password :
-       {"p@ss", "p/ss", "p#ss", "100%", "a@b/c#d%e?f", "12/ab", "@@", "a:b", "p@s%41"}) {
+       {"p@ss", "p/ss", "p#ss", "100%", "a@b/c#d%e?f", "12/a%b", "/a%b", "p@s@s.word#1",
+        "p@ss#w#rd", "p/a@ss/word", "p@ss.word/1%", "@@", "a:b", "p@s%41"}) {
     for (const std::string& written : {password, percent_encode(password)}) {
       test::set_context(written);
       const std::string text = "http://admin:" + written + "@cam.example/a@2x.jpg";
@@ -30,14 +31,45 @@ TEST(passwords_may_hold_any_character) {
   }
 }
 
-TEST(a_password_may_look_like_a_host) {
-  EXPECT_EQ(Url::parse("rtsp://a:p@ss.word/1@cam.example/live").login.password, "p@ss.word/1");
+void expect_url(const std::string& text, const Login& login, const std::string& shown) {
+  test::set_context(text);
+  const Url url = Url::parse(text);
+  EXPECT(url.login == login);
+  EXPECT_EQ(url.text(), shown);
+  EXPECT_EQ(redact("cannot read " + text + " now"), "cannot read " + shown + " now");
 }
 
-TEST(an_at_sign_in_a_path_is_no_login) {
-  for (const char* text : {"http://cam.example:81/I-5@Main.jpg", "http://cam/I-5@Main.jpg"}) {
-    EXPECT_EQ(Url::parse(text).text(), text);
+TEST(an_at_sign_after_the_host_is_no_login) {
+  for (const std::string server :
+       {"nvr", "nvr:8080", "cam.example", "127.0.0.1:8080", "[::1]:81"}) {
+    for (const std::string path : {"/I-5@Main.jpg", "/users/bob@example.org/x.jpg",
+                                   "/x?to=bob@example.org/", "/@a:1/b@c.example:2/100%.jpg"}) {
+      const std::string plain = "http://" + server + path;
+      expect_url(plain, {}, plain);
+      expect_url("http://u:p@" + server + path, {"u", "p"}, plain);
+      expect_url("http://u@" + server + path, {"u", ""}, plain);
+      if (server != "nvr") expect_url("http://u:p@ss@" + server + path, {"u", "p@ss"}, plain);
+    }
   }
+}
+
+TEST(a_valid_url_is_never_searched_for_a_password) {
+  expect_url("http://admin:12/ab@cam.example/", {}, "http://admin:12/ab@cam.example/");
+  expect_url("rtsp://a:p@ss.word/1@cam.example/", {"a", "p"}, "rtsp://ss.word/1@cam.example/");
+  EXPECT_EQ(Url::parse("http://a:p@h#word@cam.example/").host, "h");
+  EXPECT_EQ(redact("http://a:p@h#word@cam.example/"), "http://h#***@cam.example/");
+}
+
+TEST(a_brokers_login_ends_at_the_last_at_sign) {
+  expect_url("mqtts://me:p@ss/word@broker", {"me", "p@ss/word"}, "mqtts://broker");
+  expect_url("nats://me:12#ab@broker:4222", {"me", "12#ab"}, "nats://broker:4222");
+  expect_url("smtp://me@example.org:p/w@mail", {"me@example.org", "p/w"}, "smtp://mail");
+}
+
+TEST(escapes_are_sent_as_they_were_written) {
+  EXPECT_EQ(Url::parse("http://h/a/../%7e%2f?s=%3d").text(), "http://h/a/../%7e%2f?s=%3d");
+  EXPECT_EQ(percent_encode(std::string_view("a/\0ö~", 6)), "a%2F%00%C3%B6~");
+  EXPECT_EQ(percent_decode("%41%00%4%"), std::string_view("A\0%4%", 5));
 }
 
 TEST(keys_are_redacted_and_other_parameters_kept) {
