@@ -7,6 +7,7 @@ namespace ldv::tools {
 std::vector<Argument> camera_arguments(camera::Options& options) {
   return {
       {"CATALOG", &options.catalog, "A file or URL of CSV, JSON, GeoJSON, KML or XML, or a folder"},
+      {"--encoding", &options.encoding, "The catalogue's encoding, such as windows-1251"},
       {"--where", &options.where, "Only the cameras that match this selector"},
       {"--id-field", &options.id_field, "The field with a camera's id"},
       {"--url-field", &options.url_field, "The field with its URL"},

@@ -20,6 +20,7 @@ namespace {
 struct SqlArguments {
   std::string database;
   std::vector<std::string> statements;
+  std::string encoding;
 };
 
 void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
@@ -66,15 +67,16 @@ bool gather(std::string& bytes, std::size_t unfinished) {
 }
 
 // On a terminal, an error ends only its statement.
-void read_standard_input(channel::Session& session) {
+void read_standard_input(channel::Session& session, const std::string& encoding) {
   const bool typed = isatty(STDIN_FILENO) != 0;
-  format::TextDecoder decoder;
+  format::TextDecoder decoder({.encoding = encoding});
   for (bool more = true; more;) {
     if (typed) std::fputs(session.is_within_statement() ? "...> " : "ldv> ", stderr);
     std::string bytes;
     more = gather(bytes, session.unfinished());
+    const std::string_view text = decoder.decode(bytes, !more);
     try {
-      session.read(decoder.decode(bytes, !more), !more, channel::wall_clock());
+      session.read(text, !more, channel::wall_clock());
     } catch (const Error& error) {
       if (!typed) throw;
       std::fprintf(stderr, "ldv: %s\n", error.what());
@@ -88,11 +90,12 @@ void read_standard_input(channel::Session& session) {
 }
 
 int run_sql(const SqlArguments& request) {
+  format::check_encoding(request.encoding);
   channel::Session session(request.database, make_output());
   for (const std::string& text : request.statements) {
     session.read(format::decode_text(text), true, channel::wall_clock());
   }
-  if (request.statements.empty()) read_standard_input(session);
+  if (request.statements.empty()) read_standard_input(session, request.encoding);
   session.finish();
   return 0;
 }
@@ -101,12 +104,13 @@ int run_sql(const SqlArguments& request) {
 
 Command sql_command() {
   const auto request = std::make_shared<SqlArguments>();
-  return {"sql",
-          "Declare datasets, feeds, brokers and channels, subscribe, and query",
-          {{"DB", &request->database, "The database, which is made if it is missing"},
-           {"STATEMENTS", &request->statements,
-            "If there are none, they are read from standard input"}},
-          [request] { return run_sql(*request); }};
+  return {
+      "sql",
+      "Declare datasets, feeds, brokers and channels, subscribe, and query",
+      {{"DB", &request->database, "The database, which is made if it is missing"},
+       {"STATEMENTS", &request->statements, "If there are none, they are read from standard input"},
+       {"--encoding", &request->encoding, "The encoding of standard input, such as windows-1251"}},
+      [request] { return run_sql(*request); }};
 }
 
 }  // namespace ldv::tools

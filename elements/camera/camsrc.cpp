@@ -112,6 +112,9 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     type.property(
         "uri", &Options::uri,
         "One camera, instead: a snapshot or stream URL, a video file or a folder of stills");
+    type.property("encoding", &Options::encoding,
+                  "The catalogue's encoding, such as windows-1251 (unset: UTF-8, UTF-16, "
+                  "Windows-1252, or what XML declares)");
     type.property("where", &Options::where, "Only the cameras that match this selector");
     type.property("id-field", &Options::id_field, "The field with a camera's id; found if unset");
     type.property("url-field", &Options::url_field, "The field with its URL; found if unset");

@@ -27,6 +27,9 @@ void describe_parse_properties(ElementClass<T>& type) {
     formats.push_back({format::format_named(entry.name), entry.name, entry.description});
   }
   type.choice("format", &Options::format, "LdvParseFormat", formats, "The format of the input");
+  type.property("encoding", &Options::encoding,
+                "The encoding of text, such as windows-1251 (unset: UTF-8, UTF-16, Windows-1252, "
+                "or what XML declares)");
   type.choice("layout", &Options::layout, "LdvLayout",
               {{Layout::kLong, "long", "A row for each reading"},
                {Layout::kWide, "wide", "A column for each source"}},

@@ -13,6 +13,7 @@
 #include "core/files.h"
 #include "format/json/json_text.h"
 #include "format/limits.h"
+#include "format/text_decoder.h"
 #include "view/selector/selector.h"
 
 namespace ldv::camera {
@@ -56,8 +57,9 @@ Roster::Roster(RosterOptions options, http::HttpClient& http, http::Request requ
     throw Error(Error::Kind::kSetting,
                 "set either catalog, to a list of cameras, or uri, to one camera.");
   }
-  // A mistake in it must not wait for the network.
+  // A mistake in these must not wait for the network.
   static_cast<void>(Selector(options_.where));
+  format::check_encoding(options_.encoding);
   if (!options_.uri.empty()) {
     const auto folder = std::filesystem::path(locate(options_.uri, ""));
     if (file_version(folder / kRecordedCatalog) != 0)
@@ -137,7 +139,9 @@ std::optional<Catalog> Roster::read_local_catalog() {
   const std::string text = is_listing
                                ? catalog_of_folder(options_.catalog)
                                : read_input(path, "the catalogue", format::kMaxDocumentBytes);
-  return read_catalog(text, {.location = path}, options_, catalog_.id_field);
+  CatalogOptions options = options_;
+  if (is_folder) options.encoding.clear();  // Its catalogue is our own, in UTF-8.
+  return read_catalog(text, {.location = path}, options, catalog_.id_field);
 }
 
 bool Roster::load_overrides() {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "channel/declarations.h"
+#include "channel/feed_settings.h"
 #include "format/json/json_stream.h"
 #include "format/json/json_text.h"
 #include "format/output.h"
@@ -69,7 +70,7 @@ class FeedServer::Client : public Stream, format::JsonStream::Reader {
 
   FeedServer& server_;
   Haul& haul_;
-  format::TextDecoder text_;
+  format::TextDecoder text_{{.encoding = server_.encoding_}};
   format::JsonStream json_{*this};
 };
 
@@ -77,6 +78,7 @@ FeedServer::FeedServer(const std::string& path, const Feed& feed, const Endpoint
                        Reporter& reporter)
     : database_(open_durably(path)),
       id_(feed.id),
+      encoding_(read_feed_settings(feed.options).encoding),
       dataset_(
           require_named(database_, Thing::kDataset, store::list_datasets(database_), feed.dataset)),
       layout_(store::layout_of(database_, dataset_)),

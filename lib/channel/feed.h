@@ -37,6 +37,7 @@ class FeedServer : http::Recipient {
 
   store::Database database_;
   std::int64_t id_;
+  std::string encoding_;
   store::Dataset dataset_;
   store::Layout layout_;
   store::RowWriter writer_;

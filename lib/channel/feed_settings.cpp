@@ -1,5 +1,6 @@
 #include "channel/feed_settings.h"
 
+#include "format/text_decoder.h"
 #include "store/names.h"
 
 namespace ldv::channel {
@@ -20,7 +21,8 @@ FeedSettings read_feed_settings(const Options& options) {
   choose("address-type", reader.take("address-type", "IP"), {"IP"});
   choose("format", reader.take("format", "JSON"), {"JSON", "ADM"});
 
-  FeedSettings settings{.type = reader.take("type-name")};
+  FeedSettings settings{.type = reader.take("type-name"), .encoding = reader.take("encoding")};
+  format::check_encoding(settings.encoding);
   for (const char* name : {"sockets", "addresses"}) {
     for (const std::string& text : reader.take_list(name)) {
       settings.endpoints.push_back(read_endpoint(name, text));

@@ -11,6 +11,7 @@ namespace ldv::channel {
 struct FeedSettings {
   std::vector<Endpoint> endpoints;
   std::string type;  // If it is given, it must be the dataset's.
+  std::string encoding;
 };
 
 // Throws if one is wrong.

@@ -7,7 +7,6 @@
 #include "core/files.h"
 #include "core/text.h"
 #include "format/limits.h"
-#include "format/text_decoder.h"
 #include "format/xml/xml_document.h"
 
 namespace ldv::cluster {
@@ -135,7 +134,7 @@ class Reader {
 
 Time read_agreement(std::string_view document) {
   return Reader().read(
-      format::read_xml(format::decode_text(document), nullptr, format::XsiAttributes::kKeep));
+      format::read_xml(format::decode_document(document), nullptr, format::XsiAttributes::kKeep));
 }
 
 Time read_agreement_file(const std::string& path) {

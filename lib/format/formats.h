@@ -20,7 +20,7 @@ struct FormatEntry {
   const char* name;
   const char* description;
   const char* media_type;
-  bool is_text;  // Its decoder is given UTF-8.
+  bool is_text;  // Its decoder is given UTF-8; that of XML also what a document declares.
   // Judges the start of the input, as text. More text may change no answer but kTooEarly.
   Likeness (*recognise)(std::string_view head);
   std::unique_ptr<Decoder> (*make_decoder)(DecoderContext& context);

@@ -13,6 +13,7 @@ enum class DateOrder { kAuto, kDayFirst, kMonthFirst };
 
 struct ParseOptions {
   Format format = Format::kAuto;
+  std::string encoding;  // As in TextOptions.
   Layout layout = Layout::kLong;
   // Empty: find a field with one of the usual names.
   std::string source_field;

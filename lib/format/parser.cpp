@@ -11,7 +11,10 @@ namespace ldv::format {
 
 struct Parser::State {
   State(const ParseOptions& options, bool live, Tally& tally, Receiver receiver)
-      : format(options.format), context(options, live, tally, std::move(receiver)) {
+      : format(options.format),
+        encoding(options.encoding),
+        context(options, live, tally, std::move(receiver)) {
+    check_encoding(encoding);
     if (!context.schema) return;
     if (format != Format::kAuto && format != format_named("xml")) {
       throw Error(Error::Kind::kSetting, "a schema is for XML. Unset it, or set format=xml.");
@@ -28,7 +31,10 @@ struct Parser::State {
       return;
     }
     decoder = entry_of(*found).make_decoder(context);
-    if (entry_of(*found).is_text) text.emplace();
+    if (entry_of(*found).is_text) {
+      text.emplace(
+          TextOptions{.encoding = encoding, .keeps_stray_bytes = found == format_named("xml")});
+    }
     decode(bytes, last);
     head = std::string();
   }
@@ -44,6 +50,7 @@ struct Parser::State {
   }
 
   Format format;
+  std::string encoding;
   DecoderContext context;
   std::string head;  // Kept until the format is known.
   std::optional<TextDecoder> text;

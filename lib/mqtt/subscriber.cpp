@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "format/json/json_text.h"
 #include "format/record.h"
+#include "format/text_decoder.h"
 
 namespace ldv::mqtt {
 namespace {
@@ -12,6 +13,7 @@ constexpr std::size_t kMostWaiting = 200'000;
 
 format::ParseOptions by_source(format::ParseOptions options) {
   options.source_field = "source";
+  options.encoding.clear();  // It is given UTF-8.
   return options;
 }
 
@@ -22,6 +24,7 @@ Subscriber::Subscriber(const BrokerSpec& broker, std::string filter,
     : filter_(std::move(filter)),
       tally_(tally),
       names_source_(!options.source_field.empty()),
+      encoding_(options.encoding),
       parser_(options, false, unheard_, receiver()),
       topic_parser_(by_source(options), false, unheard_, receiver()),
       connection_(broker, "", *this) {
@@ -69,7 +72,8 @@ void Subscriber::read(std::string_view topic, std::string_view payload) {
     unheard_.clear();
     std::string named = "{\"source\":";
     format::append_json_string(named, topic);
-    topic_parser_.read_document(named.append(",").append(text.substr(1)));
+    topic_parser_.read_document(
+        named.append(",").append(format::decode_text(text.substr(1), encoding_)));
   }
 }
 

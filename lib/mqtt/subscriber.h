@@ -29,6 +29,7 @@ class Subscriber : private Connection::Listener {
   std::string filter_;
   Tally& tally_;
   bool names_source_;
+  std::string encoding_;
   // Fields are chosen once for a stream, so messages that name no source have their own parser.
   Tally unheard_;
   format::Parser parser_;

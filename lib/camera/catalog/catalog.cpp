@@ -252,7 +252,7 @@ Catalog read_catalog(std::string_view bytes, const Origin& origin, const Catalog
   const Selector selector(options.where);
   const format::Weigh weigh = weigh_for(options);
   try {
-    const Table table = Table::read(bytes, weigh);
+    const Table table = Table::read(bytes, weigh, options.encoding);
     const Layout layout = Layout::of(table, origin.location, options, earlier_id);
     return Builder(table, layout, origin, options).build(selector);
   } catch (const Error& error) {

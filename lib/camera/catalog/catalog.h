@@ -20,6 +20,7 @@ struct FieldNames {
 };
 
 struct CatalogOptions : FieldNames {
+  std::string encoding;  // As in format::TextOptions.
   std::string url_template;
   std::string where;
   // Separated by commas, or "*". A fetched catalogue may name them wherever they are, and they are

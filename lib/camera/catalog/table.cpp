@@ -121,7 +121,7 @@ std::size_t Column::distinct() const {
   return values.size();
 }
 
-Table Table::read(std::string_view bytes, const format::Weigh& weigh) {
+Table Table::read(std::string_view bytes, const format::Weigh& weigh, const std::string& encoding) {
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b")) {
     throw Error(Error::Kind::kInput,
                 "is compressed, or a workbook. Unpack it (a KMZ holds a KML), or save it as CSV.");
@@ -130,7 +130,8 @@ Table Table::read(std::string_view bytes, const format::Weigh& weigh) {
     throw Error(Error::Kind::kInput,
                 "is a picture or a video, not a list of cameras. For one camera, set uri instead.");
   }
-  const std::string decoded = format::decode_text(bytes);
+  const std::string decoded =
+      encoding.empty() ? format::decode_document(bytes) : format::decode_text(bytes, encoding);
   const std::string_view text = without_script(without_pasted_lines(trim(decoded)));
   if (text.empty()) throw Error(Error::Kind::kInput, "is empty");
   if (contains_any(lower(text.substr(0, 100)), {"<html", "<!doctype html"})) {

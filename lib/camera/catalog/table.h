@@ -36,9 +36,11 @@ struct Column {
 
 class Table {
  public:
-  // CSV, JSON, JSON Lines or XML, in any usual encoding. `weigh` marks the fields that the wanted
-  // records have. Throws an error whose message continues a sentence that names the file.
-  static Table read(std::string_view bytes, const format::Weigh& weigh);
+  // CSV, JSON, JSON Lines or XML, in `encoding` or else a usual one. `weigh` marks the fields that
+  // the wanted records have. Throws an error whose message continues a sentence that names the
+  // file.
+  static Table read(std::string_view bytes, const format::Weigh& weigh,
+                    const std::string& encoding = {});
 
   // `borrowed` says that the record's text lies in a tree that outlives the reading.
   void add(const format::Record& record, bool borrowed = false);

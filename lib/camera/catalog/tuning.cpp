@@ -7,8 +7,8 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "format/json/json_document.h"
-#include "format/text_decoder.h"
 #include "format/time/times.h"
+#include "format/xml/xml_document.h"
 
 namespace ldv::camera {
 namespace {
@@ -119,7 +119,7 @@ void Tuning::apply(Camera& camera) const {
 
 Overrides read_overrides(std::string_view bytes, const std::string& path) {
   try {
-    const std::string decoded = format::decode_text(bytes);
+    const std::string decoded = format::decode_document(bytes);
     const std::string_view text = trim(decoded);
     if (text.empty()) return {};
     const bool is_json = text.starts_with('{') || text.starts_with('[');

@@ -1,5 +1,7 @@
 #include "format/json/json_text.h"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -10,17 +12,8 @@ bool is_plain(char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; }
 
 // The length of the well-formed multi-byte sequence that `text` starts with, or 0.
 std::size_t utf8_length(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const unsigned lead = byte(0);
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-  if (text.size() < length) return 0;
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xC0U) != 0x80) return 0;
-  }
-  const bool overlong = (lead == 0xE0 && byte(1) < 0xA0) || (lead == 0xF0 && byte(1) < 0x90);
-  const bool no_character = (lead == 0xED && byte(1) > 0x9F) || (lead == 0xF4 && byte(1) > 0x8F);
-  return overlong || no_character ? 0 : length;
+  const gunichar character = g_utf8_get_char_validated(text.data(), std::ssize(text));
+  return character >= 0x80 && character <= 0x10FFFF ? g_unichar_to_utf8(character, nullptr) : 0;
 }
 
 void append_escape(std::string& out, unsigned char c) {

@@ -112,7 +112,8 @@ class XmlDecoder : public Decoder {
   void read_document(std::string_view text) {
     skip(text, std::min(text.find_first_not_of(" \t\r\n"), text.size()));
     try {
-      const Node root = read_xml(text, context_.schema ? &*context_.schema : nullptr);
+      const Node root =
+          read_xml(decode_document(text), context_.schema ? &*context_.schema : nullptr);
       if (is_feed(root)) {
         read_feed(root);
       } else {

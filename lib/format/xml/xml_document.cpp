@@ -5,6 +5,7 @@
 #include <libxml/xmlschemas.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 #include <unordered_map>
@@ -13,6 +14,7 @@
 #include "core/handle.h"
 #include "core/text.h"
 #include "format/limits.h"
+#include "format/text_decoder.h"
 #include "format/xml/xml_census.h"
 
 namespace ldv::format {
@@ -81,6 +83,18 @@ struct Watch {
     };
   }
 };
+
+// Empty if there is none, or if it is one that decode_text() tells apart by itself.
+std::string declared_encoding(std::string_view bytes) {
+  constexpr std::array kUsual = {"utf8",  "utf16", "utf16le", "utf16be",  "unicode", "usascii",
+                                 "ascii", "ansi",  "latin1",  "iso88591", "cp1252",  "windows1252"};
+  std::string_view head = bytes.substr(0, 256);
+  head = head.substr(0, head.find("?>"));
+  const std::size_t quote = head.find_first_of("\"'", head.find("encoding", head.find("<?xml")));
+  if (quote == std::string_view::npos) return {};
+  const std::string name(head.substr(quote + 1, head.find(head[quote], quote + 1) - quote - 1));
+  return std::ranges::find(kUsual, fold_name(name)) == kUsual.end() ? name : "";
+}
 
 Document parse(std::string_view text) {
   if (text.size() > kMaxDocumentBytes) throw document_too_large();
@@ -211,6 +225,21 @@ XmlSchema::XmlSchema(const std::string& location) {
                 "the schema " + location + " is not valid XSD" + error.text());
   }
   state_ = std::make_shared<const State>(State{location, std::move(schema)});
+}
+
+// Converted before libxml2 sees it, since the limits have to be checked on the characters that it
+// will parse, and since its Shift_JIS garbles the ~ of a URL.
+std::string decode_document(std::string_view bytes) {
+  const std::string declared = declared_encoding(bytes);
+  if (declared.empty() || g_utf8_validate_len(bytes.data(), bytes.size(), nullptr)) {
+    return decode_text(bytes);
+  }
+  try {
+    return decode_text(bytes, declared);
+  } catch (const DocumentError& error) {
+    if (error.kind() != Error::Kind::kSetting) throw;
+    throw DocumentError(Error::Kind::kInput, std::string("cannot be read: ") + error.what());
+  }
 }
 
 Node read_xml(std::string_view text, const XmlSchema* schema, XsiAttributes xsi) {

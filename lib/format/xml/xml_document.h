@@ -25,6 +25,11 @@ class XmlSchema {
   std::shared_ptr<const State> state_;
 };
 
+// A document as UTF-8, from the encoding that it declares; any other file as by decode_text().
+// Bytes that are valid UTF-8 stay as they are, since editors change the encoding and leave the
+// declaration. Throws, with a message that continues "the document".
+std::string decode_document(std::string_view bytes);
+
 // `text` is UTF-8, whatever it declares. Names lose their namespace, and KML's `Data` and
 // `SimpleData` are named by their attribute `name`. Nothing outside the text is ever loaded, and
 // a document that declares entities is refused.

@@ -21,6 +21,29 @@ TEST(a_document_holds_a_list_of_readings) {
             "é @5 =1\nb> @5 =2\n");
 }
 
+std::string declaring(const std::string& encoding, const std::string& source) {
+  return "<?xml version='1.0' encoding='" + encoding + "'?>\n<r source='" + source + "'>1</r>\n";
+}
+
+TEST(each_document_is_in_the_encoding_that_it_declares) {
+  EXPECT_EQ(read(declaring("windows-1251", "\xCC\xEE\xF1\xF2") +
+                 declaring("ISO-8859-2", "\xA3\xF3\x64\xBC") +
+                 declaring("Shift_JIS", "\x93\x8C\x8B\x9E~")),
+            "Мост =1\nŁódź =1\n東京~ =1\n");
+  EXPECT_ERROR(read(declaring("klingon", "\xE9")), "there is no encoding \"klingon\"");
+  EXPECT_ERROR(read(declaring("Shift_JIS", "\x93")), "is not Shift_JIS at its line 2");
+}
+
+TEST(a_false_declaration_is_overlooked_or_overruled) {
+  for (const char* encoding : {"UTF-16", "ISO-8859-1", "windows-1251", "klingon"}) {
+    EXPECT_EQ(read(declaring(encoding, "Töölö")), "Töölö =1\n");
+  }
+  for (const char* encoding : {"UTF-8", "utf-16", "ISO-8859-1", "us-ascii"}) {
+    EXPECT_EQ(read(declaring(encoding, "\xE9\x80")), "é€ =1\n");
+  }
+  EXPECT_EQ(read(declaring("ISO-8859-2", "\xCC\xEE\xF1\xF2"), {.encoding = "cp1251"}), "Мост =1\n");
+}
+
 TEST(messages_follow_each_other_and_a_bad_one_costs_only_itself) {
   const std::string good = "<r><source>a</source><value><![CDATA[1]]></value></r>\n";
   const Parsed parsed =
