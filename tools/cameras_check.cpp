@@ -10,7 +10,7 @@
 #include "camera/polling/fleet.h"
 #include "camera/polling/survey.h"
 #include "elements/camera/video_backend.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "tools/camera_arguments.h"
 #include "vision/sensor/sensor_input.h"
 #include "vision/stills/scene.h"
@@ -55,13 +55,12 @@ class Report {
   explicit Report(std::size_t total) : total_(total) {}
 
   void add(const camera::Entry& entry, const Verdict& verdict) {
-    std::string line = "{\"id\":";
-    format::append_json_string(line, entry.camera->id);
-    format::append_json_member(line, "status", verdict.status);
-    if (!verdict.detail.empty()) format::append_json_member(line, "detail", verdict.detail);
-    format::append_json_member(line, "url", http::redact(entry.location));
+    format::Json json = format::Json::object().add("id", entry.camera->id);
+    json.add("status", verdict.status);
+    if (!verdict.detail.empty()) json.add("detail", verdict.detail);
+    json.add("url", http::redact(entry.location));
     if (on_terminal_) std::fputs("\r\033[K", stderr);
-    std::puts((line + '}').c_str());
+    std::puts(json.text().c_str());
     std::fflush(stdout);
     ++done_;
     if (verdict.status != "ok") ++causes_[verdict];

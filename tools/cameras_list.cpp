@@ -1,7 +1,7 @@
 // ldv cameras list
 #include <cstdio>
 
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "tools/camera_arguments.h"
 
 namespace ldv::tools {
@@ -10,22 +10,20 @@ namespace {
 std::string line_of(const camera::Entry& entry) {
   const camera::Camera& camera = *entry.camera;
   const AttributesView attributes = camera.attributes.view();
-  std::string line = "{\"id\":";
-  format::append_json_string(line, camera.id);
-  format::append_json_member(line, "url", http::redact(entry.location));
+  format::Json json = format::Json::object().add("id", camera.id);
+  json.add("url", http::redact(entry.location));
   for (const char* name : {"name", "lat", "lon"}) {
-    format::append_json_member(line, name, attributes.find(name).value_or(Null()));
+    json.add(name, attributes.find(name).value_or(Null()));
   }
-  if (entry.interval > 0) format::append_json_member(line, "interval", to_seconds(entry.interval));
-  if (!camera.zones.empty()) format::append_json_member(line, "zones", camera.zones);
-  if (!camera.mask.empty()) format::append_json_member(line, "mask", camera.mask);
-  if (camera.clear_at) format::append_json_member(line, "clear-at", *camera.clear_at);
-  if (camera.jam_at) format::append_json_member(line, "jam-at", *camera.jam_at);
+  if (entry.interval > 0) json.add("interval", to_seconds(entry.interval));
+  if (!camera.zones.empty()) json.add("zones", camera.zones);
+  if (!camera.mask.empty()) json.add("mask", camera.mask);
+  if (camera.clear_at) json.add("clear-at", *camera.clear_at);
+  if (camera.jam_at) json.add("jam-at", *camera.jam_at);
   for (const auto& [name, value] : attributes) {
-    if (name != "name" && name != "lat" && name != "lon")
-      format::append_json_member(line, name, value);
+    if (name != "name" && name != "lat" && name != "lon") json.add(name, value);
   }
-  return line + "}\n";
+  return json.line();
 }
 
 int list(const camera::Options& options) {

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "format/json/json_document.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 
 namespace ldv::alert {
 namespace {
@@ -27,13 +27,10 @@ Attributes attributes_of(const Node& object) {
 std::string save_alerts(const std::vector<OpenAlert>& alerts) {
   std::string list;
   for (const OpenAlert& alert : alerts) {
-    format::append_json_string(list += ",\n{\"source\":", alert.source);
-    format::append_json_member(list, "state", name_of(alert.state));
-    std::string members;
-    for (const auto& [name, value] : alert.attributes.view()) {
-      format::append_json_member(members, name, value);
-    }
-    list += ",\"attributes\":{" + members.erase(0, 1) + "}}";
+    format::Json attributes = format::Json::object();
+    for (const auto& [name, value] : alert.attributes.view()) attributes.add(name, value);
+    format::Json json = format::Json::object().add("source", alert.source);
+    list += ",\n" + json.add("state", name_of(alert.state)).add("attributes", attributes).text();
   }
   return R"({"version":1,"alerts":[)" + list.erase(0, 1) + "]}\n";
 }

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "delivery/items.h"
 #include "format/json/json_document.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 
 namespace ldv::alert {
 namespace {
@@ -54,10 +54,11 @@ std::string preset_body(const BodySpec& spec, std::string words) {
   if (!spec.picture_uri.empty() && words.find("{picture}") == std::string::npos) {
     words += "\n{picture}";
   }
-  std::string text;
-  format::append_json_string(text, words);
-  if (spec.preset == Preset::kSlack) return R"({"text":)" + text + R"(,"mrkdwn":false})";
-  return R"({"content":)" + text + R"(,"allowed_mentions":{"parse":[]}})";
+  using format::Json;
+  if (spec.preset == Preset::kSlack)
+    return Json::object().add("text", words).add("mrkdwn", false).text();
+  const Json nobody = Json::object().add("parse", Json::array());
+  return Json::object().add("content", words).add("allowed_mentions", nobody).text();
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 #include "camera/sniff.h"
 #include "core/error.h"
 #include "core/files.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/limits.h"
 #include "format/text_decoder.h"
 #include "view/selector/selector.h"
@@ -36,13 +36,11 @@ std::string catalog_of_folder(const std::filesystem::path& folder) {
   }
   std::ranges::sort(paths, natural_less,
                     [](const auto& path) -> const std::string& { return path.native(); });
-  std::string text;
+  format::Json cameras = format::Json::array();
   for (const auto& path : paths) {
-    text += text.empty() ? "[{\"url\":" : ",{\"url\":";
-    format::append_json_string(text, "./" + path.filename().string());
-    text += '}';
+    cameras.add(format::Json::object().add("url", "./" + path.filename().string()));
   }
-  return text + ']';
+  return cameras.text();
 }
 
 }  // namespace

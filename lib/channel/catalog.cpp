@@ -6,7 +6,7 @@
 #include <array>
 
 #include "format/json/json_document.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 
 namespace ldv::channel {
 namespace {
@@ -19,9 +19,9 @@ constexpr std::array<std::string_view, 6> kUses = {"any",      "text",      "num
 
 template <typename Pairs>
 std::string json_object(const Pairs& pairs) {
-  std::string json;
-  for (const auto& [name, value] : pairs) format::append_json_member(json, name, value);
-  return '{' + json.erase(0, 1) + '}';
+  format::Json json = format::Json::object();
+  for (const auto& [name, value] : pairs) json.add(name, value);
+  return json.text();
 }
 
 Options read_options(std::string_view json) {

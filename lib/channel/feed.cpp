@@ -6,7 +6,7 @@
 #include "channel/declarations.h"
 #include "channel/feed_settings.h"
 #include "format/json/json_stream.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/output.h"
 #include "format/text_decoder.h"
 
@@ -107,15 +107,15 @@ std::unique_ptr<http::Recipient::Stream> FeedServer::open_stream() {
 std::string FeedServer::take_post(std::string_view body) {
   Haul haul;
   Client(*this, haul).read(body, true);
-  std::string answer = "{\"records\":" + std::to_string(haul.rows.size()) +
-                       ",\"refused\":" + std::to_string(haul.refused);
+  format::Json answer = format::Json::object();
+  answer.add("records", haul.rows.size()).add("refused", haul.refused);
   const std::string refusal = haul.first_refusal;
   const bool all_refused = haul.rows.empty() && haul.refused > 0;
   commit(streamed_);  // They came first.
   commit(haul);
   if (all_refused) throw Error(Error::Kind::kInput, refusal);
-  if (!refusal.empty()) format::append_json_member(answer, "warning", refusal);
-  return answer + '}';
+  if (!refusal.empty()) answer.add("warning", refusal);
+  return answer.text();
 }
 
 void FeedServer::commit(Haul& haul) {

@@ -8,6 +8,7 @@
 #include "channel/mail/mailing_list.h"
 #include "channel/query/functions.h"
 #include "channel/query/row_format.h"
+#include "format/json/json_writer.h"
 #include "store/records.h"
 
 namespace ldv::channel {
@@ -209,7 +210,7 @@ void Session::end_batch() {
   }
   batch_.reset();
   for (const std::int64_t id : ids)
-    output_.row(R"({"subscription":")" + std::to_string(id) + "\"}");
+    output_.row(format::Json::object().add("subscription", std::to_string(id)).text());
   output_.end_of_rows();
 }
 

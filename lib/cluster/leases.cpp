@@ -5,7 +5,7 @@
 #include "cluster/keys.h"
 #include "core/error.h"
 #include "format/json/json_document.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 
 namespace ldv::cluster {
 namespace {
@@ -34,13 +34,9 @@ Renewals read_record(std::string_view record) {
 }
 
 std::string write_record(const Renewals& renewals) {
-  std::string record = R"({"version":1,"workers":{)";
-  for (const auto& [worker, count] : renewals) {
-    if (record.back() != '{') record += ',';
-    format::append_json_string(record, worker);
-    record += ':' + std::to_string(count);
-  }
-  return record + "}}";
+  format::Json workers = format::Json::object();
+  for (const auto& [worker, count] : renewals) workers.add(worker, count);
+  return format::Json::object().add("version", 1).add("workers", workers).text();
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/value.h"
+#include "format/json/json_writer.h"
 
 namespace ldv::cluster {
 namespace {
@@ -114,8 +115,8 @@ bool LogReader::open() {
 
 // Not the library's Fetch, which holds messages back until it has them all.
 void LogReader::pull() {
-  const std::string request = "{\"batch\":" + std::to_string(kMessagesAPull) +
-                              ",\"expires\":" + std::to_string(kPullLasts * 1000) + '}';
+  const std::string request =
+      format::Json::object().add("batch", kMessagesAPull).add("expires", kPullLasts * 1000).text();
   connection_.publish(Message(consumer_->pull_subject, request, consumer_->inbox_subject));
   consumer_->wanted = kMessagesAPull;
   consumer_->heard_at = steady_now();

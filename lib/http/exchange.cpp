@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/record.h"
 #include "http/url.h"
 
@@ -58,10 +58,7 @@ void Query::finish() const {
 }
 
 ServerResponse error_response(Code code, std::string_view message) {
-  ServerResponse response{.code = code, .body = "{\"error\":"};
-  format::append_json_string(response.body, message);
-  response.body += "}\n";
-  return response;
+  return {.code = code, .body = format::Json::object().add("error", message).line()};
 }
 
 ServerResponse wrong_method(const std::string& allowed) {

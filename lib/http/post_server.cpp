@@ -1,6 +1,6 @@
 #include "http/post_server.h"
 
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/limits.h"
 
 namespace ldv::http {
@@ -44,9 +44,7 @@ PostServer::Answer PostServer::answer(SoupServerMessage* message,
 
 PostServer::Answer PostServer::refuse(unsigned status, const std::string& reason) {
   tally_.drop("bad-request", [&] { return "a request was refused: " + reason; });
-  std::string json = "{\"error\":";
-  format::append_json_string(json, reason);
-  return {status, json + "}\n"};
+  return {status, format::Json::object().add("error", reason).line()};
 }
 
 }  // namespace ldv::http

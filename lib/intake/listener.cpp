@@ -1,6 +1,6 @@
 #include "intake/listener.h"
 
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/parser.h"
 #include "intake/gathering.h"
 
@@ -65,9 +65,9 @@ std::string Listener::take_post(std::string_view body) {
     tally_.drop(
         cause, [&] { return "in a POST, " + warning; }, count);
   }
-  std::string json = "{\"readings\":" + std::to_string(batch.size());
-  if (!warning.empty()) format::append_json_member(json, "warning", warning);
-  return json + '}';
+  format::Json json = format::Json::object().add("readings", batch.size());
+  if (!warning.empty()) json.add("warning", warning);
+  return json.text();
 }
 
 }  // namespace ldv::intake

@@ -5,21 +5,17 @@
 #include <algorithm>
 
 #include "alert/tracker.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "http/url.h"
 
 namespace ldv::mqtt {
 namespace {
 
+using format::Json;
+
 constexpr std::size_t kMostDevices = 100'000;
 constexpr Time kShortestSilence = 900 * kSecond;
 constexpr Time kSweepPeriod = 60 * kSecond;
-
-std::string json_text(std::string_view text) {
-  std::string json;
-  format::append_json_string(json, text);
-  return json;
-}
 
 std::string name_of(const Reading& reading) {
   const std::string name = to_text(reading.field("name"));
@@ -110,23 +106,25 @@ void HomeAssistant::announce(const std::string& id, const std::string& name) {
   std::string device_id = plain_id(status_topic_.substr(status_topic_.rfind('/') + 1)) + '_' + id;
   if (!device_id.starts_with("ldv")) device_id.insert(0, "ldv_");
   const std::string base = status_topic_ + '/' + id + '/';
-  const std::string online = R"({"topic":)" + json_text(status_topic_) + '}';
-  const std::string working = online + R"(,{"topic":)" + json_text(base + "availability") + '}';
+  const Json online = Json::array().add(Json::object().add("topic", status_topic_));
+  const Json working = Json(online).add(Json::object().add("topic", base + "availability"));
+  Json device = Json::object().add("identifiers", Json::array().add(device_id)).add("name", name);
+  device.add("manufacturer", PACKAGE).add("sw_version", LDV_VERSION);
+  using Details = std::initializer_list<std::pair<const char*, const char*>>;
   const auto entity = [&](const char* component, const std::string& leaf, const char* label,
-                          const std::string& availability, const char* details) {
+                          const Json& availability, Details details) {
     const std::string unique_id = device_id + '_' + leaf;
+    Json config = Json::object().add("name", label).add("unique_id", unique_id);
+    config.add("state_topic", base + leaf);
+    config.add("availability", availability).add("availability_mode", "all");
+    for (const auto& [key, value] : details) config.add(key, value);
     publish(discovery_prefix_ + '/' + component + '/' + unique_id + "/config",
-            R"({"name":)" + json_text(label) + R"(,"unique_id":)" + json_text(unique_id) +
-                R"(,"state_topic":)" + json_text(base + leaf) + R"(,"availability":[)" +
-                availability + R"(],"availability_mode":"all",)" + details +
-                R"(,"device":{"identifiers":[)" + json_text(device_id) + R"(],"name":)" +
-                json_text(name) +
-                R"(,"manufacturer":")" PACKAGE R"(","sw_version":")" LDV_VERSION R"("}})");
+            config.add("device", device).text());
   };
   entity("binary_sensor", "jammed", "Jammed", working,
-         R"("payload_on":"ON","payload_off":"OFF","icon":"mdi:car-multiple")");
-  entity("sensor", "value", "Value", working, R"("state_class":"measurement")");
-  entity("sensor", "status", "Status", online, R"("entity_category":"diagnostic")");
+         {{"payload_on", "ON"}, {"payload_off", "OFF"}, {"icon", "mdi:car-multiple"}});
+  entity("sensor", "value", "Value", working, {{"state_class", "measurement"}});
+  entity("sensor", "status", "Status", online, {{"entity_category", "diagnostic"}});
 }
 
 void HomeAssistant::update(const std::string& id, const char* leaf, std::string& sent,

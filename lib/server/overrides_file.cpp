@@ -10,6 +10,7 @@
 #include "format/csv/csv_row.h"
 #include "format/json/json_document.h"
 #include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/limits.h"
 #include "format/text_decoder.h"
 #include "http/exchange.h"
@@ -71,11 +72,11 @@ void for_each_setting(const Tuning& tuning, const std::string& path, Visit visit
 }
 
 std::string as_json(const Tuning& tuning, const std::string& path) {
-  std::string members;
+  format::Json json = format::Json::object();
   for_each_setting(tuning, path, [&](std::string_view name, const Value& value) {
-    if (value != Value()) format::append_json_member(members, name, value);
+    if (value != Value()) json.add(name, value);
   });
-  return '{' + members.erase(0, 1) + '}';
+  return json.text();
 }
 
 std::string as_json(const Overrides& overrides, const std::string& path) {

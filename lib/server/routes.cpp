@@ -4,7 +4,7 @@
 #include "format/csv/view_csv.h"
 
 #include "core/error.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "format/json/notification.h"
 #include "format/record.h"
 #include "http/url.h"
@@ -183,13 +183,10 @@ http::ServerResponse Routes::picture(const std::string& id) const {
 }
 
 http::ServerResponse Routes::about(bool may_change) const {
-  std::string json = "{\"version\":\"" LDV_VERSION "\"";
-  format::append_json_member(json, "max-ttl", options_.max_ttl);
-  format::append_json_member(json, "overrides", !options_.overrides.empty());
-  format::append_json_member(json, "may-change", may_change);
-  format::append_json_member(json, "tiles", std::string_view(options_.tiles));
-  format::append_json_member(json, "tiles-credit", std::string_view(options_.tiles_credit));
-  return {.body = json + "}\n"};
+  format::Json json = format::Json::object().add("version", LDV_VERSION);
+  json.add("max-ttl", options_.max_ttl).add("overrides", !options_.overrides.empty());
+  json.add("may-change", may_change).add("tiles", options_.tiles);
+  return {.body = json.add("tiles-credit", options_.tiles_credit).line()};
 }
 
 }  // namespace ldv::server

@@ -6,6 +6,7 @@
 
 #include "format/encoder.h"
 #include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 #include "store/table.h"
 
 namespace ldv::store {
@@ -144,17 +145,16 @@ class History : public Table {
   }
 
   void store(Shape& shape, Source& source, const Reading& reading) {
-    std::string fixed;
-    std::string varying;
+    format::Json fixed = format::Json::object();
+    format::Json varying = format::Json::array();
     for (const Attribute& attribute : fixed_.view()) {
-      format::append_json_member(fixed, attribute.name, attribute.value);
-      if (source.varies(attribute)) format::append_json_string(varying += ',', attribute.name);
+      fixed.add(attribute.name, attribute.value);
+      if (source.varies(attribute)) varying.add(attribute.name);
     }
-    fixed = '{' + fixed.erase(0, 1) + '}';
-    varying = '[' + varying.erase(0, 1) + ']';
     source.id = add_source_.with(dataset_, reading.source).run().value_or(0);
     shape.until = round_up(reading.time, kShapeLease);
-    shape.id = add_shape_.with(source.id, fixed, varying, shape.until).run().value_or(0);
+    shape.id =
+        add_shape_.with(source.id, fixed.text(), varying.text(), shape.until).run().value_or(0);
   }
 
   Database& database_;

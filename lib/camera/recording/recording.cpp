@@ -12,7 +12,7 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/picture_type.h"
-#include "format/json/json_text.h"
+#include "format/json/json_writer.h"
 
 namespace ldv::camera {
 namespace {
@@ -76,20 +76,19 @@ Frame::Content read_video_frame(const std::string& bytes) {
   return frame;
 }
 
-void append_camera(std::string& out, const Camera& camera) {
-  out += "{\"id\":";
-  format::append_json_string(out, camera.id);
-  format::append_json_member(out, "url", folder_name(camera.id));
-  if (!camera.zones.empty()) format::append_json_member(out, "zones", camera.zones);
+std::string json_of(const Camera& camera) {
+  format::Json json = format::Json::object().add("id", camera.id);
+  json.add("url", folder_name(camera.id));
+  if (!camera.zones.empty()) json.add("zones", camera.zones);
   if (!camera.mask.empty()) {
-    format::append_json_member(out, "mask", std::filesystem::absolute(camera.mask).string());
+    json.add("mask", std::filesystem::absolute(camera.mask).string());
   }
-  if (camera.clear_at) format::append_json_member(out, "clear-at", *camera.clear_at);
-  if (camera.jam_at) format::append_json_member(out, "jam-at", *camera.jam_at);
+  if (camera.clear_at) json.add("clear-at", *camera.clear_at);
+  if (camera.jam_at) json.add("jam-at", *camera.jam_at);
   for (const auto& [name, value] : camera.attributes.view()) {
-    format::append_json_member(out, name, value);
+    json.add(name, value);
   }
-  out += '}';
+  return json.text();
 }
 
 }  // namespace
@@ -155,7 +154,7 @@ void Recorder::flush() {
   if (!changed_) return;
   std::string text(kOpening);
   for (const auto& [id, track] : tracks_) {
-    append_camera(text, *track.camera);
+    text += json_of(*track.camera);
     text += id == tracks_.rbegin()->first ? "\n" : ",\n";
   }
   replace_file(folder_ / kRecordedCatalog, text + "]}\n");

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "format/json/json_writer.h"
 #include "tests/support/test.h"
 
 namespace ldv::format {
@@ -28,6 +29,13 @@ TEST(what_json_cannot_spell_is_null) {
   EXPECT_EQ(json(std::numeric_limits<double>::infinity()), "null");
   EXPECT_EQ(json(Null()), "null");
   EXPECT_EQ(json(true), "true");
+}
+
+TEST(objects_and_arrays_nest) {
+  Json object = Json::object().add("a\"", "b").add("yes", true).add("none", Json::array());
+  object.add("list", Json::array().add(std::int64_t{9'007'199'254'740'993}).add(0.5).add(Null()));
+  EXPECT_EQ(object.text(),
+            R"({"a\"":"b","yes":true,"none":[],"list":[9007199254740993,0.5,null]})");
 }
 
 }  // namespace
