@@ -49,48 +49,51 @@ bool is_valid_to_last_at(std::string_view rest) {
   return std::ranges::count(rest, '#') < 2 && is_valid("x:/." + std::string(rest));
 }
 
-// Where the host starts in `rest`, which follows "://".
-//
-// In a valid URL that is where the standard says, and a later @ belongs to the path. Any other URL
-// is taken to hold a password with a bare @ / # ? or %. Then each @ may be the end of the login,
-// and the one is chosen that is followed by the likeliest host.
+bool has_dot(std::string_view host) {
+  return host.find_first_of(".[") != kNone || host == "localhost";
+}
+
+// In a URL that is not valid, each @ from `start` on may be the end of a password with a bare
+// @ / # ? or %. Returns where the likeliest host starts.
+std::size_t likeliest_host(std::string_view rest, std::size_t start) {
+  std::size_t best = kNone;
+  bool best_has_dot = false;
+  for (std::size_t at = 0; at != kNone; start = at + 1) {
+    at = rest.find('@', start);
+    const std::string_view server = authority_of(rest.substr(start));
+    if (server.ends_with(':') || !is_server(server)) continue;
+    const std::string host(server.substr(0, port_colon(server)));
+    // "name:12" may be a user and a password's start, but no password goes on "@name:12/".
+    const bool is_sure =
+        start == 0 ? has_dot(host) : host != server || g_hostname_is_ip_address(host.c_str());
+    if (is_sure) return start;
+    const bool path_follows = rest.substr(start + server.size()).starts_with('/');
+    if (best == kNone || (has_dot(host) && (!best_has_dot || path_follows))) {
+      best = start;
+      best_has_dot = has_dot(host);
+    }
+  }
+  return best != kNone ? best : rest.rfind('@') + 1;
+}
+
+// Where the host starts in `rest`, which follows "://". In a valid URL, a later @ is in the path.
 std::size_t host_start(std::string_view scheme, std::string_view rest) {
-  const auto after_last_at = [](std::string_view text) { return text.rfind('@') + 1; };
-  const std::string_view first = authority_of(rest);
+  const std::string_view authority = authority_of(rest);
   // A broker's URL has no path that an @ could belong to.
   constexpr std::array kBrokers = {"mqtt", "mqtts", "nats", "smtp", "smtps", "ssl", "tcp", "tls"};
   const bool has_path = std::ranges::find(kBrokers, scheme) == kBrokers.end();
-  const std::size_t standard =
-      after_last_at(has_path ? first : rest.substr(0, rest.find_first_of(" \n")));
+  const std::size_t start =
+      (has_path ? authority : rest.substr(0, rest.find_first_of(" \n"))).rfind('@') + 1;
   // With no colon there is no password.
-  if (first.find(':') == kNone || rest.find('@', standard) == kNone) return standard;
-
-  std::size_t best = kNone;
-  bool best_has_dot = false;
-  for (std::size_t start = standard, at = 0; at != kNone; start = at + 1) {
-    at = rest.find('@', start);
-    const std::string_view server = authority_of(rest.substr(start));
-    if (!is_server(server)) continue;
-    const std::string host(server.substr(0, port_colon(server)));
-    const bool has_dot = host.find_first_of(".[") != kNone || host == "localhost";
-    const std::string_view next = rest.substr(start + server.size(), 1);
-    // A bare @ or % in the login is no reason to look beyond "host.example/".
-    if (start == standard && is_valid_to_last_at(rest.substr(start)) &&
-        ((has_dot && next != "#") ||
-         (std::ranges::count(first, '@') < 2 && is_valid_to_last_at(first)))) {
-      return start;
-    }
-    if (server.ends_with(':')) continue;
-    // "name:12" may be a user and a password's start, but no password goes on "@name:12/".
-    if (start == 0 ? has_dot : host != server || g_hostname_is_ip_address(host.c_str())) {
-      return start;
-    }
-    if (best == kNone || (has_dot && (!best_has_dot || next == "/"))) {
-      best = start;
-      best_has_dot = has_dot;
-    }
-  }
-  return best != kNone ? best : after_last_at(rest);
+  if (authority.find(':') == kNone || rest.find('@', start) == kNone) return start;
+  const std::string_view server = authority_of(rest.substr(start));
+  // A bare @ or % in the login is no reason to look beyond "host.example/".
+  const bool login_ends =
+      (std::ranges::count(authority, '@') < 2 && is_valid_to_last_at(authority)) ||
+      (has_dot(server) && !rest.substr(start + server.size()).starts_with('#'));
+  const bool is_standard =
+      login_ends && is_server(server) && is_valid_to_last_at(rest.substr(start));
+  return is_standard ? start : likeliest_host(rest, start);
 }
 
 // A password with a character that escaping would have removed was typed as it is.

@@ -44,11 +44,12 @@ TEST(an_at_sign_after_the_host_is_no_login) {
        {"nvr", "nvr:8080", "cam.example", "127.0.0.1:8080", "[::1]:81"}) {
     for (const std::string path : {"/I-5@Main.jpg", "/users/bob@example.org/x.jpg",
                                    "/x?to=bob@example.org/", "/@a:1/b@c.example:2/100%.jpg"}) {
-      const std::string plain = "http://" + server + path;
+      const std::string place = server + path;
+      const std::string plain = "http://" + place;
       expect_url(plain, {}, plain);
-      expect_url("http://u:p@" + server + path, {"u", "p"}, plain);
-      expect_url("http://u@" + server + path, {"u", ""}, plain);
-      if (server != "nvr") expect_url("http://u:p@ss@" + server + path, {"u", "p@ss"}, plain);
+      expect_url("http://u:p@" + place, {"u", "p"}, plain);
+      expect_url("http://u@" + place, {"u", ""}, plain);
+      if (server != "nvr") expect_url("http://u:p@ss@" + place, {"u", "p@ss"}, plain);
     }
   }
 }
