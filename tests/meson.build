@@ -5,6 +5,9 @@ test_env = environment({
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'support/leaks.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
+if get_option('optimization') not in ['2', '3']
+  test_env.set('CK_TIMEOUT_MULTIPLIER', '10')
+endif
 test_executable_defaults = {'override_options': lightly_optimised, 'build_by_default': false}
 
 subdir('support')

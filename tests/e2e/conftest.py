@@ -1,9 +1,45 @@
 import os
+import signal
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
+import launch
 from chromium import start_chromium
+
+PATIENCE = 20
+SANITIZER_SLOWDOWN = 5
+
+
+def slowdown() -> float:
+    """How many threads want each processor at this moment, and at least 1."""
+    runnable = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
+    load = max(1, (runnable - 1) / len(os.sched_getaffinity(0)))
+    return load * (SANITIZER_SLOWDOWN if launch.SANITIZED else 1)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
+    """Fails a test that hangs, at the line where it waits. Its clock slows as the machine does."""
+    mark = item.get_closest_marker("patience")
+    patience = mark.args[0] if mark else PATIENCE
+    spent = 0.0
+
+    def tick(*_: object) -> None:
+        nonlocal spent
+        spent += 1 / slowdown()
+        if spent > patience:
+            spent = 0  # Its cleaning up may hang too.
+            pytest.fail(f"it is still waiting after {patience} s")
+
+    signal.signal(signal.SIGALRM, tick)
+    signal.setitimer(signal.ITIMER_REAL, 1, 1)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+pytest_runtest_setup = pytest_runtest_call
 
 
 @pytest.fixture

@@ -1,21 +1,24 @@
 """Runs the product as a user does: gst-launch-1.0, the scripts and the command."""
 
 import contextlib
+import itertools
 import json
 import os
+import random
 import shlex
 import signal
 import socket
 import subprocess
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LDV_BUILD", ROOT / "build"))
 RUNTIME = {"build-sanitize": "libasan.so", "build-threads": "libtsan.so"}.get(BUILD.name)
 SANITIZED = RUNTIME is not None
-TIMEOUT = 240  # Only a hang takes this long.
+TIMEOUT = 900  # For benchmarks and shared fixtures. conftest.py ends a test long before.
 
 # A shell's background job ignores Ctrl-C, and would pass that on to what the tests stop with it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -95,10 +98,24 @@ def wait_for(condition):
     return result
 
 
+def port_sequence() -> Iterator[int]:
+    """Ports that no other pytest worker has, and that the kernel never hands out by itself."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(10_000 + worker, 20_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+    return itertools.cycle(random.SystemRandom().sample(ports, len(ports)))
+
+
+PORTS = port_sequence()
+
+
+def is_free(port: int) -> bool:
+    with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
+
+
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
-                for _ in range(count)]
+    return list(itertools.islice(filter(is_free, PORTS), count))
 
 
 def free_port():

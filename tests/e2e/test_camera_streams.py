@@ -150,6 +150,7 @@ def test_hls_that_rotates_its_session_reboots_stalls_and_fails(tmp_path):
             assert any('"frozen"' in line for line in process.stdout)
 
 
+@pytest.mark.patience(60)
 def test_a_clip_is_read_again_when_it_is_replaced(tmp_path):
     encode(tmp_path, "first.mp4")
     encode(tmp_path, "-ss", "3", "second.mp4")
@@ -184,6 +185,7 @@ def test_rtsp_cameras_of_every_temper(tmp_path):
             assert readings.next("absent")["status"] == "unreachable"
 
 
+@pytest.mark.patience(60)
 def test_rtsp_that_stalls_or_reboots(tmp_path):
     with contextlib.ExitStack() as first_life:
         port = first_life.enter_context(rtsp_server())

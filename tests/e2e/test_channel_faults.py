@@ -16,6 +16,8 @@ import pytest
 from channel_service import ABOVE, FEED, LDV, REPORTS, Broker, fetch, service, sql, stream
 from launch import wait_for
 
+pytestmark = pytest.mark.patience(120)
+
 
 class Traffic:
     """Sends records with keys that never repeat, and knows which were acknowledged."""

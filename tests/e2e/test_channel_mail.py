@@ -23,6 +23,8 @@ from launch import wait_for
 sys.path.insert(0, str(launch.ROOT / "scripts"))
 import local_mail  # noqa: E402
 
+pytestmark = pytest.mark.patience(120)
+
 AWKWARD = "Zürich'); DROP TABLE \"x\" <b>&東京"
 CHANNELS = REPORTS + """
 CREATE CHANNEL Town(town, least) DESCRIPTION "Reports of <i>one</i> town"

@@ -7,9 +7,12 @@ import threading
 from collections import defaultdict
 
 import launch
+import pytest
 from camera_server import DIRECT, Server, camera, write_catalog
 from nats_servers import Cluster
 from launch import wait_for
+
+pytestmark = pytest.mark.patience(120)
 
 SOURCES = 20
 CAMERAS = [f"c{n}" for n in range(36)]

@@ -18,6 +18,7 @@ def ready_build(monkeypatch):
     monkeypatch.setitem(launch.ENVIRONMENT, "LDV_BUILD", str(launch.BUILD))
 
 
+@pytest.mark.patience(120)
 def test_the_simulated_city_says_so_and_its_first_jam_is_ranked():
     with launch.running([DEMO], stderr=subprocess.PIPE, start_new_session=True) as demo:
         try:

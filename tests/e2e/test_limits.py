@@ -290,6 +290,7 @@ def answer_to(pieces, port, process):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.patience(60)
 def test_input_past_a_limit_is_refused_by_name(name, tmp_path):
     case, port = CASES[name], launch.free_port()
     listens = "{port}" in case.command + case.database

@@ -12,6 +12,8 @@ import pytest
 from nats_servers import Node
 from launch import free_port
 
+pytestmark = pytest.mark.patience(120)
+
 LDV = launch.BUILD / "tools/ldv"
 Traffic = namedtuple("Traffic", "file answers")
 

@@ -95,6 +95,7 @@ def test_a_bad_catalogue_ends_with_its_cause(tmp_path, text, cause):
     assert "cameras.csv" in message and cause.lower() in message.lower()
 
 
+@pytest.mark.patience(60)
 def test_a_tee_prerolls_every_time_behind_decodebin(tmp_path):
     video = tmp_path / "road.avi"
     launch.output("ldvroadsrc num-buffers=22 ! video/x-raw,framerate=5/1 ! jpegenc ! avimux"

@@ -14,6 +14,7 @@ APART = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child
 
 @pytest.mark.parametrize("name",
                          [name for name, page in PAGES.items() if "```sh" in page.read_text()])
+@pytest.mark.patience(60)
 def test_the_commands_run(name, tmp_path):
     if launch.run([*APART, "true"]).returncode != 0:
         pytest.skip("namespaces cannot be made here")

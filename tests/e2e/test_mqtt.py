@@ -62,6 +62,7 @@ def test_a_broker_that_restarts_empty_ends_with_the_true_state(broker):
 
 
 @pytest.mark.parametrize("qos", [0, 1, 2])
+@pytest.mark.patience(60)
 def test_a_message_that_the_broker_hangs_up_on_holds_up_no_other(tmp_path, qos):
     with (Broker(tmp_path, "allow_anonymous true\nmax_packet_size 500") as broker,
           feeding(f"ldvmqttsink uri={broker.start().uri} qos={qos}") as feed):

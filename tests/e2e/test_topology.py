@@ -63,11 +63,12 @@ def test_a_pipe_that_keeps_dying_ends_the_run(tmp_path):
     assert launch.error(command).count('the pipe "frail" failed') == 3
 
 
-def test_ctrl_c_ends_every_pipe(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_ends_every_pipe(tmp_path, stop):
     command = topology(tmp_path, {"a": "ldvtestsrc is-live=true", "b": PRINT}, [("a", "b")])
     with launch.running(command) as process:
         process.stdout.readline()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         process.communicate()
         assert process.returncode == 0
 

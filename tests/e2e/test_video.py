@@ -55,6 +55,7 @@ def test_the_python_example(jam, no_window):
     assert lines == ["0.0 s: learning", "1.9 s: high"]
 
 
+@pytest.mark.patience(60)
 def test_real_clips_get_their_labelled_levels(data):
     with open(data / "seattle-i5/labels.csv", newline="") as file:
         labels = list(csv.DictReader(file))[100::4]

@@ -86,6 +86,7 @@ def history(database):
                                   " ORDER BY time").fetchall()
 
 
+@pytest.mark.patience(60)
 def test_a_jam_is_told_once_across_a_kill(road, tmp_path):
     database = tmp_path / "history.db"
     with Receiver() as receiver, Broker(tmp_path) as broker, broker.start().subscribed() as topics:

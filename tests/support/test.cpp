@@ -17,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // Only a test that hangs takes this long, even under a sanitizer on a busy machine.
-constexpr double kTimeoutSeconds = 900;
+constexpr double kTimeoutSeconds = 60;
+constexpr double kDataTimeoutSeconds = 600;
 constexpr std::size_t kMaxMessage = 3000;
 
 struct Test {
@@ -118,7 +119,8 @@ int run_tests() {
     const auto [suite, is_new] = suites.try_emplace(fs::path(test.check.file).stem());
     if (is_new) srunner_add_suite(runner, suite->second = suite_create(suite->first.c_str()));
     TCase* test_case = tcase_create(test.check.name);
-    tcase_set_timeout(test_case, kTimeoutSeconds);
+    tcase_set_timeout(test_case,
+                      test.needs == Needs::kData ? kDataTimeoutSeconds : kTimeoutSeconds);
     tcase_add_loop_test(test_case, &test.check, index, index + 1);
     suite_add_tcase(suite->second, test_case);
   }
