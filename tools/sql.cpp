@@ -9,6 +9,7 @@
 
 #include "channel/service.h"
 #include "channel/session.h"
+#include "core/clock.h"
 #include "format/limits.h"
 #include "format/record_table.h"
 #include "format/text_decoder.h"
@@ -76,7 +77,7 @@ void read_standard_input(channel::Session& session, const std::string& encoding)
     more = gather(bytes, session.unfinished());
     const std::string_view text = decoder.decode(bytes, !more);
     try {
-      session.read(text, !more, channel::wall_clock());
+      session.read(text, !more, wall_now());
     } catch (const Error& error) {
       if (!typed) throw;
       std::fprintf(stderr, "ldv: %s\n", error.what());
@@ -93,7 +94,7 @@ int run_sql(const SqlArguments& request) {
   format::check_encoding(request.encoding);
   channel::Session session(request.database, make_output());
   for (const std::string& text : request.statements) {
-    session.read(format::decode_text(text), true, channel::wall_clock());
+    session.read(format::decode_text(text), true, wall_now());
   }
   if (request.statements.empty()) read_standard_input(session, request.encoding);
   session.finish();

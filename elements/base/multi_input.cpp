@@ -8,7 +8,8 @@ namespace {
 // How far one recording may run ahead of the others.
 constexpr std::size_t kMaxWaiting = 32;
 
-// Only of time: by bytes, ldvparse further down tells a recording from a live stream.
+// Denies seeking by time only. An ldvparse downstream asks about seeking by bytes, to tell a
+// recording from a live stream.
 bool deny_seeking(GstQuery* query) {
   if (GST_QUERY_TYPE(query) != GST_QUERY_SEEKING) return false;
   GstFormat format = GST_FORMAT_UNDEFINED;

@@ -102,7 +102,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     std::unique_ptr<LiveCameras> live;
     Time first_time = kNoTime;
     bool plain = false;                // The output is image/jpeg.
-    std::deque<camera::Frame> unsent;  // Then, the rest of a batch.
+    std::deque<camera::Frame> unsent;  // If so, what is left of the last batch.
   };
 
   static void describe_catalog(ElementClass<CamSrc>& type) {

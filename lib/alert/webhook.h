@@ -15,8 +15,6 @@ class Webhook {
   // With `file`, what has not been delivered is kept there for the next run.
   Webhook(http::Request request, http::TlsOptions tls, std::optional<StateFile> file,
           delivery::Outbox& outbox, Tally& tally);
-  Webhook(const Webhook&) = delete;
-  Webhook& operator=(const Webhook&) = delete;
   // Closes the outbox.
   ~Webhook();
 

@@ -1,7 +1,5 @@
 #include "camera/pattern.h"
 
-#include <glib.h>
-
 #include <stdexcept>
 
 namespace ldv::camera {
@@ -13,19 +11,18 @@ Pattern::Pattern(const char* expression)
   if (regex_ == nullptr) throw std::invalid_argument(expression);
 }
 
-Pattern::~Pattern() { g_regex_unref(regex_); }
-
 bool Pattern::occurs_in(std::string_view text) const {
-  return !text.empty() && g_regex_match_full(regex_, text.data(), std::ssize(text), 0, {}, nullptr,
-                                             nullptr) != FALSE;
+  return !text.empty() && g_regex_match_full(regex_.get(), text.data(), std::ssize(text), 0, {},
+                                             nullptr, nullptr) != FALSE;
 }
 
 std::vector<std::string_view> Pattern::find(std::string_view text) const {
   std::vector<std::string_view> parts;
   if (text.empty()) return parts;
   GMatchInfo* match = nullptr;
-  if (g_regex_match_full(regex_, text.data(), std::ssize(text), 0, {}, &match, nullptr) != FALSE) {
-    parts.resize(g_regex_get_capture_count(regex_) + 1);
+  if (g_regex_match_full(regex_.get(), text.data(), std::ssize(text), 0, {}, &match, nullptr) !=
+      FALSE) {
+    parts.resize(g_regex_get_capture_count(regex_.get()) + 1);
     for (int group = 0; group < g_match_info_get_match_count(match); ++group) {
       int start = -1;
       int end = -1;

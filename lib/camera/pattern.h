@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-struct _GRegex;
+#include "core/handle.h"
 
 namespace ldv::camera {
 
@@ -12,16 +12,13 @@ namespace ldv::camera {
 class Pattern {
  public:
   explicit Pattern(const char* expression);
-  Pattern(const Pattern&) = delete;
-  Pattern& operator=(const Pattern&) = delete;
-  ~Pattern();
 
   bool occurs_in(std::string_view text) const;
   // The first match and then all its groups, as parts of `text`. Empty if there is no match.
   std::vector<std::string_view> find(std::string_view text) const;
 
  private:
-  _GRegex* regex_;
+  Handle<GRegex, g_regex_unref> regex_;
 };
 
 }  // namespace ldv::camera

@@ -6,10 +6,6 @@
 
 namespace ldv::camera {
 
-bool is_any(std::string_view text, Words words) {
-  return std::ranges::find(words, text) != words.end();
-}
-
 bool contains_any(std::string_view text, Words parts) {
   return std::ranges::any_of(
       parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });

@@ -6,11 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text.h"
+
 namespace ldv::camera {
 
 using Words = std::initializer_list<std::string_view>;
 
-bool is_any(std::string_view text, Words words);
 bool contains_any(std::string_view text, Words parts);
 // "currentImageURL", "current_image_url" and "Current image URL" give the same three, in lower
 // case.

@@ -1,7 +1,6 @@
 // Takes the batches in the outbox to one broker.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>

@@ -1,10 +1,9 @@
 #include "channel/feed.h"
 
-#include <chrono>
-#include <thread>
 
 #include "channel/declarations.h"
 #include "channel/feed_settings.h"
+#include "core/clock.h"
 #include "format/json/json_stream.h"
 #include "format/json/json_writer.h"
 #include "format/output.h"
@@ -13,10 +12,8 @@
 namespace ldv::channel {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t kFullTransaction = 50'000;
-constexpr std::chrono::milliseconds kLongestWait{250};
+constexpr Time kLongestWait = kSecond / 4;
 
 }  // namespace
 
@@ -92,8 +89,8 @@ void FeedServer::serve(const std::stop_token& stop) {
   const std::stop_callback wake(stop, [this] { port_.wake(); });
   while (!stop.stop_requested()) {
     port_.serve(true);
-    const Clock::time_point end = Clock::now() + kLongestWait;
-    while (streamed_.rows.size() < kFullTransaction && Clock::now() < end && port_.serve(false)) {
+    const Time end = steady_now() + kLongestWait;
+    while (streamed_.rows.size() < kFullTransaction && steady_now() < end && port_.serve(false)) {
     }
     while (!commit_streamed() && !stop.stop_requested()) {
     }
@@ -146,7 +143,7 @@ bool FeedServer::commit_streamed() {
     return true;
   } catch (const Error& error) {
     reporter_.fail(std::string(error.what()) + " Clients wait meanwhile.");
-    std::this_thread::sleep_for(kLongestWait);
+    g_usleep(kLongestWait);
     return false;
   }
 }

@@ -8,21 +8,16 @@
 #include "channel/mail/mailer.h"
 #include "channel/runner.h"
 #include "channel/site/site.h"
+#include "core/backoff.h"
+#include "core/clock.h"
 
 namespace ldv::channel {
 namespace {
 
-constexpr Time kFirstRetry = kSecond / 4;
-constexpr Time kLongestRetry = 15 * kSecond;
+constexpr Backoff kRetries = {.longest = 15 * kSecond};
 constexpr int kTriesInOneRun = 3;
 constexpr Time kInboxPeriod = 2 * kSecond;
-constexpr Time kLongestInboxRetry = 300 * kSecond;
-
-Time steady_clock() {
-  return std::chrono::duration_cast<std::chrono::microseconds>(
-             std::chrono::steady_clock::now().time_since_epoch())
-      .count();
-}
+constexpr Backoff kInboxRetries = {.longest = 300 * kSecond};
 
 // Returns whether it worked.
 template <typename Work>
@@ -40,9 +35,9 @@ bool attempt(Reporter& reporter, const std::stop_token& stop, const Work& work) 
 // Repeats the work, with longer and longer pauses while it fails.
 template <typename Work>
 void persist(Reporter& reporter, const std::stop_token& stop, const Work& work,
-             Time longest = kLongestRetry) {
-  for (Time retry = 0; pause(retry, stop);) {
-    retry = attempt(reporter, stop, work) ? 0 : std::clamp(2 * retry, kFirstRetry, longest);
+             Backoff backoff = kRetries) {
+  for (unsigned failures = 0; pause(failures > 0 ? backoff.pause(failures - 1) : 0, stop);) {
+    failures = attempt(reporter, stop, work) ? 0 : failures + 1;
   }
 }
 
@@ -66,7 +61,7 @@ class ChannelJob {
                                      stop_, options_.partition);
       }
       try {
-        report = runner_->run(wall_clock());
+        report = runner_->run(wall_now());
       } catch (const QueryFailure& failure) {
         runner_->record_failure(failure.what());
         throw QueryFailure(std::string(failure.what()) + " The same rows are new to its next run.");
@@ -97,16 +92,6 @@ std::unique_ptr<Courier> make_courier(const std::string& path, const Broker& bro
 
 }  // namespace
 
-bool pause(Time time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  constexpr Time kLongest = kSecond * 86'400 * 365 * 100;  // The clock counts nanoseconds.
-  std::condition_variable_any().wait_for(
-      lock, stop, std::chrono::microseconds(std::clamp<Time>(time, 0, kLongest)),
-      [] { return false; });
-  return !stop.stop_requested();
-}
-
 void Jobs::keep_feed(const Feed& feed, const Endpoint& endpoint, const std::stop_token& stop) {
   Reporter reporter(log_, "feed " + feed.name);
   persist(reporter, stop, [&] {
@@ -119,14 +104,14 @@ void Jobs::keep_feed(const Feed& feed, const Endpoint& endpoint, const std::stop
 void Jobs::keep_channel(const Channel& channel, const std::stop_token& stop) {
   ChannelJob job(options_, channel, log_, stop);
   const Time period = channel.period;
-  Time due = steady_clock();
+  Time due = steady_now();
   if (channel.last_run != kNoTime)
-    due += std::clamp<Time>(channel.last_run + period - wall_clock(), 0, period);
-  while (pause(due - steady_clock(), stop)) {
-    const Time start = steady_clock();
+    due += std::clamp<Time>(channel.last_run + period - wall_now(), 0, period);
+  while (pause(due - steady_now(), stop)) {
+    const Time start = steady_now();
     const bool worked = job.run();
-    ring();
-    const Time end = steady_clock();
+    wake_brokers();
+    const Time end = steady_now();
     if (worked && end - start > std::max(period, kSecond)) {
       job.reporter().warn("a run took longer than its period, so the next starts late.");
     }
@@ -138,12 +123,12 @@ void Jobs::keep_channel(const Channel& channel, const std::stop_token& stop) {
 void Jobs::keep_broker(const Broker& broker, const std::stop_token& stop) {
   Reporter reporter(log_, "broker " + broker.name);
   std::unique_ptr<Courier> courier;
-  std::uint64_t heard = 0;
+  std::uint64_t seen = 0;
   persist(reporter, stop, [&] {
     if (!courier) courier = make_courier(options_.database, broker, reporter, stop);
-    courier->deliver(wall_clock());
+    courier->deliver(wall_now());
     reporter.recover();
-    await_ring(heard, stop);
+    await_wake(seen, stop);
   });
 }
 
@@ -151,7 +136,7 @@ void Jobs::keep_site(const Broker& broker, const std::stop_token& stop) {
   Reporter reporter(log_, "broker " + broker.name);
   persist(reporter, stop, [&] {
     site::serve(
-        options_.database, broker, reporter, [this] { ring(); }, stop);
+        options_.database, broker, reporter, [this] { wake_brokers(); }, stop);
   });
 }
 
@@ -160,15 +145,15 @@ void Jobs::keep_inbox(const Broker& broker, const std::stop_token& stop) {
   std::unique_ptr<mail::Inbox> inbox;
   const auto read = [&] {
     if (!inbox) inbox = std::make_unique<mail::Inbox>(options_.database, broker, stop);
-    if (inbox->read(wall_clock()) > 0) return ring();
+    if (inbox->read(wall_now()) > 0) return wake_brokers();
     pause(kInboxPeriod, stop);
   };
-  persist(reporter, stop, read, kLongestInboxRetry);
+  persist(reporter, stop, read, kInboxRetries);
 }
 
 bool Jobs::run_channel(const Channel& channel, const std::stop_token& stop) {
   const bool worked = ChannelJob(options_, channel, log_, stop).run();
-  ring();
+  wake_brokers();
   return worked;
 }
 
@@ -177,38 +162,38 @@ bool Jobs::empty_outbox(const Broker& broker, const std::stop_token& evaluated,
   Reporter reporter(log_, "broker " + broker.name);
   const bool has_read = !broker.options.contains("inbox") || attempt(reporter, stop, [&] {
     mail::Inbox inbox(options_.database, broker, stop);
-    while (inbox.read(wall_clock()) > 0) {
+    while (inbox.read(wall_now()) > 0) {
     }
   });
   std::unique_ptr<Courier> courier;
   const auto deliver = [&] {
     if (!courier) courier = make_courier(options_.database, broker, reporter, stop);
-    courier->deliver(wall_clock());
+    courier->deliver(wall_now());
   };
-  std::uint64_t heard = 0;
+  std::uint64_t seen = 0;
   for (int failures = 0;;) {
     const bool last = evaluated.stop_requested();
     if (attempt(reporter, stop, deliver)) {
       if (last) return has_read;
       failures = 0;
-      await_ring(heard, evaluated);
-    } else if (++failures == kTriesInOneRun || !pause(kFirstRetry * failures, stop)) {
+      await_wake(seen, evaluated);
+    } else if (++failures == kTriesInOneRun || !pause(kRetries.pause(failures - 1), stop)) {
       return false;
     }
   }
 }
 
-void Jobs::ring() {
+void Jobs::wake_brokers() {
   const std::scoped_lock lock(mutex_);
-  ++rings_;
-  rung_.notify_all();
+  ++wakes_;
+  woken_.notify_all();
 }
 
 // It waits a second at most, since another process may have filled the outbox.
-void Jobs::await_ring(std::uint64_t& heard, const std::stop_token& stop) {
+void Jobs::await_wake(std::uint64_t& seen, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  rung_.wait_for(lock, stop, std::chrono::seconds(1), [&] { return rings_ != heard; });
-  heard = rings_;
+  woken_.wait_for(lock, stop, std::chrono::seconds(1), [&] { return wakes_ != seen; });
+  seen = wakes_;
 }
 
 }  // namespace ldv::channel

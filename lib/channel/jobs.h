@@ -9,9 +9,6 @@
 
 namespace ldv::channel {
 
-// False if it was stopped.
-bool pause(Time time, const std::stop_token& stop);
-
 class Jobs {
  public:
   Jobs(ServiceOptions options, Log log) : options_(std::move(options)), log_(std::move(log)) {}
@@ -31,14 +28,14 @@ class Jobs {
 
  private:
   // Tells the brokers' threads that there is something to send.
-  void ring();
-  void await_ring(std::uint64_t& heard, const std::stop_token& stop);
+  void wake_brokers();
+  void await_wake(std::uint64_t& seen, const std::stop_token& stop);
 
   ServiceOptions options_;
   Log log_;
-  std::mutex mutex_;  // Guards `rings_`.
-  std::condition_variable_any rung_;
-  std::uint64_t rings_ = 0;
+  std::mutex mutex_;  // Guards `wakes_`.
+  std::condition_variable_any woken_;
+  std::uint64_t wakes_ = 0;
 };
 
 }  // namespace ldv::channel

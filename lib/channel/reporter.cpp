@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/clock.h"
+
 namespace ldv::channel {
 
 void Reporter::warn(const std::string& message) {
@@ -20,8 +22,8 @@ void Reporter::recover() {
 
 bool Reporter::is_news(const std::string& message) {
   constexpr std::size_t kMostPerHour = 20;
-  const Clock::time_point now = Clock::now();
-  std::erase_if(told_, [&](const auto& told) { return now - told.second > std::chrono::hours(1); });
+  const Time now = steady_now();
+  std::erase_if(told_, [&](const auto& told) { return now - told.second > kHour; });
   return told_.size() < kMostPerHour && told_.emplace(message, now).second;
 }
 

@@ -1,10 +1,11 @@
 // Tells the operator about one feed, channel or broker, without filling the log.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <map>
 #include <string>
+
+#include "core/time.h"
 
 namespace ldv::channel {
 
@@ -25,13 +26,11 @@ class Reporter {
   void recover();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   bool is_news(const std::string& message);
 
   Log log_;
   std::string subject_;
-  std::map<std::string, Clock::time_point> told_;
+  std::map<std::string, Time> told_;
   bool failing_ = false;
 };
 

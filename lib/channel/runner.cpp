@@ -5,7 +5,6 @@
 #include "channel/batches.h"
 #include "channel/catalog.h"
 #include "channel/subscriptions.h"
-#include "format/record.h"
 
 namespace ldv::channel {
 namespace {

@@ -6,6 +6,7 @@
 #include "channel/catalog.h"
 #include "channel/feed_settings.h"
 #include "channel/jobs.h"
+#include "core/clock.h"
 
 namespace ldv::channel {
 namespace {
@@ -52,27 +53,21 @@ void follow_catalog(store::Database& database, Jobs& jobs, JobThreads& threads) 
     if (!feed.started) continue;
     for (const Endpoint& endpoint : read_feed_settings(feed.options).endpoints) {
       threads.want("feed " + std::to_string(feed.id) + ' ' + endpoint.text() + ' ' + feed.dataset,
-                   [&jobs, feed, endpoint](const std::stop_token& stop) {
-                     jobs.keep_feed(feed, endpoint, stop);
-                   });
+                   std::bind_front(&Jobs::keep_feed, &jobs, feed, endpoint));
     }
   }
   for (const Channel& channel : channels) {
-    threads.want(
-        "channel " + std::to_string(channel.id),
-        [&jobs, channel](const std::stop_token& stop) { jobs.keep_channel(channel, stop); });
+    threads.want("channel " + std::to_string(channel.id),
+                 std::bind_front(&Jobs::keep_channel, &jobs, channel));
   }
   for (const Broker& broker : brokers) {
     const std::string id = std::to_string(broker.id);
-    threads.want("broker " + id,
-                 [&jobs, broker](const std::stop_token& stop) { jobs.keep_broker(broker, stop); });
+    threads.want("broker " + id, std::bind_front(&Jobs::keep_broker, &jobs, broker));
     if (broker.options.contains("site")) {
-      threads.want("site " + id,
-                   [&jobs, broker](const std::stop_token& stop) { jobs.keep_site(broker, stop); });
+      threads.want("site " + id, std::bind_front(&Jobs::keep_site, &jobs, broker));
     }
     if (broker.options.contains("inbox")) {
-      threads.want("inbox " + id,
-                   [&jobs, broker](const std::stop_token& stop) { jobs.keep_inbox(broker, stop); });
+      threads.want("inbox " + id, std::bind_front(&Jobs::keep_inbox, &jobs, broker));
     }
   }
   threads.settle();
@@ -119,12 +114,6 @@ bool run_once(const ServiceOptions& options, const Log& log, const std::stop_tok
   evaluated.request_stop();
   couriers.clear();
   return worked && !stop.stop_requested();
-}
-
-Time wall_clock() {
-  return std::chrono::duration_cast<std::chrono::microseconds>(
-             std::chrono::system_clock::now().time_since_epoch())
-      .count();
 }
 
 }  // namespace ldv::channel

@@ -22,7 +22,4 @@ void serve(const ServiceOptions& options, const Log& log, const std::stop_token&
 // Runs each channel once, and delivers. False if a channel or a broker has failed.
 bool run_once(const ServiceOptions& options, const Log& log, const std::stop_token& stop);
 
-// Unix time.
-Time wall_clock();
-
 }  // namespace ldv::channel

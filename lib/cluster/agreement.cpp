@@ -29,10 +29,6 @@ std::string type_of(const Node& node) {
   return type.substr(type.find(':') + 1);
 }
 
-bool is_any(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, text) > 0;
-}
-
 class Reader {
  public:
   Time read(const Node& root) {

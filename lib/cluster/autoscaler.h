@@ -41,8 +41,6 @@ class Autoscaler {
   };
 
   Autoscaler(ScalingOptions options, MakeStage make_stage, std::function<Time()> now, Tally& tally);
-  Autoscaler(const Autoscaler&) = delete;
-  Autoscaler& operator=(const Autoscaler&) = delete;
   ~Autoscaler();
 
   // Waits for room. A recording is held back sooner than a live stream. False once interrupted.

@@ -146,8 +146,6 @@ std::string unique_name() {
   return name.get();
 }
 
-Time steady_now() { return g_get_monotonic_time(); }
-
 Message::Message(const std::string& subject, std::string_view payload, const std::string& reply) {
   natsMsg* made = nullptr;
   check(natsMsg_Create(&made, subject.c_str(), reply.empty() ? nullptr : reply.c_str(),

@@ -4,7 +4,6 @@
 #include <nats/nats.h>
 
 #include <deque>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -43,8 +42,6 @@ void check(natsStatus status, std::string_view doing, jsErrCode code = {});
 void check_name(const std::string& name, const char* setting);
 // Different at each call, on every machine.
 std::string unique_name();
-// For timeouts. It never jumps.
-Time steady_now();
 
 class Message {
  public:

@@ -1,11 +1,11 @@
 #include "cluster/group.h"
 
-#include <condition_variable>
 #include <mutex>
 #include <random>
 #include <thread>
 
 #include "cluster/connection.h"
+#include "core/clock.h"
 
 namespace ldv::cluster {
 namespace {
@@ -77,14 +77,11 @@ struct Group::State {
     }
   }
 
-  void run() {
+  void run(const std::stop_token& stop) {
     try {
-      for (bool going = true; going;) {
+      do {
         renew();
-        std::unique_lock lock(mutex);
-        const std::chrono::microseconds pause(Leases::kRenewEvery / (bucket ? 1 : 4));
-        going = !stopped.wait_for(lock, pause, [&] { return stopping; });
-      }
+      } while (pause(Leases::kRenewEvery / (bucket ? 1 : 4), stop));
       if (bucket) change([&](std::string_view record) { return leases.resign(record); });
     } catch (...) {
       const std::scoped_lock lock(mutex);
@@ -101,27 +98,18 @@ struct Group::State {
   std::minstd_rand random{std::random_device()()};
 
   std::mutex mutex;  // Guards all below.
-  std::condition_variable stopped;
   Leases leases{unique_name()};
-  bool stopping = false;
   std::exception_ptr failure;
-  std::thread thread;
+  std::jthread thread;
 };
 
 Group::Group(const ServerOptions& server, const std::string& name, Tally& tally) {
   check_name(name, "group");
   state_ = std::make_unique<State>(server, name, tally);
-  state_->thread = std::thread([this] { state_->run(); });
+  state_->thread = std::jthread(std::bind_front(&State::run, state_.get()));
 }
 
-Group::~Group() {
-  {
-    const std::scoped_lock lock(state_->mutex);
-    state_->stopping = true;
-  }
-  state_->stopped.notify_all();
-  state_->thread.join();
-}
+Group::~Group() = default;
 
 Share Group::share() const {
   const std::scoped_lock lock(state_->mutex);

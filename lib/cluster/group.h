@@ -14,8 +14,6 @@ class Group {
  public:
   // Throws if no server can be reached. A thread joins, and renews the lease.
   Group(const ServerOptions& server, const std::string& name, Tally& tally);
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
   // Gives the lease up, so that the others take over at once.
   ~Group();
 

@@ -118,7 +118,8 @@ class KeyAssignment {
   Number unanswered_ = 0;
   std::size_t bytes_ = 0;
   std::size_t waiting_readings_ = 0;
-  // How far the data has come. Of two answered rounds the earlier, against one wild clock.
+  // How far the data has come: the earlier time of the last two rounds that were answered, so that
+  // one source with a wrong clock cannot move it on.
   Time data_time_ = kNoTime;
   Time last_answered_ = kNoTime;
   Time cut_at_ = kNoTime;  // The newest data that was forgotten too soon.

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/clock.h"
 #include "core/value.h"
 #include "format/json/json_writer.h"
 

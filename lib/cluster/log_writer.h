@@ -32,8 +32,6 @@ class LogWriter {
 
   // Throws if no server can be reached.
   LogWriter(WriterOptions options, Tally& tally);
-  LogWriter(const LogWriter&) = delete;
-  LogWriter& operator=(const LogWriter&) = delete;
   // Gives what is left a moment to go.
   ~LogWriter();
 

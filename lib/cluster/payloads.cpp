@@ -4,8 +4,8 @@
 
 #include "cluster/keys.h"
 #include "core/error.h"
-#include "format/binary/binary_format.h"
 #include "format/binary/binary_frame.h"
+#include "format/formats.h"
 
 namespace ldv::cluster {
 

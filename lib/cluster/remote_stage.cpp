@@ -1,6 +1,7 @@
 #include "cluster/remote_stage.h"
 
 #include "cluster/stage_protocol.h"
+#include "core/clock.h"
 
 namespace ldv::cluster {
 namespace {

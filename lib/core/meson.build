@@ -7,6 +7,7 @@ core_deps = [
 core_lib = static_library(
   'ldv-core',
   'archive.cpp',
+  'clock.cpp',
   'files.cpp',
   'shared_text.cpp',
   'state_file.cpp',

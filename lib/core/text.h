@@ -1,6 +1,7 @@
 // White space, lists and letter case.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,5 +16,9 @@ std::vector<std::string> list_items(std::string_view list, const char* separator
 
 // Only ASCII's letters change.
 std::string lower(std::string_view text);
+
+inline bool is_any(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, text) > 0;
+}
 
 }  // namespace ldv

@@ -11,6 +11,8 @@ namespace ldv {
 
 // The processors that this process may run on.
 unsigned usable_processors();
+// On this thread, a write to a closed socket then only fails.
+void block_sigpipe();
 
 // Safe to use from any thread.
 class ThreadPool {
@@ -18,8 +20,6 @@ class ThreadPool {
   static constexpr unsigned kUnlimited = 1U << 30U;
 
   explicit ThreadPool(unsigned most_threads);
-  ThreadPool(const ThreadPool&) = delete;
-  ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool() { finish(); }
 
   // `job` must not throw. After finish() it is dropped.

@@ -1,6 +1,6 @@
 #include "delivery/items.h"
 
-#include "format/json/json_format.h"
+#include "format/encoder.h"
 
 namespace ldv::delivery {
 

@@ -1,6 +1,6 @@
 #include "delivery/outbox.h"
 
-#include <chrono>
+#include "core/clock.h"
 
 namespace ldv::delivery {
 
@@ -11,12 +11,11 @@ void Outbox::add(Message message) {
 }
 
 Outbox::Wait Outbox::wait(Time patience, Time longest, bool (*is_done)(const State&)) {
-  const auto began = std::chrono::steady_clock::now();
+  const Time began = steady_now();
   auto queue = queue_.lock();
   while (!is_done(*queue)) {
     if (queue.interrupted()) return Wait::kInterrupted;
-    const auto waited = std::chrono::steady_clock::now() - began;
-    if (waited / std::chrono::microseconds(1) > longest) return Wait::kStalled;
+    if (steady_now() - began > longest) return Wait::kStalled;
     const auto has_news = [&, before = queue->settled] {
       return queue->settled != before || is_done(*queue);
     };

@@ -1,12 +1,13 @@
 #include "delivery/spool.h"
 
 #include "core/archive.h"
+#include "core/clock.h"
 
 namespace ldv::delivery {
 namespace {
 
 constexpr ArchiveFormat kSpoolFormat = {"LDVSPOOL", 1, "a queue of messages"};
-constexpr std::chrono::microseconds kPausePerByte{5};
+constexpr Time kPausePerByte = 5;
 
 std::vector<Message> read_messages(std::string_view bytes) {
   ArchiveReader archive(bytes, kSpoolFormat);
@@ -31,7 +32,7 @@ Spool::Spool(StateFile file, Outbox& outbox) : file_(std::move(file)), outbox_(o
 }
 
 void Spool::save_soon(const Message* taken) {
-  if (std::chrono::steady_clock::now() >= next_save_) save(taken);
+  if (steady_now() >= next_save_) save(taken);
 }
 
 void Spool::save(const Message* taken) {
@@ -47,7 +48,7 @@ void Spool::save(const Message* taken) {
     archive.put_bytes(message.body);
   }
   const std::string bytes = std::move(archive).finish();
-  next_save_ = std::chrono::steady_clock::now() + kPausePerByte * bytes.size();
+  next_save_ = steady_now() + kPausePerByte * std::ssize(bytes);
   if (!file_.save(bytes)) return;
   holds_messages_ = !messages.empty();
   revision_ = revision;

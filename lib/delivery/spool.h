@@ -24,7 +24,7 @@ class Spool {
   Outbox& outbox_;
   bool holds_messages_ = false;
   std::uint64_t revision_ = 0;  // The outbox's, when it was saved.
-  std::chrono::steady_clock::time_point next_save_;
+  Time next_save_ = 0;
 };
 
 }  // namespace ldv::delivery

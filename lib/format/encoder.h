@@ -25,6 +25,9 @@ class Encoder {
   virtual void flush(std::string& /*out*/) {}
 };
 
+// One JSON object, with no line end.
+void append_json_reading(std::string& out, const Reading& reading);
+
 // An attribute that is hidden by the reading's own field of that name, and so is not written.
 inline bool is_shadowed(std::string_view name, const Reading& reading) {
   return name == "source" || name == "time" || name == "seq" ||

@@ -4,13 +4,8 @@
 #include <array>
 
 #include "core/error.h"
-#include "format/binary/binary_format.h"
-#include "format/csv/csv_format.h"
-#include "format/csv/linear_road_format.h"
-#include "format/json/json_format.h"
 #include "format/record.h"
 #include "format/text_decoder.h"
-#include "format/xml/xml_format.h"
 
 namespace ldv::format {
 namespace {

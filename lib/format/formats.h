@@ -36,4 +36,17 @@ Format format_named(std::string_view name);
 // Nothing if it takes more of the input to tell. With `last`, no more follows.
 std::optional<Format> detect_format(std::string_view bytes, bool last);
 
+// The entries' functions, each in its format's folder.
+Likeness recognise_binary(std::string_view head);
+Likeness recognise_json(std::string_view head);
+Likeness recognise_xml(std::string_view head);
+std::unique_ptr<Decoder> make_binary_decoder(DecoderContext& context);
+std::unique_ptr<Decoder> make_csv_decoder(DecoderContext& context);
+std::unique_ptr<Decoder> make_json_decoder(DecoderContext& context);
+std::unique_ptr<Decoder> make_linear_road_decoder(DecoderContext& context);
+std::unique_ptr<Decoder> make_xml_decoder(DecoderContext& context);
+std::unique_ptr<Encoder> make_binary_encoder();
+std::unique_ptr<Encoder> make_csv_encoder();
+std::unique_ptr<Encoder> make_json_encoder();
+
 }  // namespace ldv::format

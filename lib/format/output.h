@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "format/reading_queue.h"
 #include "format/view_step.h"

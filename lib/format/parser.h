@@ -16,8 +16,6 @@ class Parser {
   // With `live`, nothing waits for later input that would help to read it. Throws if an option is
   // wrong.
   Parser(const ParseOptions& options, bool live, Tally& tally, Receiver receiver);
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
   ~Parser();
 
   // Hands the receiver all that these bytes complete.

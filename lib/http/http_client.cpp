@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <future>
 #include <map>
 #include <mutex>
@@ -19,6 +18,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "core/thread_pool.h"
 #include "http/transfer.h"
 
 namespace ldv::http {
@@ -35,14 +35,6 @@ int readiness(std::uint32_t events) {
          ((events & EPOLLERR) != 0 ? CURL_CSELECT_ERR : 0);
 }
 
-// TLS may write to a socket that the server has closed.
-void block_sigpipe() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-}
-
 }  // namespace
 
 // libcurl is told which socket is ready, so that hundreds of silent ones cost almost nothing.
@@ -54,8 +46,6 @@ class HttpClient::Loop {
     watch(wake_, CURL_POLL_IN);
     thread_ = std::thread([this] { run(); });
   }
-  Loop(const Loop&) = delete;
-  Loop& operator=(const Loop&) = delete;
   ~Loop() {
     stop();
     close(wake_);
@@ -103,7 +93,7 @@ class HttpClient::Loop {
 
   void run() {
     pthread_setname_np(pthread_self(), "ldv-http");
-    block_sigpipe();
+    block_sigpipe();  // TLS may write to a socket that the server has closed.
     open();
     while (obey()) {
       wait_and_act();

@@ -24,8 +24,6 @@ class HttpClient {
 
   // Throws if the CA file cannot be read.
   explicit HttpClient(TlsOptions tls = {});
-  HttpClient(const HttpClient&) = delete;
-  HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();
 
   // Starts at once: the caller limits how many run together. `done` is called once, unless the

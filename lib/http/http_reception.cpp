@@ -71,4 +71,16 @@ void HttpReception::handle(SoupServerMessage* message) {
   }
 }
 
+void respond(SoupServerMessage* message, const ServerResponse& response) {
+  SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
+  soup_server_message_set_status(message, response.code, nullptr);
+  soup_message_headers_replace(headers, "Content-Type", response.type.c_str());
+  for (const auto& [name, value] : response.headers) {
+    soup_message_headers_replace(headers, name, value.c_str());
+  }
+  if (response.body.empty()) return;
+  soup_message_body_append(soup_server_message_get_response_body(message), SOUP_MEMORY_COPY,
+                           response.body.data(), response.body.size());
+}
+
 }  // namespace ldv::http

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/gio.h"
+#include "http/exchange.h"
 
 namespace ldv::http {
 
@@ -20,8 +21,6 @@ class HttpReception {
   using Handler = std::function<void(SoupServerMessage*, std::optional<std::string_view> body)>;
 
   HttpReception(std::size_t max_body_bytes, Handler handler);
-  HttpReception(const HttpReception&) = delete;
-  HttpReception& operator=(const HttpReception&) = delete;
   ~HttpReception();
 
   // libsoup 3.2 never lets go of a connection that ends before the first byte of a request, so that
@@ -38,5 +37,8 @@ class HttpReception {
   Handler handler_;
   Handle<SoupServer> soup_;
 };
+
+// Sets the status, the headers and the body.
+void respond(SoupServerMessage* message, const ServerResponse& response);
 
 }  // namespace ldv::http

@@ -141,21 +141,14 @@ void HttpServer::handle(SoupServerMessage* message, std::optional<std::string_vi
            : error_response(kTooLarge,
                             "the body is larger than " + std::to_string(kMaxBodyBytes) + " bytes.");
   SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
-  soup_server_message_set_status(message, response.code, nullptr);
-  soup_message_headers_replace(headers, "Content-Type", response.type.c_str());
   soup_message_headers_replace(headers, "Cache-Control", "no-store");
-  for (const auto& [name, value] : response.headers) {
-    soup_message_headers_replace(headers, name, value.c_str());
-  }
+  respond(message, response);
   // Or libsoup would give these a Content-Length of 0, which is not that of what they stand for.
   if (response.events || response.code == kNotModified) {
     soup_message_headers_set_encoding(headers, SOUP_ENCODING_EOF);
   }
   if (response.events && soup_server_message_get_method(message) == std::string_view("GET")) {
     stream(message, std::move(response.events));
-  } else if (!response.body.empty()) {
-    soup_message_body_append(soup_server_message_get_response_body(message), SOUP_MEMORY_COPY,
-                             response.body.data(), response.body.size());
   }
 }
 

@@ -18,8 +18,6 @@ class HttpServer {
 
   // `max_streams` is how many connections it must have room for, beside the short-lived ones.
   HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally& tally, Answer answer);
-  HttpServer(const HttpServer&) = delete;
-  HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
 
   // Call often: sends events, and takes up accepting again after it has failed.

@@ -21,7 +21,6 @@ if get_option('network').allowed() or with_channels
     'http_server.cpp',
     'listening_socket.cpp',
     'port.cpp',
-    'post_server.cpp',
     'request_stream.cpp',
     dependencies: http_server_deps,
     kwargs: lib_defaults,

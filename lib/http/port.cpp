@@ -7,10 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "core/error.h"
 #include "core/gio.h"
-#include "format/limits.h"
+#include "core/value.h"
+#include "http/exchange.h"
+#include "http/http_reception.h"
 #include "http/listening_socket.h"
-#include "http/post_server.h"
 
 namespace ldv::http {
 namespace {
@@ -42,11 +44,9 @@ class Port::Loop {
   Loop(const std::string& host, int port, Recipient& recipient, Tally& tally)
       : recipient_(recipient), tally_(tally), socket_(listen_on(host, port)) {
     const ThreadDefault scope(context_.get());
-    posts_.emplace(recipient, tally);
+    posts_.emplace(kMaxMessageBytes, std::bind_front(&Loop::take_request, this));
     accept_when_ready();
   }
-  Loop(const Loop&) = delete;
-  Loop& operator=(const Loop&) = delete;
 
   ~Loop() {
     const ThreadDefault scope(context_.get());
@@ -164,12 +164,45 @@ class Port::Loop {
     return true;
   }
 
+  void take_request(SoupServerMessage* message, std::optional<std::string_view> body) {
+    try {
+      respond(message, {.body = take_post(message, body) + '\n'});
+    } catch (const Refusal& refusal) {
+      tally_.drop("bad-request",
+                  [&] { return std::string("a request was refused: ") + refusal.what(); });
+      ServerResponse response = error_response(refusal.code(), refusal.what());
+      if (response.code == kMethodNotAllowed) response.headers.emplace_back("Allow", "POST");
+      respond(message, response);
+    }
+  }
+
+  std::string take_post(SoupServerMessage* message, std::optional<std::string_view> body) {
+    if (soup_server_message_get_method(message) != std::string_view("POST")) {
+      throw Refusal(kMethodNotAllowed, "readings are sent with POST.");
+    }
+    // Or any page that the user opens could write to a port on their own machine.
+    if (soup_message_headers_get_one(soup_server_message_get_request_headers(message), "Origin")) {
+      throw Refusal(kForbidden, "web pages may not send readings.");
+    }
+    if (!body) {
+      throw Refusal(kTooLarge, "the body is larger than the limit of " +
+                                   in_mebibytes(kMaxMessageBytes) + ". Send it in parts.");
+    }
+    try {
+      return recipient_.take_post(*body);
+    } catch (const Error& error) {
+      throw Refusal(error.kind() == Error::Kind::kWrite ? kUnavailable : kBadRequest, error.what());
+    } catch (const std::exception& error) {
+      refuse(error.what());
+    }
+  }
+
   Recipient& recipient_;
   Tally& tally_;
   Handle<GMainContext> context_{g_main_context_new()};
   Handle<GSocket> socket_;
   Handle<GSource> accepting_;
-  std::optional<PostServer> posts_;
+  std::optional<HttpReception> posts_;
   std::unordered_map<GSocket*, Client> clients_;
   std::vector<char> buffer_ = std::vector<char>(kReadBytes);
 };

@@ -40,8 +40,6 @@ class Port {
  public:
   // Port 0 is any free one. Throws if it cannot listen.
   Port(const std::string& host, int number, Recipient& recipient, Tally& tally);
-  Port(const Port&) = delete;
-  Port& operator=(const Port&) = delete;
   ~Port();
 
   int number() const;

@@ -8,25 +8,22 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <csignal>
 #include <fstream>
-#include <memory>
 #include <utility>
 
 #include "core/backoff.h"
+#include "core/clock.h"
 #include "core/error.h"
 #include "core/handle.h"
+#include "core/thread_pool.h"
 #include "format/record.h"
 
 namespace ldv::mqtt {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr int kKeepAliveSeconds = 30;
-constexpr std::chrono::seconds kConnectTimeout{10};
-constexpr std::chrono::seconds kGoodbyeTimeout{2};
+constexpr Time kConnectTimeout = 10 * kSecond;
+constexpr Time kGoodbyeTimeout = 2 * kSecond;
 constexpr Time kHandshakeWait = kSecond / 50;
 constexpr int kRefusedSubscription = 0x80;
 constexpr std::string_view kOnline = "online";
@@ -68,14 +65,6 @@ std::string new_client_id() {
   std::string id = std::string("ldv") + uuid.get();
   std::erase(id, '-');
   return id.substr(0, 23);
-}
-
-// Only older versions of the library ignore it for the whole process.
-void block_sigpipe() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
@@ -147,10 +136,10 @@ void Connection::subscribe(const std::string& filter) {
 }
 
 void Connection::run() {
-  block_sigpipe();
+  block_sigpipe();  // Only older versions of the library ignore it for the whole process.
   unsigned failures = 0;
   while (!stopping_) {
-    const auto began = Clock::now();
+    const auto began = steady_now();
     const std::string cause = serve();
     if (stopping_) return;
     const bool refused = answer_.value_or(0) != 0;
@@ -158,11 +147,9 @@ void Connection::run() {
         refused ? Counter("denied") : Counter("unreachable"),
         "no connection to the broker " + url_.host + ':' + url_.port + ": " +
             without_full_stop(refused ? mosquitto_connack_string(*answer_) : cause));
-    if (answer_ == 0 && Clock::now() - began > kConnectTimeout) failures = 0;
-    const auto until = Clock::now() + std::chrono::microseconds(Backoff().pause(failures++));
-    while (!stopping_ && Clock::now() < until) {
-      wait(-1, false, std::chrono::ceil<std::chrono::microseconds>(until - Clock::now()).count());
-    }
+    if (answer_ == 0 && steady_now() - began > kConnectTimeout) failures = 0;
+    const auto until = steady_now() + Backoff().pause(failures++);
+    while (!stopping_ && steady_now() < until) wait(-1, false, until - steady_now());
   }
 }
 
@@ -174,9 +161,9 @@ std::string Connection::serve() {
   const Handle<mosquitto, mosquitto_destroy> client(mosquitto_new(client_id_.c_str(), true, this));
   client_ = client.get();
   int status = client ? configure() : MOSQ_ERR_NOMEM;
-  const auto deadline = Clock::now() + kConnectTimeout;
+  const auto deadline = steady_now() + kConnectTimeout;
   while (status == MOSQ_ERR_SUCCESS && !answer_ && !stopping_) {
-    if (Clock::now() > deadline) return "it does not answer";
+    if (steady_now() > deadline) return "it does not answer";
     status = turn(kHandshakeWait);
   }
   if (status == MOSQ_ERR_CONN_LOST && !answer_ && logged_error_.empty()) {
@@ -271,9 +258,9 @@ void Connection::say_status(std::string_view status) {
 // Its acknowledgement also shows that the broker has read all that went before at QoS 0.
 void Connection::say_goodbye() {
   if (!status_topic_.empty()) say_status(kOffline);
-  const auto deadline = Clock::now() + kGoodbyeTimeout;
+  const auto deadline = steady_now() + kGoodbyeTimeout;
   while (status_id_ != 0) {
-    if (Clock::now() > deadline || turn(kHandshakeWait) != MOSQ_ERR_SUCCESS) return;
+    if (steady_now() > deadline || turn(kHandshakeWait) != MOSQ_ERR_SUCCESS) return;
   }
   mosquitto_disconnect(client_);
   mosquitto_loop_write(client_, 1);

@@ -47,8 +47,6 @@ class Connection {
   // If `status_topic` is set, it is kept at "online" or "offline", by a last will if need be.
   // Throws if a setting is bad.
   Connection(BrokerSpec spec, std::string status_topic, Listener& listener);
-  Connection(const Connection&) = delete;
-  Connection& operator=(const Connection&) = delete;
   ~Connection();
 
   void start();

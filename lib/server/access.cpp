@@ -3,8 +3,6 @@
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
 
-#include <algorithm>
-
 #include "core/error.h"
 #include "core/text.h"
 #include "format/record.h"

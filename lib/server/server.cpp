@@ -51,8 +51,6 @@ class Server::Loop {
         hub_(options, tally),
         routes_(options, place_.is_loopback, hub_, tally),
         thread_(&Loop::run, this, std::move(socket), options.max_clients, std::ref(tally)) {}
-  Loop(const Loop&) = delete;
-  Loop& operator=(const Loop&) = delete;
 
   ~Loop() {
     stopping_ = true;

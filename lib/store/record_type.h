@@ -1,7 +1,6 @@
 // The declared type of a dataset's records, and the fitting of a record to it.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>

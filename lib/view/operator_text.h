@@ -1,7 +1,6 @@
 // The text of an `op` property, NAME or NAME:ARGUMENT, and the tables that it is looked up in.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>

@@ -96,6 +96,4 @@ ViewBatch ViewWriter::key() const {
   return key;
 }
 
-std::size_t ViewWriter::size() const { return state_->slots.size(); }
-
 }  // namespace ldv

@@ -28,7 +28,6 @@ class ViewWriter {
   // The whole view. Call it straight after take(), with no instant open.
   ViewBatch key() const;
   // The number of rows, counting those removed in the open instant.
-  std::size_t size() const;
 
  private:
   struct State;

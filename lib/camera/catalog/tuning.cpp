@@ -1,9 +1,6 @@
 #include "camera/catalog/tuning.h"
 
-#include <algorithm>
-
 #include "camera/catalog/addresses.h"
-#include "camera/words.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "format/json/json_document.h"

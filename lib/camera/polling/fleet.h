@@ -26,8 +26,6 @@ class Fleet {
   // `wake` asks for a call to start_due_polls() at a time. It is called with the lock held.
   Fleet(PollTools& tools, Time interval, FleetLimits limits, Tally& tally,
         std::function<void(Time)> wake);
-  Fleet(const Fleet&) = delete;
-  Fleet& operator=(const Fleet&) = delete;
   // Stops `tools`.
   ~Fleet();
 

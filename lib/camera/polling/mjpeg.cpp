@@ -18,7 +18,7 @@ bool has_length(unsigned char marker) {
 std::optional<std::string> MjpegSplitter::take(std::string& buffer) {
   if (scanned_ == 0) {
     const std::size_t start = buffer.find("\xff\xd8\xff");
-    // The last two bytes may be the start of a start.
+    // The last two bytes may begin the next picture's marker.
     buffer.erase(0, std::min(start, buffer.size() - std::min<std::size_t>(buffer.size(), 2)));
     if (start == std::string::npos) return std::nullopt;
     scanned_ = 2;

@@ -1,7 +1,6 @@
 #include "camera/polling/poll.h"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "camera/polling/http_poll.h"

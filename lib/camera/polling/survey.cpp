@@ -1,9 +1,9 @@
 #include "camera/polling/survey.h"
 
-#include <condition_variable>
 #include <deque>
 #include <map>
 
+#include "core/blocking_queue.h"
 #include "core/value.h"
 
 namespace ldv::camera {
@@ -28,8 +28,6 @@ struct Attempt {
 class Survey {
  public:
   explicit Survey(PollTools& tools) : tools_(tools) {}
-  Survey(const Survey&) = delete;
-  Survey& operator=(const Survey&) = delete;
   ~Survey() { tools_.stop(); }
 
   void add(const Entry& entry) {
@@ -41,10 +39,10 @@ class Survey {
       while (!server.waiting.empty() && server.running < kPerServer && running_ < kAtOnce)
         start(server);
     }
-    std::unique_lock lock(mutex_);
-    finished_.wait(lock, [this] { return !done_.empty(); });
-    Attempt attempt = std::move(done_.front());
-    done_.pop_front();
+    auto done = done_.lock();
+    done.wait([&] { return !done->empty(); });
+    Attempt attempt = std::move(done->front());
+    done->pop_front();
     --running_;
     --attempt.server->running;
     attempt.server->hold = std::max(attempt.server->hold, attempt.hold);
@@ -74,18 +72,12 @@ class Survey {
     Poll::start(tools_, {*attempt->entry, {}, {on_frame, on_done}});
   }
 
-  void finish(Attempt& attempt) {
-    const std::scoped_lock lock(mutex_);
-    done_.push_back(std::move(attempt));
-    finished_.notify_one();
-  }
+  void finish(Attempt& attempt) { done_.lock()->push_back(std::move(attempt)); }
 
   PollTools& tools_;
   std::map<std::string, Server> servers_;
   std::size_t running_ = 0;
-  std::mutex mutex_;  // Guards `done_`.
-  std::condition_variable finished_;
-  std::deque<Attempt> done_;
+  BlockingQueue<std::deque<Attempt>> done_;
 };
 
 }  // namespace

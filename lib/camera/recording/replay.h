@@ -14,8 +14,6 @@ class Replay {
  public:
   // `interval` is for the entries that have none.
   Replay(const std::vector<Entry>& entries, Time interval, VideoBackend& video);
-  Replay(const Replay&) = delete;
-  Replay& operator=(const Replay&) = delete;
   ~Replay();
 
   // Empty at the end.

@@ -1,7 +1,6 @@
 // The statements of `ldv sql`, and their parser. What is SQLite's own is only cut into tokens.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>

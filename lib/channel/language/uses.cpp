@@ -1,7 +1,5 @@
 #include "channel/language/uses.h"
 
-#include <optional>
-
 #include "channel/language/dialect.h"
 #include "channel/language/select.h"
 

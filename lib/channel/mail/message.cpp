@@ -9,7 +9,6 @@
 #include <mutex>
 
 #include "channel/mail/own_words.h"
-#include "core/gio.h"
 #include "core/handle.h"
 #include "core/text.h"
 #include "format/record.h"
@@ -66,19 +65,16 @@ bool has_type(GMimeObject* part, const char* type, const char* subtype) {
 
 bool is_automatic(GMimeMessage* message, const std::optional<Mailbox>& from) {
   const auto has = [&](const char* name) { return !header_of(message, name).empty(); };
-  const auto is_one_of = [](std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, word) > 0;
-  };
   const std::string sender =
       from ? format::fold_name(from->address.substr(0, from->address.find('@'))) : "";
   return (has("Auto-Submitted") && !header_of(message, "Auto-Submitted").starts_with("no")) ||
-         is_one_of(header_of(message, "Precedence"), {"bulk", "junk", "list", "auto_reply"}) ||
+         is_any(header_of(message, "Precedence"), {"bulk", "junk", "list", "auto_reply"}) ||
          std::ranges::any_of(std::array{"List-Id", "List-Unsubscribe", "X-Autoreply",
                                         "X-Autorespond", "X-Failed-Recipients"},
                              has) ||
          header_of(message, "Return-Path") == "<>" ||
          has_type(g_mime_message_get_mime_part(message), "multipart", "report") ||
-         is_one_of(sender, {"", "mailerdaemon", "postmaster", "noreply", "donotreply"});
+         is_any(sender, {"", "mailerdaemon", "postmaster", "noreply", "donotreply"});
 }
 
 // The first text of that subtype that is neither attached nor in an enclosed message.

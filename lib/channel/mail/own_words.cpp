@@ -3,7 +3,6 @@
 #include <libxml/HTMLparser.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "core/handle.h"
 #include "core/text.h"
@@ -13,10 +12,6 @@ namespace {
 
 std::string_view view_of(const xmlChar* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
-}
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
 }
 
 void append_words(std::string_view words, bool preformatted, std::string& text) {
@@ -30,12 +25,12 @@ void append_text(const xmlNode* node, bool preformatted, std::string& text) {
   for (; node != nullptr; node = node->next) {
     if (node->type == XML_TEXT_NODE) append_words(view_of(node->content), preformatted, text);
     const std::string_view name = view_of(node->name);
-    if (node->type != XML_ELEMENT_NODE || is_one_of(name, {"head", "style", "script"})) continue;
-    if (is_one_of(name, {"blockquote", "hr"})) {
+    if (node->type != XML_ELEMENT_NODE || is_any(name, {"head", "style", "script"})) continue;
+    if (is_any(name, {"blockquote", "hr"})) {
       text += name == "hr" ? "\n________\n" : "\n>\n";
       continue;
     }
-    const bool is_block = is_one_of(name, {"br", "p", "div", "li", "tr", "pre", "h1", "h2", "h3"});
+    const bool is_block = is_any(name, {"br", "p", "div", "li", "tr", "pre", "h1", "h2", "h3"});
     if (is_block) text += '\n';
     append_text(node->children, preformatted || name == "pre", text);
     if (is_block) text += '\n';

@@ -9,7 +9,6 @@
 #include <array>
 #include <chrono>
 #include <fstream>
-#include <memory>
 #include <mutex>
 
 #include "channel/mail/message.h"

@@ -18,8 +18,6 @@ class PlaceIndex {
   using Id = std::uint32_t;
 
   explicit PlaceIndex(std::span<const std::pair<Place, Id>> places);
-  PlaceIndex(const PlaceIndex&) = delete;
-  PlaceIndex& operator=(const PlaceIndex&) = delete;
   ~PlaceIndex();
 
   void add_within(Place centre, double km, std::vector<Id>& ids) const;

@@ -3,6 +3,7 @@
 #include "channel/catalog.h"
 #include "channel/service.h"
 #include "channel/site/routes.h"
+#include "core/clock.h"
 #include "http/http_server.h"
 #include "http/listening_socket.h"
 
@@ -16,7 +17,7 @@ void serve(const std::string& path, const Broker& broker, Reporter& reporter,
   const auto answer = [&](const http::ServerRequest& request) {
     const bool changes = request.method == "POST";
     try {
-      http::ServerResponse response = routes.answer(request, wall_clock());
+      http::ServerResponse response = routes.answer(request, wall_now());
       if (changes) on_change();
       return response;
     } catch (const Error& error) {

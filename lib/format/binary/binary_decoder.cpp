@@ -2,11 +2,10 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <utility>
 
-#include "format/binary/binary_format.h"
 #include "format/binary/binary_frame.h"
 #include "format/decoder.h"
+#include "format/formats.h"
 #include "format/limits.h"
 #include "format/text_decoder.h"
 

@@ -2,9 +2,9 @@
 #include <deque>
 #include <unordered_map>
 
-#include "format/binary/binary_format.h"
 #include "format/binary/binary_frame.h"
 #include "format/encoder.h"
+#include "format/formats.h"
 #include "format/limits.h"
 #include "view/sequence.h"
 #include "view/slots.h"

@@ -5,6 +5,7 @@
 #include "format/csv/csv_format.h"
 #include "format/csv/csv_reader.h"
 #include "format/decoder.h"
+#include "format/formats.h"
 #include "format/json/json_document.h"
 #include "format/limits.h"
 #include "format/view_records.h"

@@ -1,5 +1,4 @@
 // Writes a table: a row for each reading, or for each change of a view.
-#include <algorithm>
 #include <deque>
 #include <optional>
 #include <unordered_map>
@@ -8,6 +7,7 @@
 #include "format/csv/csv_format.h"
 #include "format/csv/csv_row.h"
 #include "format/encoder.h"
+#include "format/formats.h"
 #include "format/json/json_text.h"
 #include "format/limits.h"
 

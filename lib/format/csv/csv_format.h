@@ -1,12 +1,9 @@
-// CSV and TSV.
+// The columns that our own CSV has, for its reader and its writer.
 #pragma once
 
-#include "format/formats.h"
+#include <string_view>
 
 namespace ldv::format {
-
-std::unique_ptr<Decoder> make_csv_decoder(DecoderContext& context);
-std::unique_ptr<Encoder> make_csv_encoder();
 
 // The last column of the tables that we write. It is empty, or JSON that says how the row differs
 // from its cells: {"with":{"a field with no column":1},"without":["a column that it lacks"]}.

@@ -1,9 +1,9 @@
 #include <array>
-#include <charconv>
 
 #include "format/csv/linear_road_format.h"
 #include "format/csv/whole_numbers.h"
 #include "format/decoder.h"
+#include "format/formats.h"
 #include "format/limits.h"
 
 namespace ldv::format {

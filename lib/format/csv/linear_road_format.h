@@ -1,11 +1,9 @@
 // The input of the Linear Road benchmark: fifteen whole numbers a line, with no header.
 #pragma once
 
-#include "format/formats.h"
+#include <string_view>
 
 namespace ldv::format {
-
-std::unique_ptr<Decoder> make_linear_road_decoder(DecoderContext& context);
 
 // The topics of its readings.
 inline constexpr std::string_view kPositionTopic = "position";

@@ -4,7 +4,7 @@
 #include "core/value.h"
 #include "format/csv/csv_row.h"
 #include "format/decoder.h"
-#include "format/json/json_format.h"
+#include "format/formats.h"
 #include "format/json/json_stream.h"
 #include "format/text_decoder.h"
 #include "format/view_records.h"

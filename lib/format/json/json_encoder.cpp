@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "format/encoder.h"
-#include "format/json/json_format.h"
+#include "format/formats.h"
 #include "format/json/json_text.h"
 
 namespace ldv::format {

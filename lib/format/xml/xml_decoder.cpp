@@ -5,8 +5,8 @@
 #include "core/text.h"
 #include "core/value.h"
 #include "format/decoder.h"
+#include "format/formats.h"
 #include "format/limits.h"
-#include "format/xml/xml_format.h"
 
 namespace ldv::format {
 namespace {
