@@ -13,12 +13,6 @@
 namespace ldv {
 namespace {
 
-using Job = std::function<void()>;
-
-void run_job(gpointer job, gpointer /*pool_data*/) {
-  (*std::unique_ptr<Job>(static_cast<Job*>(job)))();
-}
-
 // A job may start only after for_each() has returned. It then finds no task left.
 struct TaskList {
   void work(std::size_t count, const std::function<void(std::size_t)>* task) {
@@ -60,13 +54,26 @@ void block_sigpipe() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
-ThreadPool::ThreadPool(unsigned most_threads)
-    : most_threads_(most_threads),
-      pool_(g_thread_pool_new(run_job, nullptr, most_threads, FALSE, nullptr)) {}
+ThreadPool::ThreadPool(unsigned most_threads) : most_threads_(most_threads) {
+  const GFunc run = [](gpointer self, gpointer) { static_cast<ThreadPool*>(self)->run_next(); };
+  pool_ = g_thread_pool_new(run, nullptr, static_cast<int>(most_threads), FALSE, nullptr);
+}
 
-void ThreadPool::add(Job job) {
+void ThreadPool::add(std::function<void()> job) {
   const std::scoped_lock lock(mutex_);
-  if (pool_ != nullptr) g_thread_pool_push(pool_, new Job(std::move(job)), nullptr);
+  if (pool_ == nullptr) return;
+  jobs_.push_back(std::move(job));
+  g_thread_pool_push(pool_, this, nullptr);
+}
+
+// GLib only supplies the thread. The job comes and goes under our own lock, which TSan can see.
+void ThreadPool::run_next() {
+  std::unique_lock lock(mutex_);
+  std::function<void()> job = std::move(jobs_.front());
+  jobs_.pop_front();
+  lock.unlock();
+  std::exchange(job, nullptr)();
+  lock.lock();
 }
 
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
@@ -81,7 +88,7 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
 
 unsigned ThreadPool::backlog() const {
   const std::scoped_lock lock(mutex_);
-  return pool_ != nullptr ? g_thread_pool_unprocessed(pool_) : 0;
+  return jobs_.size();
 }
 
 void ThreadPool::finish() {
@@ -89,6 +96,7 @@ void ThreadPool::finish() {
   GThreadPool* pool = std::exchange(pool_, nullptr);
   lock.unlock();
   if (pool != nullptr) g_thread_pool_free(pool, FALSE, TRUE);
+  lock.lock();  // Pairs with the end of run_next().
 }
 
 }  // namespace ldv

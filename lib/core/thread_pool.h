@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <mutex>
 
@@ -34,8 +35,11 @@ class ThreadPool {
   void finish();
 
  private:
+  void run_next();
+
   const unsigned most_threads_;
-  mutable std::mutex mutex_;  // Guards `pool_`.
+  mutable std::mutex mutex_;  // Guards all below.
+  std::deque<std::function<void()>> jobs_;
   _GThreadPool* pool_;
 };
 
