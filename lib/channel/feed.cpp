@@ -1,6 +1,5 @@
 #include "channel/feed.h"
 
-
 #include "channel/declarations.h"
 #include "channel/feed_settings.h"
 #include "core/clock.h"
