@@ -70,7 +70,8 @@ def passes(group: list[Source]) -> bool:
         # Copied and not included, since some checks look only at the main file.
         joined = BUILD / (group[0].target.replace("/", "-") + ".cpp")
         joined.write_text("".join(source.path.read_text() for source in group))
-        together = complaints(Source(joined, group[0].target, group[0].compiler))
+        # One file's local may hide another file's constant. GCC looks for true shadowing.
+        together = complaints(Source(joined, group[0].target, [*group[0].compiler, "-Wno-shadow"]))
         if not together:
             return True
     found = "".join(map(complaints, group)) or together

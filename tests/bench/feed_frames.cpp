@@ -11,6 +11,9 @@
 
 namespace {
 
+using ldv::Handle;
+using ldv::own;
+
 constexpr int kRate = 30;
 constexpr int kPictures = 40;  // More than fit in a processor's cache.
 
