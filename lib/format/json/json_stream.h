@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/counter.h"
 #include "core/error.h"
 #include "format/document.h"
 #include "format/json/json_extent.h"
