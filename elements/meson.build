@@ -1,4 +1,5 @@
 subdir('base')
+subdir('application')
 subdir('format')
 if get_option('vision').allowed()
   subdir('vision')

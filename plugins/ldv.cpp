@@ -1,3 +1,4 @@
+#include "elements/application/elements.h"
 #include "elements/format/elements.h"
 #include "elements/model/elements.h"
 #include "plugins/plugin.h"
@@ -9,7 +10,7 @@ gboolean init(GstPlugin* plugin) {
   return register_parse(plugin) && register_enc(plugin) && register_window(plugin) &&
          register_f1(plugin) && register_f2(plugin) && register_delta(plugin) &&
          register_join(plugin) && register_merge(plugin) && register_notify_sink(plugin) &&
-         register_test_src(plugin);
+         register_test_src(plugin) && register_app_src(plugin) && register_bus_src(plugin);
 }
 
 }  // namespace

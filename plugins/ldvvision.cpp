@@ -5,7 +5,8 @@ namespace {
 
 gboolean init(GstPlugin* plugin) {
   using namespace ldv::gst;
-  return register_congestion(plugin) && register_overlay(plugin) && register_road_source(plugin);
+  return register_congestion(plugin) && register_overlay(plugin) && register_regions(plugin) &&
+         register_road_source(plugin);
 }
 
 }  // namespace

@@ -1,4 +1,9 @@
+origin = get_option('package_origin')
+if origin == ''
+  origin = 'file://' + get_option('prefix') / get_option('datadir') / 'doc/gst-ldv/README.md'
+endif
 plugin_defaults = {
+  'cpp_args': '-DLDV_ORIGIN="@0@"'.format(origin),
   'gnu_symbol_visibility': 'inlineshidden',
   'install': true,
   'install_rpath': get_option('prefix') == '/usr' ? '' : '$ORIGIN/..',
@@ -8,6 +13,7 @@ plugins = [
   shared_module(
     'gstldv',
     'ldv.cpp',
+    application_elements,
     format_elements,
     model_elements,
     dependencies: [gstldv_dep, format_dep, simulated_sensors_dep],
@@ -60,7 +66,7 @@ if with_server
     'gstldvserver',
     'ldvserver.cpp',
     server_elements,
-    dependencies: [gstldv_dep, server_dep],
+    dependencies: [gstldv_dep, gst_video_dep, server_dep],
     kwargs: plugin_defaults,
   )
 endif

@@ -1,7 +1,12 @@
 // The ldv command, for the few jobs that are not pipelines.
+#include <glib.h>
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 
+#include "core/log.h"
 #include "http/url.h"
 #include "tools/command.h"
 
@@ -10,6 +15,33 @@ namespace {
 
 constexpr int kFailure = 1;
 constexpr int kMisuse = 2;
+
+// Enough for the view server's clients and the cameras' connections, at their defaults.
+constexpr rlim_t kWantedDescriptors = 8192;
+
+class StandardErrorLog : public DebugLog::Hook {
+ public:
+  bool is_on() const override { return true; }
+  void write(const std::string& message, SourceLocation /*where*/) const override {
+    std::fprintf(stderr, "DEBUG: %s\n", message.c_str());
+  }
+};
+
+// Call before GStreamer starts. What the user has put into GST_DEBUG comes later, and so wins.
+void be_verbose() {
+  static const StandardErrorLog hook;
+  DebugLog::set_for_process(hook);
+  const char* chosen = g_getenv("GST_DEBUG");
+  g_setenv("GST_DEBUG", ("ldv*:5," + std::string(chosen != nullptr ? chosen : "")).c_str(), TRUE);
+}
+
+// The usual limit of 1,024 is a soft one, which a program may raise.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= kWantedDescriptors) return;
+  limit.rlim_cur = std::min(kWantedDescriptors, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 Command all_commands() {
   return {.name = "ldv",
@@ -65,10 +97,14 @@ void add_argument(CLI::App& app, const Argument& argument) {
   option->envname(argument.variable);
 }
 
-void describe(CLI::App& app, const Command& command, const Command*& chosen) {
+void describe(CLI::App& app, const Command& command, const Command*& chosen, bool& verbose) {
   for (const Argument& argument : command.arguments) add_argument(app, argument);
+  if (command.run || app.get_parent() == nullptr) {
+    app.add_flag_callback(
+        "--verbose", [&] { verbose = true; }, "Log what is done, and why, to standard error");
+  }
   for (const Command& subcommand : command.subcommands) {
-    describe(*app.add_subcommand(subcommand.name, subcommand.help), subcommand, chosen);
+    describe(*app.add_subcommand(subcommand.name, subcommand.help), subcommand, chosen, verbose);
   }
   if (command.run) {
     app.callback([&] { chosen = &command; });
@@ -98,12 +134,15 @@ int run_command_line(int argc, char** argv) {
   app.failure_message([](const CLI::App* root, const CLI::Error& error) {
     return "ldv: " + http::redact(explain(*root, error)) + "\nRun with --help for more.\n";
   });
-  describe(app, commands, chosen);
+  bool verbose = false;
+  describe(app, commands, chosen, verbose);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kMisuse;
   }
+  if (verbose) be_verbose();
+  raise_descriptor_limit();
   const int status = chosen != nullptr ? chosen->run() : kMisuse;
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
   std::perror("ldv: cannot write the output");

@@ -1,6 +1,18 @@
 // ldvalert gives a reading when a row of a view has stayed high for long enough, and one when it
 // has come down again or has gone.
 //
+// The reading's `state` is `raised` once the value has been over `above` for `for`, `cleared` once
+// it has been under `clear-below` for `clear-for`, and `no-data` if a raised row leaves the view.
+// `state-dir` keeps open alerts across restarts.
+//
+// With post-messages=true each is also the element message `ldv-alert`, with the row's attributes
+// and:
+//   source  string
+//   state   string  raised, cleared or no-data
+//   time    double  When the hold ran out
+//   since   double  When it began
+//   value   double  Left out for no-data
+//
 //   gst-launch-1.0 -q ldvtestsrc duration=600 ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert above=0.6 for=30 ! ldvenc ! fdsink
 //
@@ -16,6 +28,7 @@
 #include "elements/base/element_type.h"
 #include "elements/base/filter.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/structures.h"
 #include "elements/base/timer.h"
 
 namespace ldv::gst {
@@ -29,6 +42,7 @@ struct AlertSettings {
   double clear_below = alert::Rules().clear_below;
   double clear_after = to_seconds(alert::Rules().clear_after);
   std::string state_dir;
+  bool post_messages = false;
 };
 
 class AlertElement : public Configured<Filter, AlertSettings> {
@@ -49,6 +63,9 @@ class AlertElement : public Configured<Filter, AlertSettings> {
                   "Seconds for which it must stay under, without a break");
     type.property("state-dir", &Settings::state_dir,
                   "A folder that keeps open alerts across restarts");
+    type.property("post-messages", &Settings::post_messages,
+                  "Whether to post each alert on the bus, as an element message ldv-alert",
+                  Change::kWhilePlaying);
     type.stats("Alerts given, and states that were not read or saved",
                {"alerts", "state-not-read", "state-not-saved"});
   }
@@ -128,7 +145,19 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     if (alerts.size() > 0 || unsaved_) save();
     if (alerts.size() == 0) return gst_pad_get_last_flow_return(outlet().pad());
     tally().count("alerts", alerts.size());
+    announce(alerts);
     return outlet().push_batch(std::move(alerts), pts);
+  }
+
+  void announce(const ReadingBatch& alerts) const {
+    const bool posts = settings().post_messages;
+    for (std::size_t i = 0; i < alerts.size(); ++i) {
+      const Reading alert = alerts[i];
+      log().debug([&] {
+        return '"' + std::string(alert.source) + "\" is " + to_text(alert.field("state"));
+      });
+      if (posts) post_message(to_structure("ldv-alert", alert));
+    }
   }
 
   void save() { unsaved_ = file_ && !file_->save(alert::save_alerts(tracker_->open_alerts())); }

@@ -1,6 +1,10 @@
 // ldvbaseline adds to each reading what is `usual` for its source on this weekday and quarter of
 // an hour, and the `excess` over that.
 //
+// `usual` is a robust mean over that quarter on the last six such weekdays, by the clock of
+// `timezone`. Until the weekday has been seen it comes from earlier days of the same kind, and
+// before that both fields are null. `state-dir` keeps what has been learned.
+//
 //   gst-launch-1.0 -q filesrc location=weeks.csv ! ldvparse ! ldvbaseline timezone=Europe/Paris
 //     ! ldvwindow ! ldvf1 field=excess ! ldvf2 op=top:5 ! ldvnotifysink
 

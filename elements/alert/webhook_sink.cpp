@@ -1,5 +1,10 @@
 // ldvwebhooksink POSTs each reading, or each change of a view, in order, and retries.
 //
+// The body is JSON, or comes from `template` or `preset`. While the receiver is away, messages
+// wait: beyond `max-queued` a recording is held up, and in a live stream old ones give way to later
+// ones on the same source. The end of the stream waits for what is left, up to `drain-timeout`, and
+// `state-dir` keeps the rest for the next run.
+//
 //   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert ! ldvwebhooksink uri=https://example.org/hook template="Jam at {name}"
 

@@ -1,7 +1,9 @@
 #include "elements/base/element.h"
 
-#include <cstdio>
 #include <new>
+
+#include "elements/base/live_clock.h"
+#include "elements/base/pause_gap.h"
 
 namespace ldv::gst {
 namespace {
@@ -11,66 +13,15 @@ GQuark self_quark() {
   return quark;
 }
 
-std::pair<GQuark, gint> domain_and_code(Error::Kind kind) {
-  switch (kind) {
-    case Error::Kind::kSetting:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS};
-    case Error::Kind::kInput:
-      return {GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE};
-    case Error::Kind::kNotFound:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND};
-    case Error::Kind::kRead:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ};
-    case Error::Kind::kWrite:
-      return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE};
-    case Error::Kind::kLimit:
-      break;
-  }
-  return {GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT};
-}
-
-// Messages quote users' data, which must not reach a terminal as control codes.
-gchar* printable(const char* message) {
-  gchar* text = g_utf8_make_valid(message, -1);
-  for (gchar* c = text; *c != '\0'; ++c) {
-    if (g_ascii_iscntrl(*c) && *c != '\n') *c = ' ';
-  }
-  return text;
-}
-
-// gst-launch-1.0 answers an error by quitting its main loop. If the error comes before that loop
-// has started, it then runs it for ever. So it is told again, should it still be running a moment
-// later.
-void remind_gst_launch(GstElement* element, std::pair<GQuark, gint> cause, const char* message) {
-  constexpr guint kMilliseconds = 250;
-  if (!std::string_view(g_get_prgname() == nullptr ? "" : g_get_prgname())
-           .starts_with("gst-launch")) {
-    return;
-  }
-  const auto error =
-      own(g_error_new_literal(cause.first, cause.second, own(printable(message)).get()));
-  g_timeout_add_full(
-      G_PRIORITY_DEFAULT, kMilliseconds,
-      [](gpointer data) -> gboolean {
-        auto* reminder = static_cast<GstMessage*>(data);
-        gst_element_post_message(GST_ELEMENT(GST_MESSAGE_SRC(reminder)), gst_message_ref(reminder));
-        return G_SOURCE_REMOVE;
-      },
-      gst_message_new_error(GST_OBJECT(element), error.get(), nullptr),
-      [](gpointer data) { gst_message_unref(static_cast<GstMessage*>(data)); });
-}
-
-void post(GstElement* element, GstMessageType type, std::pair<GQuark, gint> cause,
-          const char* message) {
-  gst_element_message_full(element, type, cause.first, cause.second, printable(message), nullptr,
-                           PACKAGE, G_OBJECT_TYPE_NAME(element), 0);
-  if (type == GST_MESSAGE_ERROR) remind_gst_launch(element, cause, message);
-}
-
 }  // namespace
 
 Element::Element(GstElement* element)
-    : element_(element), tally_([this](const std::string& message) { warn(message); }) {}
+    : element_(element),
+      messenger_(element),
+      tally_([this](const std::string& message, SourceLocation where) { warn(message, where); },
+             [element] { return LiveClock(element).now(); }, DebugLog(messenger_)) {}
+
+Element::~Element() = default;
 
 Element* Element::find(gpointer object) {
   return static_cast<Element*>(g_object_get_qdata(static_cast<GObject*>(object), self_quark()));
@@ -85,26 +36,41 @@ void Element::release_pad(GstPad* pad) {
   gst_element_remove_pad(element_, pad);
 }
 
-void Element::warn(const std::string& message) const {
-  // Not g_printerr, which turns all but ASCII into question marks in the C locale.
-  std::fprintf(stderr, "WARNING: %s: %s\n", name().c_str(), own(printable(message.c_str())).get());
-  post(element_, GST_MESSAGE_WARNING, {GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED}, message.c_str());
+// The counts so far often tell what led up to an error or a warning.
+std::string Element::debug_text() const {
+  std::string text = PACKAGE " " LDV_VERSION;
+  text += started_ ? ", while running" : ", while starting or stopping";
+  for (const auto& [cause, count] : tally_.counts()) {
+    text.append(", ").append(cause.name()).append("=").append(std::to_string(count));
+  }
+  return text;
 }
 
-void Element::post_current_exception() noexcept {
+void Element::warn(const std::string& message, SourceLocation where) const {
+  messenger_.warn(message, debug_text(), where);
+}
+
+void Element::post_current_exception(SourceLocation caught_at) noexcept {
   failed_ = true;
-  const std::pair<GQuark, gint> failed = {GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED};
   try {
-    throw;
-  } catch (const Error& error) {
-    post(element_, GST_MESSAGE_ERROR, domain_and_code(error.kind()), error.what());
+    messenger_.post_current_exception(debug_text(), caught_at);
   } catch (const std::bad_alloc&) {
-    post(element_, GST_MESSAGE_ERROR, domain_and_code(Error::Kind::kLimit), "out of memory");
-  } catch (const std::exception& error) {
-    post(element_, GST_MESSAGE_ERROR, failed, error.what());
-  } catch (...) {
-    post(element_, GST_MESSAGE_ERROR, failed, "an exception of an unknown type was thrown");
+    messenger_.post_current_exception({}, caught_at);
   }
+}
+
+void Element::post_message(Handle<GstStructure> fields) const {
+  gst_element_post_message(element_,
+                           gst_message_new_element(GST_OBJECT(element_), fields.release()));
+}
+
+void Element::log_event(GstEvent* event) const {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_GAP) return;
+  log().debug([&] { return std::string("event ") + GST_EVENT_TYPE_NAME(event); });
+}
+
+void Element::send_gap_at_pauses(GstPad* pad, GstPad* ordered_by) {
+  pause_gap_ = std::make_unique<PauseGap>(*this, pad, ordered_by);
 }
 
 std::string Element::name() const {
@@ -121,15 +87,40 @@ GstPad* Element::new_pad(const char* template_name, const char* name) const {
                                    name != nullptr ? name : template_name);
 }
 
+GstPad* Element::new_request_pad(GstPadTemplate* pad_template, const char* name) const {
+  const auto is_taken = [this](const std::string& candidate) {
+    return own(gst_element_get_static_pad(element_, candidate.c_str())) != nullptr;
+  };
+  std::string chosen = name != nullptr ? name : GST_PAD_TEMPLATE_NAME_TEMPLATE(pad_template);
+  if (chosen.ends_with("%u")) {
+    chosen.resize(chosen.size() - 2);
+    unsigned number = 0;
+    while (is_taken(chosen + std::to_string(number))) ++number;
+    chosen += std::to_string(number);
+  }
+  return is_taken(chosen) ? nullptr : gst_pad_new_from_template(pad_template, chosen.c_str());
+}
+
 void Element::shut_down() {
   started_ = false;
+  if (pause_gap_) pause_gap_->stop();
   guard([this] { stop(); });
+  messenger_.set_running(false);
 }
 
 GstStateChangeReturn Element::change_state(GstStateChange transition, GstElementClass* parent) {
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
+  const SourceLocation here = SourceLocation::current();
+  guard([&] { log().debug([&] { return gst_state_change_get_name(transition); }, here); });
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY) {
+    if (!guard([this] { set_ready(true); })) return GST_STATE_CHANGE_FAILURE;
+  } else if (transition == GST_STATE_CHANGE_READY_TO_NULL) {
+    guard([this] { set_ready(false); });
+  } else if (transition == GST_STATE_CHANGE_READY_TO_PAUSED) {
     tally_.clear();
     failed_ = false;
+    position_ = GST_CLOCK_TIME_NONE;
+    messenger_.set_running(true);
+    if (pause_gap_) pause_gap_->start();
     if (!guard([this] { start(); })) {
       shut_down();
       return GST_STATE_CHANGE_FAILURE;
@@ -145,6 +136,7 @@ GstStateChangeReturn Element::change_state(GstStateChange transition, GstElement
 
   const GstStateChangeReturn result = parent->change_state(element_, transition);
 
+  if (pause_gap_) guard([&] { pause_gap_->follow(transition); });
   const bool failed_to_start =
       transition == GST_STATE_CHANGE_READY_TO_PAUSED && result == GST_STATE_CHANGE_FAILURE;
   // A sink that never prerolled may go down without passing from PAUSED to READY.

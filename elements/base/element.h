@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -13,8 +14,11 @@
 #include "core/tally.h"
 #include "core/time.h"
 #include "elements/base/handles.h"
+#include "elements/base/messenger.h"
 
 namespace ldv::gst {
+
+class PauseGap;
 
 // Virtual functions may throw: the exception becomes an error message on the bus.
 class Element {
@@ -22,7 +26,7 @@ class Element {
   explicit Element(GstElement* element);
   Element(const Element&) = delete;
   Element& operator=(const Element&) = delete;
-  virtual ~Element() = default;
+  virtual ~Element();
 
   // A subclass that derives from another GStreamer base class hides these two.
   static GType parent_type() { return GST_TYPE_ELEMENT; }
@@ -33,6 +37,10 @@ class Element {
     return static_cast<T&>(*find(object));
   }
 
+  static bool is_ours(gpointer object) { return find(object) != nullptr; }
+
+  // From NULL to READY, and back.
+  virtual void set_ready(bool /*ready*/) {}
   // From READY to PAUSED, before data flows. Check the settings here.
   virtual void start() {}
   // From PAUSED to READY, before the pads stop: wake whatever a streaming thread may wait for.
@@ -48,21 +56,25 @@ class Element {
 
   // The exception barrier, for every call from C: posts what `body` throws, and returns `failure`.
   template <typename Result, typename Body>
-  Result guard(Result failure, Body&& body) noexcept {
+  Result guard(Result failure, Body&& body,
+               SourceLocation where = SourceLocation::current()) noexcept {
     try {
       return std::forward<Body>(body)();
     } catch (...) {
-      post_current_exception();
+      post_current_exception(where);
       return failure;
     }
   }
   template <typename Body>
-  bool guard(Body&& body) noexcept {
-    return guard(false, [&] { return std::forward<Body>(body)(), true; });
+  bool guard(Body&& body, SourceLocation where = SourceLocation::current()) noexcept {
+    return guard(
+        false, [&] { return std::forward<Body>(body)(), true; }, where);
   }
 
-  // To the bus and to standard error, since gst-launch-1.0 -q hides the bus.
-  void warn(const std::string& message) const;
+  void warn(const std::string& message, SourceLocation where = SourceLocation::current()) const;
+  // The element's debug category.
+  const DebugLog& log() const { return tally_.log(); }
+  void post_message(Handle<GstStructure> fields) const;
   // Warns once per cause, and is the property `stats`. It is cleared at each start.
   Tally& tally() { return tally_; }
 
@@ -74,10 +86,18 @@ class Element {
   bool failed() const { return failed_; }
   // GST_CLOCK_TIME_NONE until the element has a clock.
   GstClockTime running_time() const;
+  // The last timestamp of its stream in this segment, or GST_CLOCK_TIME_NONE.
+  GstClockTime position() const { return position_; }
+  void set_position(GstClockTime position) { position_ = position; }
 
  protected:
   // Makes a pad from the class's template. Set its functions, and then add it to the element.
   GstPad* new_pad(const char* template_name, const char* name = nullptr) const;
+  // The same for a request. It fills in a number if there is a %u. Null if the name is taken.
+  GstPad* new_request_pad(GstPadTemplate* pad_template, const char* name) const;
+  // For a constructor. See pause_gap.h.
+  void send_gap_at_pauses(GstPad* pad, GstPad* ordered_by);
+  void log_event(GstEvent* event) const;
 
  private:
   friend class ElementType;
@@ -86,10 +106,14 @@ class Element {
   static void attach(GstElement* element, Element* self);
   GstStateChangeReturn change_state(GstStateChange transition, GstElementClass* parent);
   void shut_down();
-  void post_current_exception() noexcept;
+  void post_current_exception(SourceLocation caught_at) noexcept;
+  std::string debug_text() const;
 
   GstElement* element_;
+  Messenger messenger_;
   Tally tally_;
+  std::unique_ptr<PauseGap> pause_gap_;
+  std::atomic<GstClockTime> position_ = GST_CLOCK_TIME_NONE;
   std::atomic<bool> started_ = false;
   std::atomic<bool> failed_ = false;
 };

@@ -37,7 +37,7 @@ void set_property(GObject* object, guint id, const GValue* value, GParamSpec* sp
     try {
       record_of(G_OBJECT_TYPE(object)).properties.at(id - 1).set(self, value);
     } catch (const Error& error) {
-      self.warn(std::string(spec->name) + " keeps its old value: " + error.what());
+      self.warn(std::string(spec->name) + " keeps its old value: " + error.what(), error.where());
     }
   });
 }
@@ -75,6 +75,7 @@ bool ElementType::register_element(GstPlugin* plugin, const char* name, const ch
         },
         GTypeFlags{});
     g_type_set_qdata(type, record_quark(), new TypeRecord{recipe});
+    Messenger::add_category(type, name);
   }
   return gst_element_register(plugin, name, GST_RANK_NONE, type);
 }

@@ -3,7 +3,8 @@
 namespace ldv::gst {
 
 Filter::Filter(GstElement* element)
-    : Element(element), sink_pad_(new_pad("sink")), outlet_(new_pad("src")) {
+    : Element(element), sink_pad_(new_pad("sink")), outlet_(*this, new_pad("src")) {
+  send_gap_at_pauses(outlet_.pad(), sink_pad_);
   gst_pad_set_chain_function(sink_pad_, [](GstPad*, GstObject* parent, GstBuffer* buffer) {
     auto& self = of<Filter>(parent);
     return self.guard(GST_FLOW_ERROR, [&] {
@@ -31,6 +32,7 @@ Filter::Filter(GstElement* element)
 }
 
 bool Filter::on_event(Handle<GstEvent> event) {
+  log_event(event.get());
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_CAPS: {
       GstCaps* caps = nullptr;

@@ -22,10 +22,14 @@ bool deny_seeking(GstQuery* query) {
 }  // namespace
 
 MultiInput::MultiInput(GstElement* element, const char* output_type)
-    : Element(element), output_type_(output_type), outlet_(new_pad("src")), timer_(*this, [this] {
+    : Element(element),
+      output_type_(output_type),
+      outlet_(*this, new_pad("src")),
+      timer_(*this, [this] {
         key_requests_.wait_until_allowed();
         push_ready();
       }) {
+  send_gap_at_pauses(outlet_.pad(), outlet_.pad());
   gst_pad_set_event_function(
       outlet_.pad(), [](GstPad*, GstObject* parent, GstEvent* event) -> gboolean {
         auto& self = of<MultiInput>(parent);
@@ -57,14 +61,8 @@ GstPad* MultiInput::add_input(GstPad* pad) {
 }
 
 GstPad* MultiInput::request_pad(GstPadTemplate* pad_template, const char* name) {
-  const auto is_taken = [this](const std::string& candidate) {
-    return own(gst_element_get_static_pad(gst(), candidate.c_str())) != nullptr;
-  };
-  std::string chosen = name != nullptr && !g_str_has_suffix(name, "%u") ? name : "";
-  if (is_taken(chosen)) return nullptr;
-  for (unsigned i = 0; chosen.empty() || is_taken(chosen); ++i)
-    chosen = "sink_" + std::to_string(i);
-  return add_input(gst_pad_new_from_template(pad_template, chosen.c_str()));
+  GstPad* pad = new_request_pad(pad_template, name);
+  return pad != nullptr ? add_input(pad) : nullptr;
 }
 
 void MultiInput::release_pad(GstPad* pad) {
@@ -114,6 +112,9 @@ GstFlowReturn MultiInput::chain(GstPad* pad, Handle<GstBuffer> buffer) {
     return !running_ || !inputs_.contains(pad) || inputs_[pad].flushing;
   };
   const auto has_room = [&] { return waiting(inputs_[pad].number) < kMaxWaiting; };
+  if (!is_cut_off() && !has_room()) {
+    log().debug([&] { return std::string(GST_PAD_NAME(pad)) + " waits for the other inputs"; });
+  }
   progress_.wait(lock, [&] {
     return is_cut_off() || (!is_flushing() && (has_room() || refusal() != GST_FLOW_OK));
   });
@@ -140,6 +141,7 @@ void MultiInput::update(GstPad* pad, const std::function<void(Input&)>& change) 
 }
 
 bool MultiInput::on_event(GstPad* pad, Handle<GstEvent> event) {
+  log_event(event.get());
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_CAPS: {
       GstCaps* caps = nullptr;

@@ -3,20 +3,32 @@
 #include <string>
 
 #include "core/error.h"
-#include "elements/base/element.h"
+#include "elements/base/pause_gap.h"
 
 namespace ldv::gst {
 
-void warn_of_byte_sink(GstPad* pad, const GstCaps* caps) {
-  if (!has_type(caps, kReadingsCaps) && !has_type(caps, kViewCaps)) return;
+void warn_of_byte_sink(const Element& element, GstPad* pad, const GstCaps* caps) {
+  const bool is_frames = has_type(caps, kFramesCaps);
+  if (!is_frames && !has_type(caps, kReadingsCaps) && !has_type(caps, kViewCaps)) return;
   const auto peer = own(gst_pad_get_peer(pad));
   const auto sink = own(peer ? gst_pad_get_parent_element(peer.get()) : nullptr);
   if (!sink || !gst_caps_is_any(own(gst_pad_get_pad_template_caps(peer.get())).get())) return;
   const char* kind = gst_element_get_metadata(sink.get(), GST_ELEMENT_METADATA_KLASS);
   if (g_strcmp0(kind, "Sink/File") != 0 && g_strcmp0(kind, "Sink/Network") != 0) return;
-  Element::of(GST_PAD_PARENT(pad))
-      .warn(std::string(own(gst_element_get_name(sink.get())).get()) +
-            " will write nothing, since readings and views are not bytes. Put ldvenc before it.");
+  element.warn(
+      std::string(own(gst_element_get_name(sink.get())).get()) +
+      (is_frames
+           ? " will write only zeros, since cameras' frames are not bytes. Put ldvcongestion ! "
+             "ldvenc before it, or save them with record-dir."
+           : " will write nothing, since readings and views are not bytes. Put ldvenc before it."));
+}
+
+std::optional<GstSegment> segment_of(GstPad* pad) {
+  const auto event = own(gst_pad_get_sticky_event(pad, GST_EVENT_SEGMENT, 0));
+  if (!event) return std::nullopt;
+  GstSegment segment;
+  gst_event_copy_segment(event.get(), &segment);
+  return segment.format == GST_FORMAT_TIME ? std::optional(segment) : std::nullopt;
 }
 
 void Outlet::set_caps(Handle<GstCaps> caps) {
@@ -36,7 +48,9 @@ void Outlet::set_caps(Handle<GstCaps> caps) {
                            group_ != GST_GROUP_ID_INVALID ? group_ : gst_util_group_id_next());
     gst_pad_push_event(pad_, start);
   }
-  warn_of_byte_sink(pad_, caps.get());
+  warn_of_byte_sink(element_, pad_, caps.get());
+  element_.log().debug(
+      [&] { return "gives " + std::string(own(gst_caps_to_string(caps.get())).get()); });
   gst_pad_push_event(pad_, gst_event_new_caps(caps.get()));
   has_caps_ = true;
   if (!open_) open();
@@ -70,9 +84,8 @@ void Outlet::open() {
   if (seqnum_ != GST_SEQNUM_INVALID) gst_event_set_seqnum(event, seqnum_);
   gst_pad_push_event(pad_, event);
   discont_ = true;
-  if (!std::exchange(open_, true)) {
-    gst_pad_push_event(pad_, gst_event_new_gap(segment_->start, GST_CLOCK_TIME_NONE));
-  }
+  element_.set_position(GST_CLOCK_TIME_NONE);
+  if (!std::exchange(open_, true)) send_gap(pad_);
 }
 
 void Outlet::flush(GstEvent* flush_stop) {
@@ -88,27 +101,22 @@ void Outlet::reset() {
   broken_ = open_ = has_caps_ = false;
 }
 
+bool Outlet::has_ended() const {
+  return own(gst_pad_get_sticky_event(pad_, GST_EVENT_EOS, 0)) != nullptr;
+}
+
 void Outlet::end(guint32 seqnum) {
   GstEvent* event = gst_event_new_eos();
   if (seqnum != GST_SEQNUM_INVALID) gst_event_set_seqnum(event, seqnum);
   gst_pad_push_event(pad_, event);
 }
 
-std::optional<GstSegment> Outlet::sent_segment() const {
-  const auto event = own(gst_pad_get_sticky_event(pad_, GST_EVENT_SEGMENT, 0));
-  if (!event) return std::nullopt;
-  GstSegment segment;
-  gst_event_copy_segment(event.get(), &segment);
-  return segment.format == GST_FORMAT_TIME ? std::optional(segment) : std::nullopt;
-}
-
 GstClockTime Outlet::pts_now() const {
-  GstElement* element = GST_PAD_PARENT(pad_);
   // Until then the base time is that of an earlier run, and a sink would wait for as long.
   GstState state = GST_STATE_NULL;
-  gst_element_get_state(element, &state, nullptr, 0);
-  const auto segment = state == GST_STATE_PLAYING ? sent_segment() : std::nullopt;
-  const GstClockTime running = Element::of(element).running_time();
+  gst_element_get_state(element_.gst(), &state, nullptr, 0);
+  const auto segment = state == GST_STATE_PLAYING ? segment_of(pad_) : std::nullopt;
+  const GstClockTime running = element_.running_time();
   return segment ? gst_segment_position_from_running_time(&*segment, GST_FORMAT_TIME, running)
                  : GST_CLOCK_TIME_NONE;
 }
@@ -116,13 +124,14 @@ GstClockTime Outlet::pts_now() const {
 GstFlowReturn Outlet::push(Handle<GstBuffer> buffer) {
   if (broken_) return GST_FLOW_ERROR;
   const GstClockTime pts = GST_BUFFER_PTS(buffer.get());
-  const auto segment = GST_CLOCK_TIME_IS_VALID(pts) ? sent_segment() : std::nullopt;
+  const auto segment = GST_CLOCK_TIME_IS_VALID(pts) ? segment_of(pad_) : std::nullopt;
   // A sink would drop it, and a view cannot miss a change.
   const bool outside = segment && (pts < segment->start || pts >= segment->stop);
   const bool discont = discont_.exchange(false);
   if (outside || discont) buffer.reset(gst_buffer_make_writable(buffer.release()));
   if (outside) GST_BUFFER_PTS(buffer.get()) = GST_CLOCK_TIME_NONE;
   if (discont) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
+  if (segment && !outside) element_.set_position(pts);
   const GstFlowReturn flow = gst_pad_push(pad_, buffer.release());
   if (flow == GST_FLOW_ERROR) broken_ = true;
   return flow;

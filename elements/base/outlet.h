@@ -6,23 +6,27 @@
 #include <atomic>
 #include <optional>
 
-#include "elements/base/handles.h"
+#include "elements/base/element.h"
 #include "elements/base/streams.h"
 
 namespace ldv::gst {
 
 // filesink and its like take any caps, and would write our empty buffers without a word.
-void warn_of_byte_sink(GstPad* pad, const GstCaps* caps);
+void warn_of_byte_sink(const Element& element, GstPad* pad, const GstCaps* caps);
+
+// The pad's current segment, if it has one in time.
+std::optional<GstSegment> segment_of(GstPad* pad);
 
 // Once it has caps and a segment, in either order, it sends them and then a gap: a view may be
 // empty for minutes, and without the gap a sink would not preroll. For one thread at a time,
 // though another may push.
 class Outlet {
  public:
-  explicit Outlet(GstPad* pad) : pad_(pad) {}
+  Outlet(Element& element, GstPad* pad) : element_(element), pad_(pad) {}
 
   GstPad* pad() const { return pad_; }
   bool is_open() const { return open_; }
+  bool has_ended() const;
 
   // For the stream-start that it sends if none has been passed on.
   void set_group(guint group) { group_ = group; }
@@ -51,8 +55,8 @@ class Outlet {
  private:
   void set_segment(const GstSegment& segment);
   void open();
-  std::optional<GstSegment> sent_segment() const;
 
+  Element& element_;
   GstPad* pad_;
   guint group_ = GST_GROUP_ID_INVALID;
   guint32 seqnum_ = GST_SEQNUM_INVALID;  // Of the seek or segment that the next segment answers.

@@ -5,6 +5,7 @@ namespace ldv::gst {
 Sink::Sink(GstElement* element) : Element(element) {
   gst_base_sink_set_sync(GST_BASE_SINK(element), FALSE);
   gst_base_sink_set_last_sample_enabled(GST_BASE_SINK(element), FALSE);
+  send_gap_at_pauses(sink_pad(), sink_pad());
 }
 
 void Sink::install(GstElementClass* klass) {
@@ -15,11 +16,14 @@ void Sink::install(GstElementClass* klass) {
   };
   base_class->render = [](GstBaseSink* sink, GstBuffer* buffer) {
     auto& self = of<Sink>(sink);
+    if (GST_BUFFER_PTS_IS_VALID(buffer)) self.set_position(GST_BUFFER_PTS(buffer));
     return !self.failed() && self.guard([&] { self.on_buffer(buffer); }) ? GST_FLOW_OK
                                                                          : GST_FLOW_ERROR;
   };
   base_class->event = [](GstBaseSink* sink, GstEvent* event) -> gboolean {
     auto& self = of<Sink>(sink);
+    self.guard([&] { self.log_event(event); });
+    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) self.set_position(GST_CLOCK_TIME_NONE);
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self.guard([&] { self.on_flush(); });
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && !self.failed() &&
         !self.guard([&] { self.on_end(); })) {

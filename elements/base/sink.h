@@ -7,7 +7,8 @@
 
 namespace ldv::gst {
 
-// It does not wait for the clock (sync=false), and prerolls on the gap that opens our streams.
+// It does not wait for the clock (sync=false), and prerolls on the gap that opens our streams, and
+// on its own at a pause.
 class Sink : public Element {
  public:
   explicit Sink(GstElement* element);

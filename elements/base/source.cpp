@@ -1,6 +1,7 @@
 #include "elements/base/source.h"
 
 #include "elements/base/outlet.h"
+#include "elements/base/pause_gap.h"
 
 namespace ldv::gst {
 namespace {
@@ -20,6 +21,8 @@ bool is_pausing(GstElement* element) {
 
 Source::Source(GstElement* element) : Element(element) {
   gst_base_src_set_format(base_src(), GST_FORMAT_TIME);
+  // The streaming thread holds the stream lock while it waits in create().
+  send_gap_at_pauses(GST_BASE_SRC_PAD(element), nullptr);
 }
 
 void Source::install(GstElementClass* klass) {
@@ -43,10 +46,23 @@ void Source::install(GstElementClass* klass) {
     return self.guard(GST_FLOW_ERROR, [&] {
       Handle<GstBuffer> buffer;
       const GstFlowReturn flow = self.create(buffer);
-      if (flow == GST_FLOW_OK) *out = buffer.release();
+      if (flow != GST_FLOW_OK) return flow;
+      self.set_position(GST_BUFFER_PTS(buffer.get()));
+      *out = buffer.release();
       return flow;
     });
   };
+}
+
+void Source::open_stream(guint32 seqnum) {
+  GstPad* pad = GST_BASE_SRC_PAD(base_src());
+  if (segment_of(pad) || !gst_pad_has_current_caps(pad) || carries_pictures(pad)) return;
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  GstEvent* event = gst_event_new_segment(&segment);
+  if (seqnum != GST_SEQNUM_INVALID) gst_event_set_seqnum(event, seqnum);
+  gst_pad_push_event(pad, event);
+  send_gap(pad);
 }
 
 bool Source::negotiate() {
@@ -55,7 +71,7 @@ bool Source::negotiate() {
   auto allowed = own(gst_pad_peer_query_caps(pad, possible.get()));
   if (gst_caps_is_empty(allowed.get())) return false;
   const auto caps = choose_caps(std::move(allowed));
-  if (caps) warn_of_byte_sink(pad, caps.get());
+  if (caps) warn_of_byte_sink(*this, pad, caps.get());
   return caps && gst_base_src_set_caps(base_src(), caps.get());
 }
 

@@ -23,6 +23,10 @@ class Source : public Element {
   // From another thread: while `unlocked`, create() must return instead of blocking.
   virtual void set_unlocked(bool /*unlocked*/) {}
 
+  // Call in create(), before waiting for what may not come for minutes. Unless the stream has
+  // begun, it sends a segment and a gap, so that sinks preroll.
+  void open_stream(guint32 seqnum = GST_SEQNUM_INVALID);
+
   GstBaseSrc* base_src() const { return GST_BASE_SRC(gst()); }
 
  private:

@@ -1,5 +1,8 @@
 #include "elements/base/streams.h"
 
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <array>
 #include <new>
 
@@ -54,6 +57,11 @@ bool has_type(const GstCaps* caps, const char* type) {
          gst_structure_has_name(gst_caps_get_structure(caps, 0), type);
 }
 
+bool carries_pictures(GstPad* pad) {
+  const auto caps = own(gst_pad_get_current_caps(pad));
+  return caps && (has_type(caps.get(), "video/x-raw") || has_type(caps.get(), "image/jpeg"));
+}
+
 Timing timing_of(const GstCaps* caps) {
   const char* name = gst_structure_get_string(gst_caps_get_structure(caps, 0), "timing");
   for (std::size_t i = 0; i < kTimingNames.size(); ++i) {
@@ -77,6 +85,17 @@ std::shared_ptr<const void> unwrap_batch(GstBuffer* buffer, const std::type_info
                 "file or a socket, put ldvenc before it and ldvparse after it.");
   }
   return cargo_of(meta).batch;
+}
+
+void give_size(GstBuffer* buffer, std::size_t bytes) {
+  constexpr std::size_t kMostBytes = std::size_t{32} << 20U;
+  // Pages that cannot be written take no memory, and count towards no limit on it.
+  static void* const zeros =
+      mmap(nullptr, kMostBytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (zeros == MAP_FAILED) throw std::bad_alloc();
+  gst_buffer_append_memory(buffer,
+                           gst_memory_new_wrapped(GST_MEMORY_FLAG_READONLY, zeros, kMostBytes, 0,
+                                                  std::min(bytes, kMostBytes), nullptr, nullptr));
 }
 
 void request_key_frame(GstPad* pad) {

@@ -21,10 +21,12 @@ inline constexpr const char* kFramesCaps = "application/x-ldv-frames";      // c
 // Caps of one of the types above, with the field `timing`.
 Handle<GstCaps> make_caps(const char* type, Timing timing);
 bool has_type(const GstCaps* caps, const char* type);
+// Whether the pad's current caps are of ordinary video or pictures.
+bool carries_pictures(GstPad* pad);
 // kReceipt if the caps do not say.
 Timing timing_of(const GstCaps* caps);
 
-// A batch rides on an empty buffer as a meta. It is never copied, and bytes from outside the
+// A batch rides on a buffer as a meta. It is never copied, and bytes from outside the
 // process can never be taken for one.
 Handle<GstBuffer> wrap_batch(std::shared_ptr<const void> batch, const std::type_info& type);
 std::shared_ptr<const void> unwrap_batch(GstBuffer* buffer, const std::type_info& type);
@@ -35,6 +37,10 @@ Handle<GstBuffer> to_buffer(Batch batch, GstClockTime pts = GST_CLOCK_TIME_NONE)
   GST_BUFFER_PTS(buffer.get()) = pts;
   return buffer;
 }
+
+// Makes the buffer's size that of its batch, so that a queue's limit on bytes holds. The bytes
+// are zeros, which all buffers share.
+void give_size(GstBuffer* buffer, std::size_t bytes);
 
 // Throws if the buffer carries no such batch.
 template <typename Batch>

@@ -2,6 +2,13 @@
 // snapshot URL, an MJPEG, HLS or RTSP stream, a video file or a folder of stills. One that fails
 // gives a notice and a warning, never an error.
 //
+// The output is application/x-ldv-frames; with `uri`, it is image/jpeg if downstream takes no
+// frames. With only files and folders the element is not live: it merges its cameras in time order,
+// and ends with them.
+//
+// The actions `add-camera (id, uri)` and `remove-camera (id)` change the cameras of a live element,
+// and return whether they could. `stats` counts polls and faults.
+//
 //   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion ! ldvenc ! fdsink
 //   gst-launch-1.0 ldvcamsrc uri=http://camera/snapshot.jpg interval=1 ! jpegdec ! autovideosink
 #include "elements/camera/camsrc.h"
@@ -202,6 +209,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
   }
 
   GstFlowReturn create(Handle<GstBuffer>& buffer) override {
+    if (run_->live) open_stream();
     while (!buffer) {
       if (!run_->unsent.empty()) {
         buffer = to_jpeg(std::move(run_->unsent.front()));
@@ -214,7 +222,9 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
         std::ranges::move(batch.frames, std::back_inserter(run_->unsent));
       } else {
         const GstClockTime pts = pts_of(batch.frames.front().time);
+        const std::size_t bytes = camera::size_of(batch);
         buffer = to_buffer(std::move(batch), run_->live ? running_time() : pts);
+        give_size(buffer.get(), bytes);
       }
     }
     return GST_FLOW_OK;
@@ -227,10 +237,25 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     }
     camera::FrameBatch batch = run_->replay ? run_->replay->take() : run_->live->take();
     for (const camera::Frame& frame : batch.frames) {
+      log_frame(frame);
       camera::count_fault(frame, tally());
       if (run_->recorder) record([&] { run_->recorder->write(frame); });
     }
     return batch;
+  }
+
+  // Not the frames of a video, which are too many, nor faults, which the tally logs.
+  void log_frame(const camera::Frame& frame) const {
+    if (!log().is_on()) return;
+    const auto* picture = std::get_if<camera::Picture>(&frame.content);
+    std::string news;
+    if (picture != nullptr && !picture->streamed) {
+      news = "gave a still of " + std::to_string(picture->bytes.size()) + " bytes";
+    }
+    if (std::holds_alternative<camera::ClipEnd>(frame.content)) news = "gave a clip";
+    if (std::holds_alternative<camera::Unchanged>(frame.content)) news = "has no newer still";
+    if (std::holds_alternative<camera::Removed>(frame.content)) news = "has left the catalogue";
+    if (!news.empty()) log().debug([&] { return "camera \"" + frame.camera->id + "\" " + news; });
   }
 
   // A full disk must not stop the readings.

@@ -84,7 +84,9 @@ void LiveCameras::reload() {
   }
   const bool reshared = share_.refresh();
   if (changed || reshared) {
-    fleet_.set_cameras(share_.own(roster_.entries()), reshared ? kTakeOverWithin : kNever);
+    const std::vector<camera::Entry> entries = share_.own(roster_.entries());
+    element_.log().debug([&] { return "has " + std::to_string(entries.size()) + " cameras"; });
+    fleet_.set_cameras(entries, reshared ? kTakeOverWithin : kNever);
   }
   reload_timer_.set(std::min(next_fetch_, now() + kLookAtFilesEvery));
 }

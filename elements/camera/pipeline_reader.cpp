@@ -61,7 +61,7 @@ camera::Fault fault_of(const GError& error, bool live) {
           "cannot read the video: " + http::redact(error.message)};
 }
 
-camera::Frame::Content content_of(GstSample* sample, bool jpeg) {
+camera::Frame::Content content_of(GstSample* sample, bool jpeg, bool in_colour) {
   GstBuffer* buffer = gst_sample_get_buffer(sample);
   if (jpeg) return camera::Picture{std::string(MappedBuffer(buffer).bytes()), true};
   GstVideoInfo info;
@@ -71,9 +71,19 @@ camera::Frame::Content content_of(GstSample* sample, bool jpeg) {
     throw CameraError(Status::kCorrupt, "a frame of the video cannot be read");
   }
   const Handle<GstVideoFrame, gst_video_frame_unmap> mapped(&frame);
-  return camera::small_luma(static_cast<const std::uint8_t*>(GST_VIDEO_FRAME_PLANE_DATA(&frame, 0)),
-                            GST_VIDEO_FRAME_WIDTH(&frame), GST_VIDEO_FRAME_HEIGHT(&frame),
-                            GST_VIDEO_FRAME_PLANE_STRIDE(&frame, 0));
+  auto small =
+      camera::small_luma(static_cast<const std::uint8_t*>(GST_VIDEO_FRAME_PLANE_DATA(&frame, 0)),
+                         GST_VIDEO_FRAME_WIDTH(&frame), GST_VIDEO_FRAME_HEIGHT(&frame),
+                         GST_VIDEO_FRAME_PLANE_STRIDE(&frame, 0));
+  if (in_colour && GST_VIDEO_INFO_IS_YUV(&info)) {
+    camera::add_colour(
+        small, {{GST_VIDEO_FRAME_COMP_DATA(&frame, 1), GST_VIDEO_FRAME_COMP_DATA(&frame, 2)},
+                GST_VIDEO_FRAME_COMP_WIDTH(&frame, 1),
+                GST_VIDEO_FRAME_COMP_HEIGHT(&frame, 1),
+                GST_VIDEO_FRAME_COMP_STRIDE(&frame, 1),
+                GST_VIDEO_FRAME_COMP_PSTRIDE(&frame, 1)});
+  }
+  return small;
 }
 
 // A demuxer that pulls starts at once on a thread of its own, and decodebin discards an error that
@@ -121,8 +131,11 @@ class PipelineReader : public camera::VideoReader {
       // Read first, so that the frames before an error are not lost.
       const auto fault = first_fault();
       if (const auto sample = own(gst_app_sink_try_pull_sample(sink_, fault ? 0 : kLookEvery))) {
-        return camera::Frame{.time = time_of(gst_sample_get_buffer(sample.get())),
-                             .content = content_of(sample.get(), decoding_.jpeg)};
+        const Time time = time_of(gst_sample_get_buffer(sample.get()));
+        const bool in_colour = time >= next_colour_;
+        if (in_colour) next_colour_ = time + camera::kColourEvery;
+        return camera::Frame{.time = time,
+                             .content = content_of(sample.get(), decoding_.jpeg, in_colour)};
       }
       if (fault) throw CameraError(fault->status, fault->detail);
       if (gst_app_sink_is_eos(sink_) && !first_fault()) return end();
@@ -199,6 +212,7 @@ class PipelineReader : public camera::VideoReader {
   Time time_ = kNoTime;
   Time last_stamp_ = kNoTime;
   Time step_ = kUsualStep;
+  Time next_colour_ = 0;
 };
 
 }  // namespace

@@ -1,8 +1,13 @@
 // ldvautoscale holds a latency agreement around an unmodified keyed pipeline, by running as many
 // replicas of it as are needed: as threads, or on machines that run `ldv worker`.
 //
-//   ldv linear-road --expressways 32 --speed 1 | gst-launch-1.0 -q fdsrc ! ldvparse
-//   format=linear-road
+// Readings with the same `key` go to one replica. When a key moves, `warm-up` seconds of its past
+// are replayed there. When a breach of `max-latency` begins or ends, or the number of replicas
+// changes, it posts the element message `ldv-service-level`, with `breached` (boolean), `latency`
+// and `max-latency` (double) and `replicas` (uint).
+//
+//   ldv linear-road --expressways 32 --speed 1 | gst-launch-1.0 -q fdsrc
+//     ! ldvparse format=linear-road
 //     ! ldvautoscale pipeline=ldvtoll key=source max-latency=1.5 ! ldvenc ! fdsink
 //
 // The source pad has a task of its own, which alone pushes buffers and the end of the stream.
@@ -234,7 +239,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
           "ldv-service-level", "breached", G_TYPE_BOOLEAN, static_cast<gboolean>(status.breached),
           "latency", G_TYPE_DOUBLE, to_seconds(status.latency), "max-latency", G_TYPE_DOUBLE, bound,
           "replicas", G_TYPE_UINT, status.replicas, nullptr);
-      gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), fields));
+      post_message(own(fields));
     }
   }
 

@@ -1,5 +1,9 @@
 // ldvnatssink publishes readings, or its part of a view, to a stream of NATS JetStream.
 //
+// A stream that is missing is created, with `replicas`, `partitions` and `retention`. If no server
+// answers at the start, that is an error; later it tries again for ever. Up to `max-bytes` wait
+// meanwhile, and past that a recording is held up and live readings are dropped.
+//
 //   gst-launch-1.0 -q -e ldvtestsrc is-live=true ! ldvnatssink stream=roads replicas=3
 //
 // The streaming thread and the timer's both hold the sink pad's stream lock while they write.

@@ -1,8 +1,12 @@
 // ldvnatssrc reads what ldvnatssink has published: readings, stamped with the log's own times, or
 // the merged rows of a view.
 //
-//   gst-launch-1.0 -q ldvnatssrc stream=roads rewind=600 ! ldvwindow ttl=600 ! ldvf1 !
-//   ldvnotifysink
+// It is live, and gives each reading once, also across a server's failure. It first reads `rewind`
+// seconds of the past, which should be the window's ttl. With follow=false the stream ends once it
+// has caught up.
+//
+//   gst-launch-1.0 -q ldvnatssrc stream=roads rewind=600 ! ldvwindow ttl=600 ! ldvf1
+//     ! ldvnotifysink
 #include <atomic>
 #include <deque>
 #include <optional>
@@ -88,6 +92,7 @@ class NatsSrc : public Configured<Source, NatsSrcSettings> {
   void set_unlocked(bool unlocked) override { unlocked_ = unlocked; }
 
   GstFlowReturn create(Handle<GstBuffer>& buffer) override {
+    open_stream();
     while (run_->ready.empty()) {
       if (run_->caught_up && !run_->settings.follow) return GST_FLOW_EOS;
       if (unlocked_) return GST_FLOW_FLUSHING;

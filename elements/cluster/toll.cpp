@@ -1,5 +1,8 @@
 // ldvtoll answers the reports and questions of the Linear Road benchmark.
 //
+// role=tolls gives quotes and accident alerts, keyed by `source`. role=accounts gives balances and
+// expenditure, keyed by `vid`. `stats` counts the readings that were skipped.
+//
 //   ldv linear-road --duration 600 | gst-launch-1.0 -q fdsrc ! ldvparse format=linear-road
 //     ! ldvtoll ! ldvtoll role=accounts ! ldvenc ! fdsink
 #include "elements/base/element_type.h"

@@ -1,5 +1,9 @@
 // ldvenc: readings or a view as JSON Lines, CSV or binary frames, which ldvparse reads back.
 //
+// Each buffer holds whole lines or frames. A live stream is written as it comes; of a recording,
+// CSV and binary hold some back until the end. A view is written as its changes, and as a whole
+// every `key-interval`, for receivers that join late.
+//
 //   gst-launch-1.0 -q ldvtestsrc ! ldvwindow ! ldvf1 ! ldvenc key-interval=10
 //     ! tcpserversink host=127.0.0.1 port=7000
 #include <memory>
@@ -131,6 +135,7 @@ class Enc : public Configured<Filter, EncSettings> {
 
   GstFlowReturn push(GstClockTime pts) {
     if (bytes_.empty()) return GST_FLOW_OK;
+    log().debug([&] { return "sends " + std::to_string(bytes_.size()) + " bytes"; });
     auto buffer = own(gst_buffer_new_memdup(bytes_.data(), bytes_.size()));
     bytes_.clear();
     GST_BUFFER_PTS(buffer.get()) = pts;

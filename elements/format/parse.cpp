@@ -1,5 +1,12 @@
 // ldvparse: readings or a view from JSON, CSV, XML, RSS, Atom or our binary format.
 //
+// The result does not depend on how the buffers are cut. Fields are found by their usual names,
+// unless `source-field` and the like say otherwise. The output is a recording if upstream can seek
+// in bytes or `sort` is set, and otherwise live.
+//
+// What cannot be read is skipped, with a warning that gives its line, and counted in `stats`. Input
+// with nothing good in it is an error.
+//
 //   gst-launch-1.0 -q filesrc location=speeds.csv ! ldvparse layout=wide interval=300
 //     ! ldvwindow ! ldvf1 ! ldvf2 op=bottom:5 ! ldvnotifysink
 #include <optional>
@@ -62,6 +69,7 @@ class Parse : public Configured<Filter, format::ParseOptions> {
     const MappedBuffer mapped(buffer.get());
     flow_ = GST_FLOW_OK;
     has_input_ = true;
+    log().debug([&] { return "reads " + std::to_string(mapped.bytes().size()) + " bytes"; });
     parser().read(mapped.bytes());
     push_key_if_wanted();
     return flow_;

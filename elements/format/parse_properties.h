@@ -1,4 +1,4 @@
-// The properties that ldvparse shares with the network sources.
+// The properties that ldvparse shares with the sources of readings.
 #pragma once
 
 #include <string>
@@ -14,7 +14,23 @@ inline std::vector<Counter> parse_causes() {
   return {"bad-line", "bad-frame", "no-source", "bad-time", "bad-seq", "over-limit"};
 }
 
-// T's settings derive from format::ParseOptions. `interval` is left to T.
+// Here and below, T's settings derive from format::ParseOptions.
+template <typename T>
+void describe_field_properties(
+    ElementClass<T>& type,
+    const char* source_blurb =
+        "The field that names the source (unset: source, sensor_id, id, ...)") {
+  using Options = format::ParseOptions;
+  type.property("source-field", &Options::source_field, source_blurb);
+  type.property("value-field", &Options::value_field,
+                "The field that holds the value (unset: value, val or reading)");
+  type.property("time-field", &Options::time_field,
+                "The field that holds the time (unset: time, timestamp, date, ...)");
+  type.property("seq-field", &Options::seq_field,
+                "The field that counts a source's readings (unset: seq, sequence, ...)");
+}
+
+// `interval` is left to T.
 template <typename T>
 void describe_parse_properties(ElementClass<T>& type) {
   using format::DateOrder;
@@ -34,14 +50,7 @@ void describe_parse_properties(ElementClass<T>& type) {
               {{Layout::kLong, "long", "A row for each reading"},
                {Layout::kWide, "wide", "A column for each source"}},
               "How a table holds its readings");
-  type.property("source-field", &Options::source_field,
-                "The field that names the source (unset: source, sensor_id, id, ...)");
-  type.property("value-field", &Options::value_field,
-                "The field that holds the value (unset: value, val or reading)");
-  type.property("time-field", &Options::time_field,
-                "The field that holds the time (unset: time, timestamp, date, ...)");
-  type.property("seq-field", &Options::seq_field,
-                "The field that counts a source's readings (unset: seq, sequence, ...)");
+  describe_field_properties(type);
   type.property("timezone", &Options::timezone,
                 "The zone of times that name none, such as Europe/Paris or +02:00");
   type.choice("date-order", &Options::date_order, "LdvDateOrder",

@@ -1,7 +1,11 @@
 // ldvdelta passes on only the changes of a view that matter, by ldvnotifysink's rule.
 //
-//   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvwindow ! ldvf1 ! ldvdelta delta=0.1 ! ldvenc !
-//   fdsink
+// A row is passed on when it enters or leaves, when its value has moved by more than `delta` or
+// `delta-percent` since it was last passed on, or when one of `attributes` has changed. Rows keep
+// all their attributes.
+//
+//   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvwindow ! ldvf1 ! ldvdelta delta=0.1
+//     ! ldvenc ! fdsink
 
 #include "elements/model/elements.h"
 #include "elements/model/tolerance_settings.h"

@@ -1,5 +1,12 @@
 // ldvf1 summarises each source's readings in a window as one value.
 //
+// It takes a window and gives a view, with a row for each source that has a value. `op` applies to
+// `field`, which is `value` or a numeric attribute. If no reading has that field, there is a
+// warning, and an error at the end.
+//
+// With op=signal it emits `apply (source, samples)` on the streaming thread. `samples` is a
+// GVariant a(dd) of stamps and values, oldest first. Return a double, or NaN for no row.
+//
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvwindow ! ldvf1 op=trend:3 ! ldvnotifysink
 
 #include "view/f1/f1.h"

@@ -1,5 +1,11 @@
 // ldvf2 selects among the rows of a view, or combines them.
 //
+// It takes a view and gives another. With `group-by`, `op` applies within each group of rows.
+// `hysteresis` keeps a selection from flapping.
+//
+// With op=signal it emits `apply (group, rows)` on the streaming thread. `rows` is a GVariant a{sd}
+// of values by source. Return another.
+//
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvwindow ! ldvf1 ! ldvf2 op=top:20% ! ldvnotifysink
 
 #include "view/f2/f2.h"

@@ -1,5 +1,12 @@
 // ldvjoin matches the rows of two views by source.
 //
+// The views come in at the pads `left` and `right`. A joined row has the value that `op` gives, the
+// attributes of both sides, and `left`, `right` and `age`. With mode=outer a row that one side
+// lacks is kept, and `missing` names that side.
+//
+// Recordings are joined in time order, and live views as they come. It does not seek, but forgets
+// an input that is flushed.
+//
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvwindow ! tee name=t
 //     t. ! queue ! ldvf1 op=current ! j.left  t. ! queue ! ldvf1 op=average ! j.right
 //     ldvjoin name=j ! ldvf2 op=above:0.04 ! ldvnotifysink

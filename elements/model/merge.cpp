@@ -1,5 +1,9 @@
 // ldvmerge merges streams of readings: recordings in time order, and live ones as they come.
 //
+// Request a pad `sink_%u` for each input. If any is live, so is the output, and nothing is waited
+// for. The stream ends when all inputs have. It does not seek, but forgets an input that is
+// flushed.
+//
 //   gst-launch-1.0 -q ldvmerge name=m ! ldvenc ! fdsink
 //     filesrc location=north.csv ! ldvparse ! m.  filesrc location=south.csv ! ldvparse ! m.
 

@@ -1,6 +1,17 @@
 // ldvnotifysink tells a client when a view has changed enough: as JSON lines, as a table on a
 // terminal, and with the signal `changed`. Linked straight to a window, it reports events.
 //
+// A notification holds the rows that have entered, or differ by more than `delta` from what the
+// client was last told, and the sources that have left. The signal `changed (line)` gives it as
+// JSON, and the action `get-state ()` returns the whole view.
+//
+// With post-messages=true it is also the element message `ldv-view`:
+//   time     double  Unix time when live, else the data's own
+//   seq      int64   Counts from 1
+//   set      array   Structures with `source`, `value` and the chosen attributes, highest first
+//   removed  array   The sources that have left, as strings
+//   rows     array   With full=true, the client's whole state, as in `set`
+//
 //   gst-launch-1.0 -q ldvtestsrc is-live=true ! ldvwindow ! ldvf1 ! ldvf2 op=top:5
 //     ! ldvnotifysink delta=0.01
 //
@@ -13,6 +24,7 @@
 #include "elements/base/mailbox.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
+#include "elements/base/structures.h"
 #include "elements/base/timer.h"
 #include "elements/model/elements.h"
 #include "elements/model/tolerance_settings.h"
@@ -38,11 +50,37 @@ struct NotifySettings : ToleranceSettings {
   bool full = false;
   double min_interval = 0;
   double heartbeat = 0;
+  bool post_messages = false;
 
   Notifier::Spec spec() const {
     return {tolerance(), from_seconds(min_interval), from_seconds(heartbeat)};
   }
 };
+
+void set_rows(GstStructure* fields, const char* name, const std::vector<Row>& rows,
+              const AttributeChoice& attributes) {
+  std::vector<Handle<GstStructure>> items;
+  items.reserve(rows.size());
+  for (const Row& row : rows) {
+    items.push_back(to_structure("row", {.source = row.source.view(), .value = row.value}));
+    attributes.for_each(row.attributes.view(), std::bind_front(set_field, items.back().get()));
+  }
+  set_array(fields, name, std::move(items));
+}
+
+Handle<GstStructure> message_of(const Notification& notification, const AttributeChoice& attributes,
+                                const std::vector<Row>* rows) {
+  auto fields =
+      own(gst_structure_new("ldv-view", "time", G_TYPE_DOUBLE, to_seconds(notification.time), "seq",
+                            G_TYPE_INT64, static_cast<gint64>(notification.seq), nullptr));
+  set_rows(fields.get(), "set", notification.set, attributes);
+  std::vector<std::string_view> removed;
+  removed.reserve(notification.removed.size());
+  for (const SharedText& source : notification.removed) removed.push_back(source.view());
+  set_array(fields.get(), "removed", removed);
+  if (rows != nullptr) set_rows(fields.get(), "rows", *rows, attributes);
+  return fields;
+}
 
 class NotifySink : public Configured<Sink, NotifySettings> {
  public:
@@ -68,6 +106,9 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     type.property("heartbeat", &Settings::heartbeat, kDuration,
                   "Send an empty notification after this many seconds of silence (0 = never)",
                   kAnyTime);
+    type.property("post-messages", &Settings::post_messages,
+                  "Whether to post each notification on the bus, as an element message ldv-view",
+                  kAnyTime);
 
     const GType self = G_TYPE_FROM_CLASS(type.klass());
     changed_signal = g_signal_new("changed", self, G_SIGNAL_RUN_LAST, 0, nullptr, nullptr, nullptr,
@@ -82,6 +123,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     output_.emplace(now.location);
     changes_.take();
     full_ = now.full;
+    posts_ = now.post_messages;
     format_ = now.format;
     timing_ = Timing::kRecorded;
     shows_table_ = table_is_stale_ = ended_ = false;
@@ -98,6 +140,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     unlocked_ = false;
     output_.reset();
     lines_.clear();
+    messages_.clear();
     events_.reset();
   }
 
@@ -188,8 +231,10 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     const std::scoped_lock lock(mutex_);
     if (changed) {
       full_ = changed->full;
+      posts_ = changed->post_messages;
       notifier_->change(changed->spec());
     }
+    logs_ = log().is_on();
     action(*notifier_);
     if (timing_ != Timing::kRecorded) timer_.set(notifier_->next_due());
   }
@@ -200,6 +245,16 @@ class NotifySink : public Configured<Sink, NotifySettings> {
                                 full_ ? &rows : nullptr);
     lines_ += '\n';
     table_is_stale_ = true;
+    if (posts_) {
+      messages_.push_back(message_of(notification, notifier_->spec().tolerance.attributes,
+                                     full_ ? &rows : nullptr));
+    }
+    if (!logs_) return;
+    log().debug([&] {
+      return "notification " + std::to_string(notification.seq) + " sets " +
+             std::to_string(notification.set.size()) + " rows and removes " +
+             std::to_string(notification.removed.size());
+    });
   }
 
   void deliver() {
@@ -215,6 +270,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
       }
     }
     lines_.clear();
+    for (auto& message : std::exchange(messages_, {})) post_message(std::move(message));
   }
 
   void draw_table() {
@@ -231,9 +287,12 @@ class NotifySink : public Configured<Sink, NotifySettings> {
 
   std::optional<format::TextOutput> output_;
   std::optional<WindowEvents> events_;
-  std::string lines_;  // Made, and not yet delivered.
+  std::string lines_;                           // Made, and not yet delivered...
+  std::vector<Handle<GstStructure>> messages_;  // ...as are these.
   Format format_ = Format::kJson;
   bool full_ = false;
+  bool posts_ = false;
+  bool logs_ = false;
   Timing timing_ = Timing::kRecorded;
   bool ended_ = false;
   bool shows_table_ = false;

@@ -1,5 +1,9 @@
 // ldvtestsrc makes simulated readings, as videotestsrc makes pictures.
 //
+// Values lie between 0 and 1, and the sources take turns. The same `seed` gives the same readings.
+// Unless `is-live` is set, they are a recording that starts at time 0 and comes as fast as it is
+// taken.
+//
 //   gst-launch-1.0 -q ldvtestsrc sources=3 rate=2 duration=5 ! ldvenc ! fdsink
 
 #include <optional>

@@ -1,6 +1,7 @@
 // The shell of the elements that are a ViewStage: ldvf1, ldvf2 and ldvdelta.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 
@@ -38,8 +39,16 @@ class ViewFilter : public Configured<Filter, Settings> {
     if (auto changed = changes_.take()) stage_->change(std::move(*changed));
     auto out = stage_->process(*in);
     if (!out) {
+      this->log().debug([] { return "has missed a change, and asks for the whole state"; });
       request_key_frame(this->sink_pad());
       return GST_FLOW_OK;
+    }
+    if (!out->changes.empty()) {
+      this->log().debug([&] {
+        const auto left = std::ranges::count(out->changes, true, &RowChange::removed);
+        return "rows set: " + std::to_string(std::ssize(out->changes) - left) +
+               ", removed: " + std::to_string(left);
+      });
     }
     const bool with_key = in->mark.key && key_wanted_.exchange(false);
     const GstClockTime pts = GST_BUFFER_PTS(buffer.get());

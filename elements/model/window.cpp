@@ -1,6 +1,14 @@
 // ldvwindow keeps the readings of the last `ttl` seconds, and tells of those that arrive, stop
 // being current, and expire.
 //
+// It admits readings by `topic` and `where`, and drops one whose value is null or whose `seq` is
+// repeated. Live readings are stamped by the pipeline's clock, which also expires them; those of a
+// recording go by their own `time`. A source's newest reading is current for `tau`. Past
+// `max-sources` or `max-bytes`, a live window drops readings and a recording fails.
+//
+// A flushing seek empties it. `stats` counts what was admitted and dropped, and there is a warning
+// if nothing has matched.
+//
 //   gst-launch-1.0 -q ldvtestsrc is-live=true ! ldvwindow ttl=10 ! ldvf1 ! ldvnotifysink
 //
 // The streaming thread and the timer's both hold the sink pad's stream lock while they use the
@@ -26,6 +34,9 @@ enum class TimeMode { kAuto, kReceipt, kRecorded };
 
 // An entry's link to the one before it has 31 bits.
 constexpr double kMostBytes = 0x1p31 * sizeof(Entry);
+
+// A live stream has no end at which to find that `where` matches nothing.
+constexpr Time kUnmatchedFor = 3 * kSecond;
 
 struct WindowSettings {
   std::string topic;
@@ -95,6 +106,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     spec_ = spec_of(settings());
     changes_.take();
     key_requests_.clear();
+    warn_at_ = kNoTime;
     timer_.start();
   }
 
@@ -120,6 +132,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     Stamper stamper;
     bool caught_up = false;  // Whether the clock, and not only the data, moves time on.
     bool ended = false;
+    Position expired = 0;  // As last logged.
   };
 
   void reconfigure(const Settings& changed) override {
@@ -152,7 +165,11 @@ class WindowElement : public Configured<Filter, WindowSettings> {
       stream_->window.offer(*batch, 0, stamps_);
       stream_->caught_up = !logged || batch->caught_up;
       if (stream_->caught_up) stream_->window.advance(stamp);
+      if (warn_at_ == kNoTime && batch->size() > 0) {
+        warn_at_ = none_matched() ? LiveClock(gst()).now() + kUnmatchedFor : kNever;
+      }
     }
+    if (log().is_on()) log_unmatched(*batch);
     return push(GST_BUFFER_PTS(buffer.get()));
   }
 
@@ -163,11 +180,46 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     if (timing_ == Timing::kRecorded) stream_->stamper.finish();
     stream_->window.finish();
     push(GST_CLOCK_TIME_NONE);
-    if (tally()["admitted"] == 0 && tally()["unmatched"] > 0) {
-      warn(
-          "no reading matched topic and where. Names and text are case-sensitive, and a number "
-          "never equals text.");
+    warn_if_none_matched();
+  }
+
+  bool none_matched() {
+    return tally()["unmatched"] > 0 && tally()["admitted"] + tally()["null-value"] == 0;
+  }
+
+  void warn_if_none_matched() {
+    if (std::exchange(warn_at_, kNever) == kNever || !none_matched()) return;
+    warn(std::string("no reading matched topic and where") + (stream_->ended ? "" : " so far") +
+         ". Names and text are case-sensitive, and a number never equals text.");
+  }
+
+  void log_unmatched(const ReadingBatch& batch) const {
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (stream_->window.is_member(batch[i])) continue;
+      return log().debug([&] {
+        std::string fields;
+        for (const Attribute& attribute : batch[i].attributes)
+          fields.append(", ").append(attribute.name);
+        return "a reading of \"" + std::string(batch[i].source) + "\" does not match topic=\"" +
+               spec_.topic + "\" where=\"" + settings().where + "\". Its fields are source, value" +
+               fields;
+      });
     }
+  }
+
+  void log_expiry(const WindowBatch& batch) {
+    if (batch.instants.empty()) return;
+    const Cursors& now = batch.instants.back().cursors;
+    const Position expired = now.expired - std::exchange(stream_->expired, now.expired);
+    if (expired == 0) return;
+    log().debug([&] {
+      const Position held = now.arrived - now.expired;
+      return std::to_string(expired) +
+             " expired, being older than ttl=" + to_text(to_seconds(spec_.ttl)) +
+             (held > 0
+                  ? "; the window holds " + std::to_string(held)
+                  : "; the window is empty. If its sources report less often than that, raise ttl");
+    });
   }
 
   void on_flush() override {
@@ -189,6 +241,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     if (!stream_ || stream_->ended || failed() || !outlet().is_open()) return;
     take_change();
     if (stream_->caught_up) stream_->window.advance(LiveClock(gst()).now());
+    if (warn_at_ != kNoTime && LiveClock(gst()).now() >= warn_at_) warn_if_none_matched();
     push(outlet().pts_now());  // If downstream fails, the next buffer will hear of it.
   }
 
@@ -205,9 +258,12 @@ class WindowElement : public Configured<Filter, WindowSettings> {
   GstFlowReturn push(GstClockTime pts) {
     Window& window = stream_->window;
     if (stream_->caught_up) timer_.set(window.next_instant());
+    if (warn_at_ != kNoTime) timer_.set(warn_at_);
     const bool with_key = key_requests_.take();
     if (key_requests_.wanted()) timer_.set(Timer::kAtOnce);
-    const GstFlowReturn flow = outlet().push_batch(window.take(), pts);
+    WindowBatch batch = window.take();
+    if (log().is_on()) log_expiry(batch);
+    const GstFlowReturn flow = outlet().push_batch(std::move(batch), pts);
     return flow == GST_FLOW_OK && with_key ? outlet().push_batch(window.key(), pts) : flow;
   }
 
@@ -215,6 +271,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
   Timing timing_ = Timing::kReceipt;
   std::optional<Stream> stream_;
   std::vector<Time> stamps_;
+  Time warn_at_ = kNoTime;  // If nothing has matched by then. kNever once that is settled.
   Mailbox<WindowSpec> changes_;
   KeyRequests key_requests_;
   Timer timer_;

@@ -1,6 +1,10 @@
 // ldvmqttsink publishes each reading, or each change of a view, and can show each source to Home
 // Assistant as a device.
 //
+// Messages are JSON. If `topic` holds a field, a view goes row by row, and otherwise as
+// notifications. It starts without its broker and reconnects by itself; messages wait meanwhile, as
+// for ldvwebhooksink. `status-topic` says whether it is online.
+//
 //   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion
 //     ! ldvmqttsink uri=mqtt://127.0.0.1 topic='ldv/{source}' home-assistant=true
 

@@ -1,5 +1,9 @@
 // ldvmqttsrc: readings from the messages on an MQTT topic.
 //
+// It is live, and reads each message as a document, with the properties of ldvparse. If that is a
+// bare number, or names no source, the topic is the source. A bad message is skipped. It starts
+// without its broker, and reconnects by itself.
+//
 //   gst-launch-1.0 -q ldvmqttsrc uri=mqtt://127.0.0.1 topic='sensors/#' ! ldvwindow ! ldvf1
 //     ! ldvnotifysink
 
@@ -53,6 +57,7 @@ class MqttSrc : public Configured<Source, MqttSrcSettings> {
   }
 
   GstFlowReturn create(Handle<GstBuffer>& buffer) override {
+    open_stream();
     auto batch = subscriber_->take();
     if (!batch) return GST_FLOW_FLUSHING;
     buffer = to_buffer(std::move(*batch), running_time());

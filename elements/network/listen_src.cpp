@@ -1,5 +1,9 @@
 // ldvlistensrc: readings from any number of clients that push them, by TCP or by HTTP POST.
 //
+// It is live. Each connection or request has a parser of its own, with the properties of ldvparse.
+// While downstream is blocked nothing is read, so clients are slowed and no reading is lost. There
+// is no login and no TLS. With port=0, `current-port` tells the port.
+//
 //   gst-launch-1.0 -q ldvlistensrc port=4953 ! ldvwindow ! ldvf1 ! ldvnotifysink
 //   curl -d '{"source":"porch","value":21.5}' http://127.0.0.1:4953/
 #include <atomic>
@@ -67,6 +71,7 @@ class ListenSrc : public Configured<Source, ListenSettings> {
   }
 
   GstFlowReturn create(Handle<GstBuffer>& buffer) override {
+    open_stream();
     auto batch = listener_->wait();
     if (!batch) return GST_FLOW_FLUSHING;
     buffer = to_buffer(std::move(*batch), running_time());

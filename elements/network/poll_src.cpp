@@ -1,5 +1,9 @@
 // ldvpollsrc: readings from a document or a feed that is fetched again and again.
 //
+// It is live, and has the properties of ldvparse. An item of an RSS or Atom feed is given once; any
+// other document gives all its readings at every poll. A poll that fails is a warning, and polling
+// goes on.
+//
 //   gst-launch-1.0 -q ldvpollsrc uri=https://example.org/stations.json interval=60
 //     ! ldvwindow ! ldvf1 ! ldvf2 op=top:5 ! ldvnotifysink
 #include <memory>
@@ -14,6 +18,7 @@
 #include "elements/format/parse_properties.h"
 #include "elements/network/elements.h"
 #include "http/http_client.h"
+#include "http/url.h"
 #include "intake/poller.h"
 
 namespace ldv::gst {
@@ -78,6 +83,7 @@ class PollSrc : public Configured<Source, PollSettings> {
   }
 
   GstFlowReturn create(Handle<GstBuffer>& buffer) override {
+    open_stream();
     if (due_ == kNoTime) timer_.set(due_ = LiveClock(gst()).now());
     while (auto response = wait_for_response()) {
       ReadingBatch batch = poller_->take(std::move(*response));
@@ -90,6 +96,7 @@ class PollSrc : public Configured<Source, PollSettings> {
   }
 
   void poll() {
+    log().debug([&] { return "polling " + http::Url::parse(poller_->request().url).server(); });
     client_->fetch(poller_->request(),
                    [this](http::Response response) { *answer_.lock() = std::move(response); });
   }

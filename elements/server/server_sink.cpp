@@ -1,5 +1,12 @@
 // ldvserversink keeps recent readings, and serves a dashboard and the views that clients define.
 //
+// Readings come in at `sink`, and `uri` gives the dashboard's address. Any `host` but loopback
+// needs `token` or `public`. A seek forgets all readings.
+//
+// The request pads `frames` and `frames_%u` take what an ldvcongestion passes on, for the pictures:
+// the frames of ldvcamsrc, or any raw or JPEG video. They never hold up the start or the end of the
+// stream.
+//
 //   gst-launch-1.0 -q ldvtestsrc is-live=true ! ldvserversink
 //   curl 'http://127.0.0.1:8080/api/view?ttl=60&f2=top:3'
 //
@@ -11,45 +18,21 @@
 #include "elements/server/server_sink.h"
 
 #include <mutex>
-#include <optional>
 
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
-#include "ldv/congestion.h"
+#include "elements/server/picture_pad.h"
 #include "server/server.h"
 
 namespace ldv::gst {
 namespace {
 
-constexpr const char* kFramesPad = "frames";
+constexpr const char* kPicturePadKey = "ldv-picture-pad";
 
-std::optional<server::Road> road_of(const GstStructure* reading) {
-  const char* camera = gst_structure_get_string(
-      reading, gst_structure_has_field(reading, "zone") ? "camera" : "source");
-  GstBuffer* cells = nullptr;
-  int width = 0;
-  gst_structure_get(reading, "road-width", G_TYPE_INT, &width, "road", GST_TYPE_BUFFER, &cells,
-                    nullptr);
-  const auto owned = own(cells);
-  if (camera == nullptr || !owned) return std::nullopt;
-  return server::Road{camera, width, std::string(MappedBuffer(cells).bytes())};
-}
-
-// What ldvcongestion has attached to a buffer of frames.
-std::vector<server::Road> roads_of(GstBuffer* buffer) {
-  std::vector<server::Road> roads;
-  const GstStructure* meta = ldv_buffer_get_congestion(buffer);
-  if (meta == nullptr) return roads;
-  const GValue* readings = gst_structure_get_value(meta, "readings");
-  if (readings == nullptr || !GST_VALUE_HOLDS_ARRAY(readings)) return roads;
-  for (guint i = 0; i < gst_value_array_get_size(readings); ++i) {
-    const GValue* reading = gst_value_array_get_value(readings, i);
-    if (!GST_VALUE_HOLDS_STRUCTURE(reading)) continue;
-    if (auto road = road_of(gst_value_get_structure(reading))) roads.push_back(std::move(*road));
-  }
-  return roads;
+PicturePad& picture_pad_of(GstPad* pad) {
+  return *static_cast<PicturePad*>(g_object_get_data(G_OBJECT(pad), kPicturePadKey));
 }
 
 class ServerSink : public Configured<Sink, server::Options> {
@@ -71,17 +54,19 @@ class ServerSink : public Configured<Sink, server::Options> {
     set_uri({});
   }
 
-  // The pad takes no part in prerolling or in ending the stream: pictures are an extra.
-  GstPad* request_pad(GstPadTemplate* /*pad_template*/, const char* /*name*/) override {
-    if (own(gst_element_get_static_pad(gst(), kFramesPad))) return nullptr;
-    GstPad* pad = new_pad(kFramesPad);
-    gst_pad_set_chain_function(pad, [](GstPad*, GstObject* parent, GstBuffer* buffer) {
-      return of<ServerSink>(parent).on_frames(own(buffer));
+  // These pads take no part in prerolling or in ending the stream: pictures are an extra.
+  GstPad* request_pad(GstPadTemplate* pad_template, const char* name) override {
+    GstPad* pad = new_request_pad(pad_template, name);
+    if (pad == nullptr) return nullptr;
+    g_object_set_data_full(G_OBJECT(pad), kPicturePadKey, new PicturePad,
+                           [](gpointer state) { delete static_cast<PicturePad*>(state); });
+    gst_pad_set_chain_function(pad, [](GstPad* frames, GstObject* parent, GstBuffer* buffer) {
+      return of<ServerSink>(parent).on_frames(frames, own(buffer));
     });
-    gst_pad_set_event_function(pad, [](GstPad*, GstObject*, GstEvent* event) -> gboolean {
-      gst_event_unref(event);
-      return TRUE;
-    });
+    gst_pad_set_event_function(
+        pad, [](GstPad* frames, GstObject* parent, GstEvent* event) -> gboolean {
+          return of<ServerSink>(parent).guard([&] { on_frames_event(frames, own(event)); });
+        });
     gst_element_add_pad(gst(), pad);
     return pad;
   }
@@ -92,9 +77,18 @@ class ServerSink : public Configured<Sink, server::Options> {
   void on_end() override { server_->finish(); }
   void on_flush() override { server_->restart(); }
 
-  GstFlowReturn on_frames(Handle<GstBuffer> buffer) {
+  static void on_frames_event(GstPad* pad, Handle<GstEvent> event) {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT) picture_pad_of(pad).restart();
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_CAPS) return;
+    GstCaps* caps = nullptr;
+    gst_event_parse_caps(event.get(), &caps);
+    picture_pad_of(pad).set_caps(caps);
+  }
+
+  GstFlowReturn on_frames(GstPad* pad, Handle<GstBuffer> buffer) {
     const auto add = [&] {
-      server_->add(batch_of<camera::FrameBatch>(buffer.get()), roads_of(buffer.get()));
+      auto pictures = picture_pad_of(pad).take(buffer.get(), *this);
+      if (pictures) server_->add(std::move(pictures->batch), std::move(pictures->roads));
     };
     return !failed() && guard(add) ? GST_FLOW_OK : GST_FLOW_ERROR;
   }
@@ -115,8 +109,11 @@ class ServerSink : public Configured<Sink, server::Options> {
 void ServerSink::describe(ElementClass<ServerSink>& type) {
   type.metadata("View server", "Sink/Network",
                 "Serves a dashboard, and the views that its clients define, over HTTP");
+  // A link that names no pad, and finds `sink` taken, tries only the first template that fits.
+  const std::string pictures = std::string(kFramesCaps) + "; video/x-raw; image/jpeg";
+  type.sink_pad(pictures, "frames_%u", GST_PAD_REQUEST);
+  type.sink_pad(pictures, "frames", GST_PAD_REQUEST);
   type.sink_pad(kReadingsCaps);
-  type.sink_pad(kFramesCaps, kFramesPad, GST_PAD_REQUEST);
   type.property("host", &Settings::host,
                 "The address to listen on. Any but loopback needs token or public");
   type.property("port", &Settings::port, {0, 65535},

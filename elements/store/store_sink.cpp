@@ -1,5 +1,9 @@
 // ldvstoresink keeps readings in an SQLite file: the newest of each source, or all of them.
 //
+// Readings are committed within a second, and at the end of the stream. Other programs may read the
+// file meanwhile. If a live stream's database is locked or full, readings are held and tried again,
+// with a warning; for a recording that is an error. `retention` removes old ones.
+//
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvstoresink database=history.db mode=append
 
 #include "elements/store/store_sink.h"

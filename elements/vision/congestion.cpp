@@ -1,18 +1,28 @@
 // ldvcongestion: measures road congestion in camera frames, JPEG pictures or raw video.
 //
-//   gst-launch-1.0 -q filesrc location=road.mp4 ! decodebin ! ldvcongestion ! ldvenc ! fdsink
+// Stills give a reading for each new picture, and video one every `interval`. If downstream takes
+// the input's type, `src` passes the input on with an LdvCongestionMeta, and otherwise it gives
+// readings. To get both, request the pad `readings`, which needs no queue.
 //
-// If downstream takes the input's type, the input is passed on with an LdvCongestionMeta.
-// Otherwise `src` gives readings. To get both, request the pad `readings`.
+// A reading, the meta and the element message `ldv-congestion` have these fields, among others:
+//   source        string  The camera's id or the property `source`, with /zone if there are zones
+//   time          double  Unix time when live, else the time in the recording
+//   status        string  ok, learning, or a fault, which `detail` explains
+//   value         double  From 0 to 1, if the status is ok
+//   level         string  low, medium or high, likewise
+//   running-time  uint64  Of the buffer that gave it; not in readings
+//
+//   gst-launch-1.0 -q filesrc location=road.mp4 ! decodebin ! ldvcongestion ! ldvenc ! fdsink
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <mutex>
 
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
+#include "elements/vision/analyzer_pads.h"
 #include "elements/vision/congestion_meta.h"
-#include "elements/vision/congestion_pads.h"
 #include "elements/vision/elements.h"
 #include "elements/vision/picture_input.h"
 #include "elements/vision/raw_video.h"
@@ -28,7 +38,7 @@ struct CongestionSettings : vision::SensorSettings {
   bool post_messages = true;
 };
 
-class Congestion : public Configured<CongestionPads, CongestionSettings> {
+class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
  public:
   using Configured::Configured;
 
@@ -43,7 +53,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
   }
 
   void stop() override {
-    CongestionPads::stop();
+    AnalyzerPads::stop();
     if (const auto state = std::move(state_)) state->sensors.save();
   }
 
@@ -59,6 +69,9 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     GstClockTime running_time = GST_CLOCK_TIME_NONE;  // Of the last buffer, as is `pts`.
     GstClockTime pts = GST_CLOCK_TIME_NONE;
     bool takes_frames = false;
+    bool live = false;
+    std::map<std::string, bool>
+        has_value;  // Of a recording's cameras that were learning, or have one.
 
     // For any other input, which is of one camera.
     std::shared_ptr<const camera::Camera> camera;
@@ -84,12 +97,13 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
   void on_caps(GstCaps* caps) override {
     state_->takes_frames = has_type(caps, kFramesCaps);
     if (state_->takes_frames) {
+      state_->live = timing_of(caps) != Timing::kRecorded;
       negotiate(caps, timing_of(caps));
       return;
     }
-    const bool live = upstream_is_live();
-    state_->pictures.set_caps(caps, live);
-    negotiate(caps, live ? Timing::kReceipt : Timing::kRecorded);
+    state_->live = upstream_is_live();
+    state_->pictures.set_caps(caps, state_->live);
+    negotiate(caps, state_->live ? Timing::kReceipt : Timing::kRecorded);
   }
 
   bool on_event(Handle<GstEvent> event) override {
@@ -102,7 +116,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
       gst_event_parse_stream_start(event.get(), &id);
       if (std::exchange(state_->stream_id, id) != id) state_->is_other_stream = true;
     }
-    return CongestionPads::on_event(std::move(event));
+    return AnalyzerPads::on_event(std::move(event));
   }
 
   GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
@@ -162,6 +176,7 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
     std::ranges::move(state.sensors.finish(), std::back_inserter(found));
     state.sensors.save();
     push(nullptr, publish(found));
+    warn_of_learners();
   }
 
   void on_flush() override {
@@ -173,15 +188,34 @@ class Congestion : public Configured<CongestionPads, CongestionSettings> {
   Handle<GstBuffer> publish(const vision::Findings& found) {
     State& state = *state_;
     if (found.empty()) return nullptr;
-    if (state.settings.post_messages) {
-      for (const vision::Finding& finding : found) {
-        GstStructure* fields = to_structure(finding, state.running_time).release();
-        gst_element_post_message(gst(), gst_message_new_element(GST_OBJECT(gst()), fields));
-      }
+    for (const vision::Finding& finding : found) {
+      log().debug([&] {
+        return '"' + finding.source() + "\" is " +
+               std::string(vision::status_name(finding.status)) + ": " +
+               (finding.measure ? to_text(finding.measure->value) : finding.detail);
+      });
+      if (!state.live) note_progress(finding);
+      if (state.settings.post_messages) post_message(to_structure(finding, state.running_time));
     }
     if (!wants_readings()) return nullptr;
     for (const vision::Finding& finding : found) vision::add_reading(finding, state.readings);
     return to_buffer(state.readings.take(), state.pts);
+  }
+
+  void note_progress(const vision::Finding& finding) {
+    if (finding.measure) state_->has_value[finding.camera->id] = true;
+    if (finding.status == vision::Status::kLearning)
+      state_->has_value.try_emplace(finding.camera->id);
+  }
+
+  void warn_of_learners() const {
+    const auto is_learning = [](const auto& camera) { return !camera.second; };
+    const auto first = std::ranges::find_if(state_->has_value, is_learning);
+    if (first == state_->has_value.end()) return;
+    const auto others = std::ranges::count_if(state_->has_value, is_learning) - 1;
+    warn("the recording ended while camera \"" + first->first + "\" was still learning" +
+         (others > 0 ? ", as were " + std::to_string(others) + " more" : "") +
+         ", so it gave no value. Give it more pictures, or keep what it learns with state-dir.");
   }
 
   Time now() const { return LiveClock(gst()).now(); }

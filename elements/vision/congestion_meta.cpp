@@ -3,21 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "elements/base/structures.h"
 #include "ldv/congestion.h"
 
 namespace ldv::gst {
 namespace {
 
 constexpr const char* kMetaName = LDV_CONGESTION_META_NAME;
-
-void set_text(GstStructure* fields, const char* name, std::string_view text) {
-  const auto valid = own(g_utf8_make_valid(text.data(), std::ssize(text)));
-  gst_structure_set(fields, name, G_TYPE_STRING, valid.get(), nullptr);
-}
-
-void set_number(GstStructure* fields, const char* name, double number) {
-  gst_structure_set(fields, name, G_TYPE_DOUBLE, number, nullptr);
-}
 
 void set_polygon(GstStructure* fields, const std::vector<vision::Point>& polygon) {
   GValue array = G_VALUE_INIT;
@@ -53,16 +45,11 @@ Handle<GstStructure> gather(
     return finding.measure ? finding.measure->value : -1;
   });
   auto fields = to_structure(*busiest, running_time);
-  GValue readings = G_VALUE_INIT;
-  gst_value_array_init(&readings, findings.size());
+  std::vector<Handle<GstStructure>> readings;
   for (const vision::Finding& finding : findings) {
-    auto reading = to_structure(finding, running_time);
-    add_to(reading.get(), finding);
-    GValue item = G_VALUE_INIT;
-    g_value_take_boxed(g_value_init(&item, GST_TYPE_STRUCTURE), reading.release());
-    gst_value_array_append_and_take_value(&readings, &item);
+    add_to(readings.emplace_back(to_structure(finding, running_time)).get(), finding);
   }
-  gst_structure_take_value(fields.get(), "readings", &readings);
+  set_array(fields.get(), "readings", std::move(readings));
   return fields;
 }
 
@@ -83,8 +70,8 @@ std::string text_of(const GstStructure* fields, const char* name) {
   return text != nullptr ? text : "";
 }
 
-vision::Annotation::Source source_of(const GstStructure* fields) {
-  vision::Annotation::Source source{.zone = text_of(fields, "zone"),
+vision::Annotation::Source source_of(const GstStructure* fields, const char* name_field) {
+  vision::Annotation::Source source{.name = text_of(fields, name_field),
                                     .status = text_of(fields, "status"),
                                     .level = text_of(fields, "level")};
   double value = 0;
@@ -119,23 +106,23 @@ void register_congestion_meta() {
 Handle<GstStructure> to_structure(const vision::Finding& finding, GstClockTime running_time) {
   auto structure = own(gst_structure_new_empty(LDV_CONGESTION_MESSAGE_NAME));
   GstStructure* fields = structure.get();
-  set_text(fields, "source", finding.source());
+  set_field(fields, "source", finding.source());
   gst_structure_set(fields, "seq", G_TYPE_INT64, gint64{finding.seq}, "running-time", G_TYPE_UINT64,
                     guint64{running_time}, nullptr);
-  set_number(fields, "time", to_seconds(finding.time));
-  set_text(fields, "topic", vision::kTopic);
-  set_text(fields, "status", vision::status_name(finding.status));
+  set_field(fields, "time", to_seconds(finding.time));
+  set_field(fields, "topic", vision::kTopic);
+  set_field(fields, "status", vision::status_name(finding.status));
   if (const auto& measure = finding.measure) {
-    set_number(fields, "value", measure->value);
-    set_text(fields, "level", finding.level);
-    set_number(fields, "occupancy", measure->occupancy);
-    if (const auto motion = measure->motion) set_number(fields, "motion", *motion);
+    set_field(fields, "value", measure->value);
+    set_field(fields, "level", finding.level);
+    set_field(fields, "occupancy", measure->occupancy);
+    if (const auto motion = measure->motion) set_field(fields, "motion", *motion);
   } else {
-    set_text(fields, "detail", finding.detail);
+    set_field(fields, "detail", finding.detail);
   }
   if (!finding.zone.empty()) {
-    set_text(fields, "camera", finding.camera->id);
-    set_text(fields, "zone", finding.zone);
+    set_field(fields, "camera", finding.camera->id);
+    set_field(fields, "zone", finding.zone);
   }
   return structure;
 }
@@ -175,13 +162,14 @@ Handle<GstBuffer> with_meta(Handle<GstBuffer> buffer, const GstStructure* fields
   return buffer;
 }
 
-std::optional<vision::Annotation> annotation_of(GstBuffer* buffer) {
+std::optional<vision::Annotation> annotation_of(GstBuffer* buffer, bool with_source) {
   GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kMetaName);
   if (meta == nullptr) return std::nullopt;
   const GstStructure* fields = gst_custom_meta_get_structure(meta);
   vision::Annotation annotation{.road = road_of(fields)};
   for (const GValue* reading : items_of(fields, "readings", GST_TYPE_STRUCTURE)) {
-    annotation.sources.push_back(source_of(gst_value_get_structure(reading)));
+    annotation.sources.push_back(
+        source_of(gst_value_get_structure(reading), with_source ? "source" : "zone"));
   }
   return annotation;
 }

@@ -30,7 +30,8 @@ Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime 
 // Gives the buffer a meta with these fields, in place of any that it has. Its memory is not copied.
 Handle<GstBuffer> with_meta(Handle<GstBuffer> buffer, const GstStructure* fields);
 
-// What there is to draw of a buffer's meta, if it has one.
-std::optional<vision::Annotation> annotation_of(GstBuffer* buffer);
+// What there is to draw of a buffer's meta, if it has one. Labels name the source, or only the
+// zone.
+std::optional<vision::Annotation> annotation_of(GstBuffer* buffer, bool with_source);
 
 }  // namespace ldv::gst

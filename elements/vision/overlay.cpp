@@ -1,5 +1,9 @@
 // ldvoverlay: draws the LdvCongestionMeta of each frame on it: the road, zones, level and value.
 //
+// The road is tinted in the colour of its level, and each zone has an outline and a label. Without
+// a value, the label gives the status. `show-source` adds the source's name, as a mosaic needs.
+// Frames without a meta pass unchanged.
+//
 //   gst-launch-1.0 ldvroadsrc ! ldvcongestion ! ldvoverlay ! videoconvert ! autovideosink
 
 #include <gst/base/gstbasetransform.h>
@@ -18,6 +22,7 @@ namespace {
 
 struct OverlaySettings {
   bool show_road = true;
+  bool show_source = false;
 };
 
 class Overlay : public Configured<Element, OverlaySettings> {
@@ -46,6 +51,8 @@ class Overlay : public Configured<Element, OverlaySettings> {
     type.src_pad(kRawVideoCaps);
     type.property("show-road", &Settings::show_road, "Whether to tint the road by its level",
                   Change::kWhilePlaying);
+    type.property("show-source", &Settings::show_source,
+                  "Whether each label begins with the name of its source", Change::kWhilePlaying);
   }
 
   void stop() override {
@@ -56,9 +63,10 @@ class Overlay : public Configured<Element, OverlaySettings> {
  private:
   // The meta changes every few seconds, so its picture is kept and only blended in between.
   void draw(GstBuffer* buffer) {
-    std::optional<vision::Annotation> annotation = annotation_of(buffer);
+    const Settings now = settings();
+    std::optional<vision::Annotation> annotation = annotation_of(buffer, now.show_source);
     if (!annotation) return;
-    if (!settings().show_road) annotation->road = {};
+    if (!now.show_road) annotation->road = {};
     if (annotation != drawn_) {
       composition_.reset(gst_video_overlay_composition_new(nullptr));
       for (const auto& patch : vision::draw_annotation(*annotation, info_.width, info_.height)) {

@@ -1,30 +1,13 @@
 #include "elements/vision/picture_input.h"
 
-#include <algorithm>
-
-#include "elements/base/live_clock.h"
 #include "elements/base/streams.h"
 #include "elements/vision/raw_video.h"
 
 namespace ldv::gst {
-namespace {
-
-Time to_time(GstClockTime time) { return static_cast<Time>(time / GST_USECOND); }
-
-std::optional<Time> declared_step(const GstCaps* caps) {
-  int frames = 0;
-  int seconds = 0;
-  gst_structure_get_fraction(gst_caps_get_structure(caps, 0), "framerate", &frames, &seconds);
-  if (frames <= 0) return std::nullopt;
-  return kSecond * seconds / frames;
-}
-
-}  // namespace
 
 void PictureInput::set_caps(const GstCaps* caps, bool live) {
-  live_ = live;
-  step_ = declared_step(caps);
-  if (!last_time_) stream_ = vision::PictureStream(step_);
+  times_.set_caps(caps, live);
+  if (!times_.has_begun()) stream_ = vision::PictureStream(times_.step());
   raw_.reset();
   if (has_type(caps, "video/x-raw") && !gst_video_info_from_caps(&raw_.emplace(), caps)) {
     throw Error(Error::Kind::kInput, "the caps of the video lack its format or its size");
@@ -32,9 +15,8 @@ void PictureInput::set_caps(const GstCaps* caps, bool live) {
 }
 
 void PictureInput::restart() {
-  last_stamp_.reset();
-  last_time_.reset();
-  stream_ = vision::PictureStream(step_);
+  times_.restart();
+  stream_ = vision::PictureStream(times_.step());
 }
 
 void PictureInput::add(GstBuffer* buffer, const Element& element, Time interval,
@@ -45,46 +27,11 @@ void PictureInput::add(GstBuffer* buffer, const Element& element, Time interval,
     if (!raw_) return vision::decode(MappedBuffer(buffer).bytes());
     return vision::luma_of(frame.emplace(*raw_, buffer, GST_MAP_READ).picture(), scratch_);
   };
-  const Time time = time_of(buffer, element, interval);
-  stream_.add(sensor, time, std::ref(read), found);
-}
-
-GstClockTime PictureInput::running_time(const GstBuffer* buffer) const {
-  if (segment_.format != GST_FORMAT_TIME) return GST_CLOCK_TIME_NONE;
-  return gst_segment_to_running_time(&segment_, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
-}
-
-// A parser or decoder may give every picture of an untimed source the same timestamp.
-Time PictureInput::time_of(const GstBuffer* buffer, const Element& element, Time interval) {
-  const std::optional<Time> stamp = timestamp_of(buffer, element);
-  Time time = 0;
-  if (stamp && (stamp != last_stamp_ || step_)) {
-    time = *stamp;
-  } else if (live_) {
-    time = LiveClock(element.gst()).now();
-  } else if (last_time_) {
-    time = *last_time_ + step_.value_or(interval);
-  }
-  if (!stamp && !live_ && !step_ && !last_time_) stream_ = vision::PictureStream::of_stills();
-  last_stamp_ = stamp;
-  last_time_ = time;
-  return time;
-}
-
-std::optional<Time> PictureInput::timestamp_of(const GstBuffer* buffer,
-                                               const Element& element) const {
-  if (segment_.format != GST_FORMAT_TIME || !GST_BUFFER_PTS_IS_VALID(buffer)) return std::nullopt;
-  if (!live_) {
-    guint64 position = 0;
-    const int sign = gst_segment_to_stream_time_full(&segment_, GST_FORMAT_TIME,
-                                                     GST_BUFFER_PTS(buffer), &position);
-    return sign * to_time(position);
-  }
-  const GstClockTime running = running_time(buffer);
-  if (!GST_CLOCK_TIME_IS_VALID(running) || !own(gst_element_get_clock(element.gst()))) {
-    return std::nullopt;
-  }
-  return LiveClock(element.gst()).unix_time(gst_element_get_base_time(element.gst()) + running);
+  const bool is_first = !times_.has_begun();
+  const Timeline::Moment moment = times_.next(buffer, element, interval);
+  if (is_first && times_.is_made_up()) stream_ = vision::PictureStream::of_stills();
+  if (moment.after_cut) stream_.finish(sensor, found);
+  stream_.add(sensor, moment.time, std::ref(read), found);
 }
 
 }  // namespace ldv::gst

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "elements/base/element.h"
+#include "elements/vision/frame_times.h"
 #include "vision/sensor/sensor_input.h"
 
 namespace ldv::gst {
@@ -14,7 +14,7 @@ class PictureInput {
  public:
   // Throws if they describe no picture.
   void set_caps(const GstCaps* caps, bool live);
-  void set_segment(const GstSegment& segment) { segment_ = segment; }
+  void set_segment(const GstSegment& segment) { times_.set_segment(segment); }
   // After a flush.
   void restart();
 
@@ -23,18 +23,11 @@ class PictureInput {
            vision::Findings& found);
   void finish(vision::Sensor& sensor, vision::Findings& found) { stream_.finish(sensor, found); }
   // GST_CLOCK_TIME_NONE if the buffer has no timestamp.
-  GstClockTime running_time(const GstBuffer* buffer) const;
+  GstClockTime running_time(const GstBuffer* buffer) const { return times_.running_time(buffer); }
 
  private:
-  Time time_of(const GstBuffer* buffer, const Element& element, Time interval);
-  std::optional<Time> timestamp_of(const GstBuffer* buffer, const Element& element) const;
-
   std::optional<GstVideoInfo> raw_;  // Unless it is JPEG.
-  std::optional<Time> step_;         // From the frame rate.
-  bool live_ = false;
-  GstSegment segment_{};
-  std::optional<Time> last_stamp_;
-  std::optional<Time> last_time_;
+  FrameTimes times_;
   vision::PictureStream stream_;
   vision::LumaPlane scratch_;
 };

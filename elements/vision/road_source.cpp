@@ -1,5 +1,9 @@
 // ldvroadsrc: a simulated road camera, whose density and speed of traffic are known.
 //
+// It films a motorway of three lanes each way, as I420, at 640x480 and 25 frames a second unless
+// downstream asks otherwise; framerate=1/30 gives stills. Densities and speeds may change while
+// playing. It is for demos and tests, and no evidence of accuracy on real roads.
+//
 //   gst-launch-1.0 ldvroadsrc is-live=true density=0.8 speed=10 ! videoconvert ! autovideosink
 
 #include <optional>

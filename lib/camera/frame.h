@@ -32,11 +32,16 @@ struct Picture {
   bool streamed = false;  // It is a frame of an MJPEG stream, and so video.
 };
 
-// A decoded frame of a video: luma only, in rows of `width` bytes.
+// A decoded frame of a video. The sensor needs only its luma, in rows of `width` bytes.
 struct VideoFrame {
   int width = 0;
   int height = 0;
   std::vector<std::uint8_t> luma;
+  // For showing it: Cb and Cr in turn for each 2x2 pixels, as in NV12. Most frames have none.
+  std::vector<std::uint8_t> chroma;
+
+  int chroma_width() const { return (width + 1) / 2; }
+  int chroma_height() const { return (height + 1) / 2; }
 };
 
 // The end of a video file or of a sample of a stream: the frames since the last reading make one.
@@ -56,6 +61,9 @@ struct Fault {
 // The camera has left the catalogue.
 struct Removed {};
 
+// How often a frame of a video comes with its colour.
+inline constexpr Time kColourEvery = kSecond;
+
 struct Frame {
   using Content = std::variant<Picture, VideoFrame, ClipEnd, Unchanged, Fault, Removed>;
 
@@ -69,7 +77,7 @@ inline std::size_t size_of(const Frame& frame) {
   const auto* picture = std::get_if<Picture>(&frame.content);
   const auto* video = std::get_if<VideoFrame>(&frame.content);
   return sizeof(Frame) + (picture != nullptr ? picture->bytes.size() : 0) +
-         (video != nullptr ? video->luma.size() : 0);
+         (video != nullptr ? video->luma.size() + video->chroma.size() : 0);
 }
 
 // A batch ends at either: enough to keep every core busy, and little to hold in a queue.
@@ -80,5 +88,11 @@ inline constexpr std::size_t kBatchBytes = 16U << 20;
 struct FrameBatch {
   std::vector<Frame> frames;
 };
+
+inline std::size_t size_of(const FrameBatch& batch) {
+  std::size_t bytes = 0;
+  for (const Frame& frame : batch.frames) bytes += size_of(frame);
+  return bytes;
+}
 
 }  // namespace ldv::camera

@@ -43,4 +43,18 @@ VideoFrame small_luma(const std::uint8_t* pixels, int width, int height, std::pt
   return frame;
 }
 
+void add_colour(VideoFrame& frame, const ChromaPlanes& planes) {
+  const std::ptrdiff_t columns = frame.chroma_width();
+  const std::ptrdiff_t rows = frame.chroma_height();
+  frame.chroma.resize(2 * columns * rows);
+  auto out = frame.chroma.begin();
+  for (std::ptrdiff_t y = 0; y < rows; ++y) {
+    const std::ptrdiff_t row = (2 * y + 1) * planes.height / (2 * rows) * planes.stride;
+    for (std::ptrdiff_t x = 0; x < columns; ++x) {
+      const std::ptrdiff_t at = row + (2 * x + 1) * planes.width / (2 * columns) * planes.step;
+      for (const std::uint8_t* plane : planes.first) *out++ = plane[at];
+    }
+  }
+}
+
 }  // namespace ldv::camera

@@ -5,6 +5,7 @@
 #include "channel/batches.h"
 #include "channel/catalog.h"
 #include "channel/subscriptions.h"
+#include "core/log.h"
 
 namespace ldv::channel {
 namespace {
@@ -52,6 +53,10 @@ RunReport Runner::run(Time now) {
   const bool idle = report.batches == 0 && report.failed == 0 && !snapshot->has_error &&
                     snapshot->marks == snapshot->versions && channel_.period < kLongPeriod;
   if (!idle && !commit(*snapshot, now, report)) report.batches = 0;
+  DebugLog().debug([&] {
+    return absl::StrFormat("channel %s: %d questions, %d of which failed, gave %d batches",
+                           channel_.name, report.questions, report.failed, report.batches);
+  });
   return report;
 }
 

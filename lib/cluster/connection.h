@@ -33,7 +33,8 @@ namespace ldv::cluster {
 // A failure that may pass: a server has gone, or an election is under way.
 class Outage : public Error {
  public:
-  explicit Outage(const std::string& message) : Error(Kind::kRead, message) {}
+  explicit Outage(const std::string& message, SourceLocation where = SourceLocation::current())
+      : Error(Kind::kRead, message, where) {}
 };
 
 // Throws unless `status` is NATS_OK: an Outage if trying again may help. `doing` follows "cannot".

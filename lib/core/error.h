@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/source_location.h"
+
 namespace ldv {
 
 // Its message names the thing, the cause and the way out, and is shown to the user as it is.
@@ -18,12 +20,15 @@ class Error : public std::runtime_error {
     kLimit,  // A stated limit was passed.
   };
 
-  Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  Error(Kind kind, const std::string& message, SourceLocation where = SourceLocation::current())
+      : std::runtime_error(message), kind_(kind), where_(where) {}
 
   Kind kind() const { return kind_; }
+  SourceLocation where() const { return where_; }
 
  private:
   Kind kind_;
+  SourceLocation where_;
 };
 
 }  // namespace ldv

@@ -1,19 +1,36 @@
 #include "core/tally.h"
 
+#include <utility>
+
+#include "core/clock.h"
+
 namespace ldv {
 
-void Tally::count(Counter cause, std::uint64_t amount) {
+Tally::Tally(Warn warn) : clock_(steady_now) {
+  if (!warn) return;
+  warn_ = [warn = std::move(warn)](const std::string& message, SourceLocation) { warn(message); };
+}
+
+Tally::Tally(WarnFrom warn, Clock clock, DebugLog log)
+    : warn_(std::move(warn)), clock_(std::move(clock)), log_(log) {}
+
+void Tally::count(Counter cause, std::uint64_t amount, SourceLocation where) {
+  if (amount > 0) log_.debug([&] { return cause.name() + (" +" + std::to_string(amount)); }, where);
   const std::scoped_lock lock(mutex_);
   counts_[cause] += amount;
 }
 
-void Tally::drop(Counter cause, const std::function<std::string()>& message, std::uint64_t amount) {
-  count(cause, amount);
-  {
-    const std::scoped_lock lock(mutex_);
-    if (!warned_.insert(cause).second) return;
-  }
-  if (warn_) warn_(message());
+void Tally::drop(Counter cause, const std::function<std::string()>& message, std::uint64_t amount,
+                 SourceLocation where) {
+  const Time now = clock_();
+  std::unique_lock lock(mutex_);
+  counts_[cause] += amount;
+  const auto [last, is_first] = last_dropped_.try_emplace(cause, now);
+  const bool is_news = now - std::exchange(last->second, now) >= kQuietTime || is_first;
+  lock.unlock();
+  if (is_news && warn_) return warn_(message(), where);
+  log_.debug([&] { return cause.name() + (" +" + std::to_string(amount)) + ": " + message(); },
+             where);
 }
 
 std::uint64_t Tally::operator[](Counter cause) const {
@@ -30,7 +47,7 @@ Tally::Counts Tally::counts() const {
 void Tally::clear() {
   const std::scoped_lock lock(mutex_);
   counts_.clear();
-  warned_.clear();
+  last_dropped_.clear();
 }
 
 }  // namespace ldv

@@ -15,16 +15,10 @@ constexpr std::size_t kShortConnections = 512;
 // Left to the rest of the process: cameras, files, other elements.
 constexpr rlim_t kOtherDescriptors = 256;
 
-// The usual limit of 1,024 descriptors is a soft one, which a process may raise.
-std::size_t make_room_for(std::size_t connections) {
+// The limit on descriptors is the program's to raise, not a library's.
+std::size_t room_for(std::size_t connections) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  const rlim_t wanted = connections + 4 * kOtherDescriptors;
-  if (limit.rlim_cur < wanted) {
-    limit.rlim_cur = std::min(wanted, limit.rlim_max);
-    setrlimit(RLIMIT_NOFILE, &limit);
-    getrlimit(RLIMIT_NOFILE, &limit);
-  }
   return std::min(connections, limit.rlim_cur - std::min(kOtherDescriptors, limit.rlim_cur / 2));
 }
 
@@ -84,7 +78,7 @@ HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally
                        Answer answer)
     : tally_(tally),
       answer_(std::move(answer)),
-      max_connections_(make_room_for(max_streams + kShortConnections)),
+      max_connections_(room_for(max_streams + kShortConnections)),
       listening_(std::move(listening)),
       streams_(tally),
       reception_(kMaxBodyBytes, std::bind_front(&HttpServer::handle, this)) {

@@ -11,6 +11,7 @@
 #include <new>
 #include <utility>
 
+#include "core/log.h"
 #include "core/value.h"
 
 namespace ldv::http {
@@ -212,6 +213,10 @@ void Transfer::time_out() {
 bool Transfer::conclude(int result) {
   if (gives_up_decoding(result)) return true;
   response_.status = status();
+  DebugLog().debug([&] {
+    return (request_.body ? "POST to " : "GET from ") + url_.server() + ": " +
+           (response_.status != 0 ? "HTTP " + std::to_string(response_.status) : "no answer");
+  });
   if (result != CURLE_OK && !enough_) {
     if (response_.error.empty()) fail(explain(result));
     return false;

@@ -2,6 +2,8 @@
 
 #include <png.h>
 
+#include <algorithm>
+
 #include "core/picture_type.h"
 
 namespace ldv::server {
@@ -23,15 +25,35 @@ const char* media_type_of(std::string_view bytes) {
   }
 }
 
+// By ITU-R BT.601, in 256ths, from video's range of 16 to 235.
+std::vector<std::uint8_t> rgb_of(const camera::VideoFrame& frame) {
+  std::vector<std::uint8_t> rgb(3 * frame.luma.size());
+  auto out = rgb.begin();
+  for (std::ptrdiff_t y = 0; y < frame.height; ++y) {
+    for (std::ptrdiff_t x = 0; x < frame.width; ++x) {
+      const std::ptrdiff_t pair = 2 * (y / 2 * frame.chroma_width() + x / 2);
+      const int grey = 298 * (frame.luma[y * frame.width + x] - 16) + 128;
+      const int cb = frame.chroma[pair] - 128;
+      const int cr = frame.chroma[pair + 1] - 128;
+      for (const int tint : {409 * cr, -100 * cb - 208 * cr, 516 * cb}) {
+        *out++ = std::clamp((grey + tint) / 256, 0, 255);
+      }
+    }
+  }
+  return rgb;
+}
+
 std::optional<Cameras::File> encode(const camera::VideoFrame& frame) {
+  const bool grey = frame.chroma.empty();
+  const std::vector<std::uint8_t> pixels = grey ? frame.luma : rgb_of(frame);
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(frame.width),
                   .height = static_cast<png_uint_32>(frame.height),
-                  .format = PNG_FORMAT_GRAY,
+                  .format = grey ? png_uint_32{PNG_FORMAT_GRAY} : PNG_FORMAT_RGB,
                   .flags = PNG_IMAGE_FLAG_FAST};
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::string bytes(size, '\0');
-  if (!png_image_write_to_memory(&image, bytes.data(), &size, 0, frame.luma.data(), 0, nullptr)) {
+  if (!png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr)) {
     return std::nullopt;
   }
   bytes.resize(size);
@@ -66,6 +88,12 @@ void Cameras::keep_picture(Entry& entry, const camera::Frame& frame) {
   const auto* still = std::get_if<camera::Picture>(&frame.content);
   const auto* video = std::get_if<camera::VideoFrame>(&frame.content);
   if (video == nullptr && (still == nullptr || media_type_of(still->bytes) == nullptr)) return;
+  // A frame in colour stays until the next one is overdue.
+  const auto* kept = std::get_if<camera::VideoFrame>(&entry.picture);
+  if (video != nullptr && video->chroma.empty() && kept != nullptr && !kept->chroma.empty() &&
+      std::abs(frame.time - entry.picture_time) < 2 * camera::kColourEvery) {
+    return;
+  }
   drop_picture(entry);
   if (video != nullptr) {
     entry.picture = *video;

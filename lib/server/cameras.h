@@ -41,7 +41,7 @@ class Cameras {
 
   // Null if it is unknown.
   const Camera* find(std::string_view id) const;
-  // As it came, or a frame of a video as a grey PNG.
+  // As it came, or a frame of a video as a PNG.
   std::optional<File> picture(std::string_view id) const;
   std::size_t bytes() const { return bytes_; }
 

@@ -178,8 +178,7 @@ void Server::add(std::shared_ptr<const ReadingBatch> batch) {
 }
 
 void Server::add(std::shared_ptr<const camera::FrameBatch> batch, std::vector<Road> roads) {
-  std::size_t bytes = 0;
-  for (const camera::Frame& frame : batch->frames) bytes += camera::size_of(frame);
+  const std::size_t bytes = camera::size_of(*batch);
   loop_->post(bytes / kBytesPerWeight, [batch = std::move(batch), roads = std::move(roads)](
                                            Hub& hub, Time) { hub.add(*batch, roads); });
 }

@@ -29,8 +29,9 @@ const char* way_out(int code) {
 
 }  // namespace
 
-DatabaseError::DatabaseError(Kind kind, const std::string& message, sqlite3* handle)
-    : Error(kind, message),
+DatabaseError::DatabaseError(Kind kind, const std::string& message, sqlite3* handle,
+                             SourceLocation where)
+    : Error(kind, message, where),
       code_(sqlite3_errcode(handle)),
       offset_(sqlite3_error_offset(handle)),
       cause_(sqlite3_errmsg(handle)) {}

@@ -20,7 +20,8 @@ enum class Access { kRead, kWrite };
 // Keeps what SQLite said, for callers that run a user's own SQL.
 class DatabaseError : public Error {
  public:
-  DatabaseError(Kind kind, const std::string& message, sqlite3* handle);
+  DatabaseError(Kind kind, const std::string& message, sqlite3* handle,
+                SourceLocation where = SourceLocation::current());
 
   // True if the statement is at fault, and not the file or the machine.
   bool is_in_statement() const;

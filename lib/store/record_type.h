@@ -53,7 +53,8 @@ struct Row {
 // Its message continues a sentence that names the record.
 class Misfit : public Error {
  public:
-  explicit Misfit(const std::string& message) : Error(Kind::kInput, message) {}
+  explicit Misfit(const std::string& message, SourceLocation where = SourceLocation::current())
+      : Error(Kind::kInput, message, where) {}
 };
 
 // These throw a Misfit. Nested objects and lists are flattened to dotted names, as in a reading.

@@ -150,6 +150,7 @@ void Fleet::start(const Schedule::Turn& turn, Time now) {
     ++skipped_;
     return schedule_.finish(turn.id, {.skipped = true}, now);
   }
+  tally_.log().debug([&] { return "polling camera \"" + turn.id + '"'; });
   tally_.count("polls");
   if (turn.late > kLate) tally_.count("late");
   Member& member = members_.at(turn.id);

@@ -53,6 +53,8 @@ class Window {
   // At the end of the stream: delivers now(), be it a multiple of `step` or not.
   void finish();
 
+  // Whether it matches `topic` and `where`.
+  bool is_member(const Reading& reading) const;
   Time now() const { return now_; }
   // The memory that counts towards `max_bytes`.
   std::size_t bytes() const;
@@ -80,7 +82,6 @@ class Window {
   // Too many for their state to stay in the processor's cache.
   bool has_many_sources() const { return sources_.size() > (1U << 14); }
 
-  bool is_member(const Reading& reading) const;
   void admit(const ReadingBatch& batch, std::size_t index, Refusals& refusals);
   bool has_restarted(const WindowSources::Source& source, std::int64_t seq, Time time) const;
   bool has_room(bool for_new_source);

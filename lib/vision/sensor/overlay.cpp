@@ -4,6 +4,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "core/handle.h"
 #include "core/value.h"
 
 namespace ldv::vision {
@@ -57,13 +58,10 @@ void add_area(const Annotation::Source& source, const cv::Mat& road, std::vector
   add_patch(rgba, bounds.tl(), road.size(), patches);
 }
 
-// The font has ASCII alone.
+// The font has ASCII alone, so other letters are transliterated.
 std::string label_of(const Annotation::Source& source) {
-  std::string label;
-  for (const char byte : source.zone) {
-    const auto code = static_cast<unsigned char>(byte);
-    if (code < 0x80 || code >= 0xC0) label += code < 0x80 ? byte : '?';
-  }
+  std::string label =
+      own(g_str_to_ascii(own(g_utf8_make_valid(source.name.c_str(), -1)).get(), "C")).get();
   if (!label.empty()) label += ": ";
   if (!source.value) return label + source.status;
   return label + source.level + " " + to_text(std::round(*source.value * 100) / 100);
@@ -88,7 +86,7 @@ void add_label(const Annotation::Source& source, int row, cv::Size size,
 
 bool Annotation::Source::operator==(const Source& other) const {
   const auto same = [](Point a, Point b) { return a.x == b.x && a.y == b.y; };
-  return zone == other.zone && status == other.status && level == other.level &&
+  return name == other.name && status == other.status && level == other.level &&
          value == other.value && std::ranges::equal(polygon, other.polygon, same);
 }
 

@@ -13,11 +13,11 @@ namespace ldv::vision {
 
 struct Annotation {
   struct Source {
-    std::string zone;  // Empty for a whole view, as is `polygon`.
+    std::string name;  // For its label. It may be empty.
     std::string status;
     std::string level;
     std::optional<double> value;
-    std::vector<Point> polygon;
+    std::vector<Point> polygon;  // Empty for a whole view.
 
     bool operator==(const Source& other) const;
   };

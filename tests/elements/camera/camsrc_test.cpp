@@ -34,6 +34,15 @@ Timing timing(const Pipeline& pipeline) {
   return timing_of(own(gst_pad_get_current_caps(pad.get())).get());
 }
 
+TEST(a_buffer_has_the_size_of_its_pictures_so_that_a_queue_can_limit_them) {
+  const auto folder = test::scratch_folder();
+  for (const char* name : {"1.jpg", "2.jpg"})
+    std::ofstream(folder / name) << std::string(50'000, 'x');
+  Pipeline pipeline(source("uri=" + folder.string()));
+  pipeline.request(GST_STATE_PLAYING);
+  EXPECT_NEAR(gst_buffer_get_size(pipeline.pull("out").get()), 100'000, 1000);
+}
+
 TEST(a_folder_is_a_recording_that_comes_in_batches) {
   const auto folder = test::scratch_folder();
   for (int i = 0; i < 70; ++i) std::ofstream(folder / (std::to_string(i) + ".jpg")) << i;

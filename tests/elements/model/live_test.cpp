@@ -31,6 +31,19 @@ TEST(a_window_empties_with_no_new_input) {
   EXPECT_EQ(live.client.time(), start + 600 * kSecond);
 }
 
+TEST(a_where_that_has_matched_nothing_is_told_of_while_the_stream_runs) {
+  Live live("ldvwindow where=value>5 ! ldvf1" + kSink);
+  send(live.pipeline, {{"a", 1}});
+  live.crank();
+  const auto warning = own(gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(live.pipeline.gst()),
+                                                      GST_CLOCK_TIME_NONE, GST_MESSAGE_WARNING));
+  GError* error = nullptr;
+  gchar* debug = nullptr;
+  gst_message_parse_warning(warning.get(), &error, &debug);
+  EXPECT(g_str_has_prefix(own(error)->message, "no reading matched topic and where so far"));
+  EXPECT(g_pattern_match_simple("*window.cpp(*unmatched=1", own(debug).get()));
+}
+
 TEST(steps_fall_on_multiples_of_unix_time) {
   Live live("ldvwindow step=60 ! ldvf1" + kSink);
   send(live.pipeline, {{"a", 1}});

@@ -3,6 +3,7 @@ vision_elements_test = executable(
   'congestion_test.cpp',
   'film.cpp',
   'pass_through_test.cpp',
+  'regions_test.cpp',
   dependencies: [element_test_dep, gst_video_dep],
   kwargs: test_executable_defaults,
 )

@@ -1,5 +1,7 @@
 #include <gst/video/video.h>
 
+#include <algorithm>
+
 #include "tests/elements/vision/film.h"
 #include "tests/support/test.h"
 
@@ -131,6 +133,59 @@ TEST(after_a_seek_readings_follow_the_new_position) {
   }
 }
 
+// Eight seconds.
+std::string decoded_film() {
+  const std::string file = test::scratch_folder() / "road.avi";
+  Pipeline(film(40, kJam) + "jpegenc ! avimux ! filesink location=" + file).run();
+  return "filesrc location=" + file +
+         " ! avidemux ! jpegdec ! ldvcongestion interval=3 ! tee name=t"
+         " t. ! queue ! ldvwindow name=w ttl=2 ! fakesink t. ! queue" +
+         kReadingsSink;
+}
+
+void play_part(Pipeline& pipeline, double rate, int flags) {
+  EXPECT(gst_element_seek(pipeline["out"], rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
+                          GST_SEEK_TYPE_SET, GST_SECOND, GST_SEEK_TYPE_SET, 7 * GST_SECOND));
+}
+
+void expect_all_admitted(Pipeline& pipeline, std::size_t at_least) {
+  const auto readings = test::readings_of(pipeline);
+  pipeline.run();
+  EXPECT(readings.size() >= at_least);
+  EXPECT(std::ranges::is_sorted(test::times_of(readings)));
+  EXPECT_EQ(readings.back().level, "high");
+  EXPECT_EQ(pipeline.stat("w", "admitted") + pipeline.stat("w", "null-value"), readings.size());
+  EXPECT_EQ(pipeline.warnings(), std::vector<std::string>());
+}
+
+TEST(time_goes_on_through_a_loop) {
+  Pipeline pipeline(decoded_film());
+  pipeline.reach(GST_STATE_PAUSED);
+  play_part(pipeline, 1, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT);
+  pipeline.request(GST_STATE_PLAYING);
+  for (const int flags : {GST_SEEK_FLAG_SEGMENT, GST_SEEK_FLAG_NONE}) {
+    own(gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline.gst()), GST_CLOCK_TIME_NONE,
+                                   GST_MESSAGE_SEGMENT_DONE));
+    play_part(pipeline, 1, flags);
+  }
+  expect_all_admitted(pipeline, 6);
+}
+
+TEST(time_goes_on_in_reverse) {
+  Pipeline pipeline(decoded_film());
+  pipeline.reach(GST_STATE_PAUSED);
+  play_part(pipeline, -1, GST_SEEK_FLAG_FLUSH);
+  expect_all_admitted(pipeline, 2);
+}
+
+TEST(a_recording_that_ends_while_learning_says_so) {
+  Pipeline few(film(3, "", "width=320,height=240,framerate=1/30") +
+               "ldvcongestion source=a ! fakesink");
+  few.run();
+  EXPECT(few.warnings().at(0).starts_with(
+      R"(the recording ended while camera "a" was still learning)"));
+}
+
 TEST(no_frame_carries_the_level_from_before_a_seek) {
   const std::string file = test::scratch_folder() / "road.avi";
   Pipeline(film(100, kJam) + "jpegenc ! avimux ! filesink location=" + file).run();
@@ -165,6 +220,12 @@ TEST(the_overlay_draws_the_level_and_the_road_in_its_colour) {
   }
   EXPECT(tint > 120 * 8);
   EXPECT_EQ(redness(drawn, 300, 10), redness(plain, 300, 10));
+}
+
+TEST(the_overlay_can_name_the_source) {
+  const std::string sensor = "ldvcongestion source=Harbour-Bridge ! ldvoverlay show-road=false";
+  EXPECT(redness(picture_after(kJam, sensor), 120, 220) < 60);
+  EXPECT(redness(picture_after(kJam, sensor + " show-source=true"), 120, 220) > 100);
 }
 
 TEST(the_overlay_outlines_zones_and_leaves_frames_without_a_meta) {

@@ -7,6 +7,7 @@ view_test = executable(
   'notifier_test.cpp',
   'readings_test.cpp',
   'selector/selector_test.cpp',
+  'timeline_test.cpp',
   'view_writer_test.cpp',
   'window/window_test.cpp',
   dependencies: [plain_model_dep, lib_test_dep, simulated_sensors_dep],

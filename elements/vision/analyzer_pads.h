@@ -1,20 +1,23 @@
-// The pads of ldvcongestion: `src` passes the input on or gives readings, as downstream asks, and
-// the request pad `readings` always gives readings.
+// The pads of an element that makes readings of pictures: `src` passes the input on or gives
+// readings, as downstream asks, and the request pad `readings` always gives readings.
 #pragma once
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "elements/base/filter.h"
 #include "elements/vision/queued_outlet.h"
 
 namespace ldv::gst {
 
-class CongestionPads : public Filter {
+class AnalyzerPads : public Filter {
  public:
-  explicit CongestionPads(GstElement* element);
+  explicit AnalyzerPads(GstElement* element);
 
+  void set_playing(bool playing) override;
   void stop() override;
   GstPad* request_pad(GstPadTemplate* pad_template, const char* name) override;
   void release_pad(GstPad* pad) override;
@@ -33,14 +36,26 @@ class CongestionPads : public Filter {
   bool on_src_query(GstQuery* query) override;
 
  private:
+  // What a pad `readings` has to be told first, whenever it is requested.
+  struct Stream {
+    guint group = GST_GROUP_ID_INVALID;
+    std::optional<Timing> timing;
+    std::shared_ptr<GstEvent> segment;
+    std::optional<guint32> end;  // Its seqnum.
+
+    void announce(Outlet& readings) const;
+  };
+
+  Stream stream();
+  void change_stream(const std::function<void(Stream&)>& change);
   Handle<GstPad> readings_pad() const;
   GstFlowReturn post(QueuedOutlet::Step step);
   bool on_flush_event(Handle<GstEvent> event);
 
   std::atomic<bool> passes_through_ = false;
-  std::optional<Timing> timing_;
-  guint group_ = GST_GROUP_ID_INVALID;
-  std::shared_ptr<GstEvent> segment_;
+  std::mutex mutex_;  // Guards the two below.
+  Stream stream_;
+  std::vector<Handle<GstPad>> released_;  // Their threads may not have ended yet.
 };
 
 }  // namespace ldv::gst

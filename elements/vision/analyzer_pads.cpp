@@ -1,6 +1,9 @@
-#include "elements/vision/congestion_pads.h"
+#include "elements/vision/analyzer_pads.h"
 
 #include <gst/video/video.h>
+
+#include <algorithm>
+#include <iterator>
 
 namespace ldv::gst {
 namespace {
@@ -33,13 +36,20 @@ bool answer(GstQuery* query, Handle<GstCaps> caps) {
   return true;
 }
 
+// A pad's task holds its stream lock for as long as it runs.
+bool deactivate_if_idle(GstPad* pad) {
+  if (!GST_PAD_STREAM_TRYLOCK(pad)) return false;
+  GST_PAD_STREAM_UNLOCK(pad);
+  return gst_pad_set_active(pad, FALSE);
+}
+
 }  // namespace
 
-CongestionPads::CongestionPads(GstElement* element) : Filter(element) {
+AnalyzerPads::AnalyzerPads(GstElement* element) : Filter(element) {
   // What is forwarded by default goes to `src` alone.
   const auto links = [](GstPad*, GstObject* parent) {
     GValue src = G_VALUE_INIT;
-    g_value_set_object(g_value_init(&src, GST_TYPE_PAD), of<CongestionPads>(parent).outlet().pad());
+    g_value_set_object(g_value_init(&src, GST_TYPE_PAD), of<AnalyzerPads>(parent).outlet().pad());
     GstIterator* iterator = gst_iterator_new_single(GST_TYPE_PAD, &src);
     g_value_unset(&src);
     return iterator;
@@ -49,31 +59,67 @@ CongestionPads::CongestionPads(GstElement* element) : Filter(element) {
   GST_PAD_SET_ACCEPT_INTERSECT(sink_pad());
 }
 
-void CongestionPads::stop() {
-  Filter::stop();
-  passes_through_ = false;
-  timing_.reset();
-  segment_.reset();
+// As a PauseGap does for `src`.
+void AnalyzerPads::set_playing(bool /*playing*/) {
+  if (const auto pad = readings_pad()) QueuedOutlet::of(pad.get()).request_gap();
 }
 
-GstPad* CongestionPads::request_pad(GstPadTemplate* /*pad_template*/, const char* /*name*/) {
+void AnalyzerPads::stop() {
+  Filter::stop();
+  passes_through_ = false;
+  std::unique_lock lock(mutex_);
+  stream_ = {};
+  const auto released = std::exchange(released_, {});
+  lock.unlock();
+  for (const auto& pad : released) gst_pad_set_active(pad.get(), FALSE);
+}
+
+GstPad* AnalyzerPads::request_pad(GstPadTemplate* /*pad_template*/, const char* /*name*/) {
   if (readings_pad()) return nullptr;
   GstPad* pad = new_pad(kReadingsPad);
-  QueuedOutlet::attach(pad, *this);
+  QueuedOutlet::attach(pad, *this, [this](Outlet& readings) { stream().announce(readings); });
   gst_element_add_pad(gst(), pad);
   return pad;
 }
 
-void CongestionPads::release_pad(GstPad* pad) {
-  gst_pad_set_active(pad, FALSE);
+void AnalyzerPads::release_pad(GstPad* pad) {
+  auto kept = own(GST_PAD(gst_object_ref(pad)));
   gst_element_remove_pad(gst(), pad);
+  QueuedOutlet::of(pad).retire();
+  GST_OBJECT_LOCK(pad);
+  GST_OBJECT_FLAG_UNSET(pad, GST_PAD_FLAG_NEED_PARENT);  // Or it could never be deactivated.
+  GST_OBJECT_UNLOCK(pad);
+  std::unique_lock lock(mutex_);
+  auto released = std::exchange(released_, {});
+  lock.unlock();
+  released.push_back(std::move(kept));
+  std::erase_if(released, [](const auto& old) { return deactivate_if_idle(old.get()); });
+  lock.lock();
+  std::ranges::move(released, std::back_inserter(released_));
 }
 
-Handle<GstPad> CongestionPads::readings_pad() const {
+AnalyzerPads::Stream AnalyzerPads::stream() {
+  const std::scoped_lock lock(mutex_);
+  return stream_;
+}
+
+void AnalyzerPads::change_stream(const std::function<void(Stream&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  change(stream_);
+}
+
+void AnalyzerPads::Stream::announce(Outlet& readings) const {
+  readings.set_group(group);
+  if (timing) readings.set_caps(make_caps(kReadingsCaps, *timing));
+  if (segment) readings.set_segment(segment.get());
+  if (end && !readings.has_ended()) readings.end(*end);
+}
+
+Handle<GstPad> AnalyzerPads::readings_pad() const {
   return own(gst_element_get_static_pad(gst(), kReadingsPad));
 }
 
-bool CongestionPads::upstream_is_live() const {
+bool AnalyzerPads::upstream_is_live() const {
   const auto query = own(gst_query_new_latency());
   gboolean live = FALSE;
   if (gst_pad_peer_query(sink_pad(), query.get())) {
@@ -82,35 +128,32 @@ bool CongestionPads::upstream_is_live() const {
   return live;
 }
 
-void CongestionPads::negotiate(GstCaps* input, Timing timing) {
-  timing_ = timing;
+void AnalyzerPads::negotiate(GstCaps* input, Timing timing) {
+  change_stream([&](Stream& stream) { stream.timing = timing; });
   passes_through_ = takes(outlet().pad(), input);
   if (passes_through_) {
+    warn_of_byte_sink(*this, outlet().pad(), input);
     gst_pad_push_event(outlet().pad(), gst_event_new_caps(input));
   } else {
     outlet().set_caps(make_caps(kReadingsCaps, timing));
-    if (segment_)
-      outlet().set_segment(segment_.get());  // It may have been passing through until now.
+    // It may have been passing through until now.
+    if (const auto segment = stream().segment) outlet().set_segment(segment.get());
   }
 }
 
 // Each step brings the caps and the segment along, since the pad may be requested at any time.
-GstFlowReturn CongestionPads::post(QueuedOutlet::Step step) {
+GstFlowReturn AnalyzerPads::post(QueuedOutlet::Step step) {
   const auto pad = readings_pad();
   if (!pad) return GST_FLOW_NOT_LINKED;
   const GstFlowReturn flow =
-      QueuedOutlet::of(pad.get()).post([group = group_, timing = timing_, segment = segment_,
-                                        step = std::move(step)](Outlet& readings) {
-        readings.set_group(group);
-        if (timing) readings.set_caps(make_caps(kReadingsCaps, *timing));
-        if (segment) readings.set_segment(segment.get());
+      QueuedOutlet::of(pad.get()).post([now = stream(), step = std::move(step)](Outlet& readings) {
+        now.announce(readings);
         return step(readings);
       });
-  const bool is_released = flow == GST_FLOW_FLUSHING && !gst_pad_is_active(pad.get());
-  return is_released ? GST_FLOW_NOT_LINKED : flow;
+  return flow == GST_FLOW_FLUSHING && readings_pad() != pad ? GST_FLOW_NOT_LINKED : flow;
 }
 
-GstFlowReturn CongestionPads::push(Handle<GstBuffer> input, Handle<GstBuffer> readings) {
+GstFlowReturn AnalyzerPads::push(Handle<GstBuffer> input, Handle<GstBuffer> readings) {
   GstFlowReturn second = readings_pad() ? GST_FLOW_OK : GST_FLOW_NOT_LINKED;
   if (readings) {
     const std::shared_ptr<GstBuffer> shared(gst_buffer_ref(readings.get()), Release<GstBuffer>());
@@ -123,13 +166,16 @@ GstFlowReturn CongestionPads::push(Handle<GstBuffer> input, Handle<GstBuffer> re
   return first;
 }
 
-bool CongestionPads::on_event(Handle<GstEvent> event) {
+bool AnalyzerPads::on_event(Handle<GstEvent> event) {
   switch (GST_EVENT_TYPE(event.get())) {
     case GST_EVENT_STREAM_START:
-      gst_event_parse_group_id(event.get(), &group_);
+      change_stream([&](Stream& stream) {
+        gst_event_parse_group_id(event.get(), &stream.group);
+        stream.end.reset();
+      });
       break;
     case GST_EVENT_SEGMENT:
-      segment_ = share(event.get());
+      change_stream([&](Stream& stream) { stream.segment = share(event.get()); });
       post([](Outlet&) { return GST_FLOW_OK; });
       break;
     case GST_EVENT_SEGMENT_DONE:
@@ -141,10 +187,8 @@ bool CongestionPads::on_event(Handle<GstEvent> event) {
       break;
     case GST_EVENT_EOS: {
       on_end();
-      post([seqnum = gst_event_get_seqnum(event.get())](Outlet& readings) {
-        readings.end(seqnum);
-        return GST_FLOW_OK;
-      });
+      change_stream([&](Stream& stream) { stream.end = gst_event_get_seqnum(event.get()); });
+      post([](Outlet&) { return GST_FLOW_OK; });
       return gst_pad_push_event(outlet().pad(), event.release()) || readings_pad();
     }
     case GST_EVENT_FLUSH_START:
@@ -159,15 +203,17 @@ bool CongestionPads::on_event(Handle<GstEvent> event) {
   return Filter::on_event(std::move(event));
 }
 
-bool CongestionPads::on_flush_event(Handle<GstEvent> event) {
-  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) segment_.reset();
+bool AnalyzerPads::on_flush_event(Handle<GstEvent> event) {
+  if (GST_EVENT_TYPE(event.get()) == GST_EVENT_FLUSH_STOP) {
+    change_stream([](Stream& stream) { stream = {stream.group, stream.timing}; });
+  }
   if (const auto pad = readings_pad()) {
     QueuedOutlet::of(pad.get()).flush(own(gst_event_ref(event.get())));
   }
   return Filter::on_event(std::move(event));
 }
 
-bool CongestionPads::on_sink_query(GstQuery* query) {
+bool AnalyzerPads::on_sink_query(GstQuery* query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
     auto inputs = own(gst_pad_get_pad_template_caps(sink_pad()));
     auto caps = allowed_by(outlet().pad(), inputs.get());
@@ -185,7 +231,7 @@ bool CongestionPads::on_sink_query(GstQuery* query) {
   return Filter::on_sink_query(query);
 }
 
-bool CongestionPads::on_src_query(GstQuery* query) {
+bool AnalyzerPads::on_src_query(GstQuery* query) {
   if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS) return Filter::on_src_query(query);
   auto caps = allowed_by(sink_pad(), own(gst_pad_get_pad_template_caps(sink_pad())).get());
   return answer(query, own(gst_caps_merge(caps.release(), any_readings().release())));
