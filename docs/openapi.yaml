@@ -112,7 +112,7 @@ paths:
       parameters: [$ref: "#/components/parameters/id"]
       responses:
         "200":
-          description: A still as the camera sent it, or a frame of its video as a grey PNG.
+          description: A still as the camera sent it, or a frame of its video as a PNG.
           content: {image/jpeg: {}, image/png: {}, image/gif: {}, image/webp: {}}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
