@@ -10,10 +10,12 @@ bool send_gap(GstPad* pad, GstClockTime position) {
   const std::optional<GstSegment> segment = segment_of(pad);
   if (!segment) return false;
   // A sink that goes by the clock must not wait for it, so it is never ahead of the stream.
+  // One outside the segment, whose stop is no part of it, would not make it preroll.
   if (position < segment->start || position >= segment->stop) {
-    position = segment->rate < 0 ? segment->stop : segment->start;
+    const bool from_stop = segment->rate < 0 && GST_CLOCK_TIME_IS_VALID(segment->stop) &&
+                           segment->stop > segment->start;
+    position = from_stop ? segment->stop - 1 : segment->start;
   }
-  if (!GST_CLOCK_TIME_IS_VALID(position)) position = segment->start;
   GstEvent* gap = gst_event_new_gap(position, GST_CLOCK_TIME_NONE);
   return GST_PAD_IS_SRC(pad) ? gst_pad_push_event(pad, gap) : gst_pad_send_event(pad, gap);
 }

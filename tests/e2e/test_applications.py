@@ -170,7 +170,8 @@ def test_no_secret_is_logged_at_any_level():
 
 def test_each_element_has_a_category_and_its_source_opens_with_a_manual():
     listed = launch.output(["gst-launch-1.0", "--gst-debug-help"])
-    names = set(re.findall(r"^(ldv\w+) in ", (ROOT / "tests/promises/promises.txt").read_text(), re.M))
+    promises = (ROOT / "tests/promises/promises.txt").read_text()
+    names = set(re.findall(r"(?m)^(ldv\w+) in ", promises))
     assert len(names) > 20 and names <= set(re.findall(r"\bldv\w+|(?<=m)ldv\w+", listed))
     for source in ROOT.glob("elements/*/*.cpp"):
         text = source.read_text()

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <random>
+#include <utility>
 
 #include "tests/support/http_server.h"
 #include "tests/support/pipeline.h"
@@ -111,7 +112,9 @@ class Walk {
       pipeline_.reach(GST_STATE_PAUSED);
     }
     if (chance(3)) replace_readings_pad();
-    if (seeks_ == Seeks::kYes && chance(2)) seek(random_() % 500 * GST_MSECOND);
+    if (seeks_ == Seeks::kNo || chance(2)) return;
+    const GstClockTime position = random_() % 500 * GST_MSECOND;
+    seek(position, chance(4) ? -1 : 1);
   }
 
   void replace_readings_pad() {
@@ -120,9 +123,10 @@ class Walk {
     EXPECT(gst_pad_link(pad.get(), window_.get()) == GST_PAD_LINK_OK);
   }
 
-  void seek(GstClockTime position) {
-    EXPECT(
-        gst_element_seek_simple(pipeline_.gst(), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, position));
+  // The film lasts a second.
+  void seek(GstClockTime from, double rate = 1) {
+    EXPECT(gst_element_seek(pipeline_.gst(), rate, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                            GST_SEEK_TYPE_SET, from, GST_SEEK_TYPE_SET, GST_SECOND));
   }
 
   void await_flow() {

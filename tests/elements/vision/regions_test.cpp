@@ -28,7 +28,7 @@ const std::string kRegions =
 
 TEST(regions_are_averaged_over_each_interval_at_either_pad) {
   for (const auto& [rest, more] : {std::pair("type=car", 0), {"! fakesink r.readings", 1}}) {
-    test::Pipeline pipeline(kRegions + rest + test::kReadingsSink);
+    test::Pipeline pipeline(std::string(kRegions).append(rest).append(test::kReadingsSink));
     const auto counts = counts_of(pipeline);
     EXPECT_EQ(test::times_of(counts), std::vector{1.0, 2.0, 2.4});
     EXPECT_EQ(counts[0].source, "r");
