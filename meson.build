@@ -74,4 +74,7 @@ alias_target('product', plugins, with_channels ? ldv_command : [])
 if get_option('tests').allowed()
   subdir('docs/examples')
   subdir('tests')
+  if get_option('vision').allowed()
+    subdir('training')
+  endif
 endif

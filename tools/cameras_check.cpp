@@ -32,7 +32,8 @@ Verdict judge(const vision::Decoded& decoded) {
   if (const auto* fault = std::get_if<vision::Fault>(&decoded)) {
     return {std::string(vision::status_name(fault->status)), fault->detail};
   }
-  const vision::Observation seen = vision::Scene().observe(std::get<vision::LumaView>(decoded), 0);
+  const vision::Observation seen =
+      vision::Scene(nullptr).observe(std::get<vision::LumaView>(decoded), 0);
   if (seen.status == vision::Status::kLearning || seen.status == vision::Status::kOk) return {};
   return {std::string(vision::status_name(seen.status)), seen.detail};
 }

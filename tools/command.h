@@ -34,6 +34,7 @@ struct Command {
 
 Command cameras_list_command();
 Command cameras_check_command();
+Command cameras_evaluate_command();
 Command cameras_reset_command();
 Command channels_command();
 Command export_command();

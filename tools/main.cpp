@@ -51,7 +51,7 @@ Command all_commands() {
               {.name = "cameras",
                .help = "Look after cameras and their catalogues",
                .subcommands = {cameras_list_command(), cameras_check_command(),
-                               cameras_reset_command()}},
+                               cameras_evaluate_command(), cameras_reset_command()}},
 #endif
               export_command(),
 #ifdef LDV_HAS_SERVER

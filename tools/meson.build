@@ -21,9 +21,9 @@ ldv_deps = [
   dependency('tomlplusplus', include_type: 'system'),
 ]
 if get_option('camera').allowed() and get_option('vision').allowed()
-  ldv_sources += ['camera_arguments.cpp', 'cameras_check.cpp', 'cameras_list.cpp', 'cameras_reset.cpp']
+  ldv_sources += ['camera_arguments.cpp', 'cameras_check.cpp', 'cameras_evaluate.cpp', 'cameras_list.cpp', 'cameras_reset.cpp']
   ldv_args += '-DLDV_HAS_CAMERAS'
-  ldv_deps += [camera_video_dep, sensor_dep]
+  ldv_deps += [camera_video_dep, evaluation_dep]
 endif
 if with_server
   ldv_sources += ['watch/job.cpp', 'watch/settings.cpp', 'watch/target.cpp', 'watch/toml_file.cpp', 'watch/watch.cpp']

@@ -251,6 +251,9 @@ void Congestion::describe(ElementClass<Congestion>& type) {
                 kPlaying);
   type.property("mask", &Settings::mask,
                 "A picture file that is non-zero on the road. Unset: the road is found", kPlaying);
+  type.property("model", &Settings::model,
+                "What finds vehicles and jams: builtin, none for edges and differences alone, or a "
+                "file made by scripts/train");
   type.property("state-dir", &Settings::state_dir,
                 "A folder that keeps what has been learned across restarts");
   type.property("post-messages", &Settings::post_messages,

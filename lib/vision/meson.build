@@ -1,5 +1,5 @@
-vision_deps = [core_dep]
-foreach name : ['libhwy', 'libjpeg', 'libpng', 'libwebp', 'zlib']
+vision_deps = [core_dep, cxx.find_library('XNNPACK', has_headers: 'xnnpack.h')]
+foreach name : ['gio-2.0', 'libhwy', 'libjpeg', 'libpng', 'libwebp', 'zlib']
   vision_deps += dependency(name, include_type: 'system')
 endforeach
 
@@ -12,12 +12,20 @@ kernels_lib = static_library(
   override_options: ['unity=off'],
   kwargs: lib_defaults,
 )
+builtin_model = import('gnome').compile_resources(
+  'builtin-model',
+  'image/model.gresource.xml',
+  source_dir: 'image',
+  c_name: 'ldv_model',
+)[0]
 vision_lib = static_library(
   'ldv-vision',
   'image/decode.cpp',
+  'image/model.cpp',
+  'image/network.cpp',
   'image/resample.cpp',
+  'image/vehicle_map.cpp',
   'image/zones.cpp',
-  'stills/clutter.cpp',
   'stills/coverage.cpp',
   'stills/cues.cpp',
   'stills/gallery.cpp',
@@ -31,13 +39,15 @@ vision_lib = static_library(
   'stills/road_map.cpp',
   'stills/scene.cpp',
   'stills/standing.cpp',
+  'stills/still_score.cpp',
   'stills/vehicles.cpp',
+  builtin_model,
   dependencies: vision_deps,
   kwargs: lib_defaults,
 )
 vision_dep = declare_dependency(link_with: [vision_lib, kernels_lib], dependencies: [view_dep, vision_deps])
 
-# Debian's pkg-config file comes only with the whole of OpenCV, of which two parts are needed.
+# Debian's pkg-config file comes only with the whole of OpenCV, of which three parts are needed.
 opencv_found = dependency('opencv4', include_type: 'system', required: false)
 opencv_deps = [
   (opencv_found.found()
@@ -45,6 +55,7 @@ opencv_deps = [
     : declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])),
   cxx.find_library('opencv_core'),
   cxx.find_library('opencv_imgproc'),
+  cxx.find_library('opencv_video'),
 ]
 sensor_lib = static_library(
   'ldv-sensor',
@@ -58,9 +69,24 @@ sensor_lib = static_library(
   'video/frame_history.cpp',
   'video/motion_map.cpp',
   'video/road_memory.cpp',
+  'video/vehicle_score.cpp',
+  'video/vehicle_speeds.cpp',
   'video/video_meter.cpp',
   'video/video_score.cpp',
   dependencies: [vision_dep, opencv_deps, threads_dep],
   kwargs: lib_defaults,
 )
 sensor_dep = declare_dependency(link_with: sensor_lib, dependencies: vision_dep)
+
+if get_option('camera').allowed()
+  evaluation_lib = static_library(
+    'ldv-evaluation',
+    'evaluation/labels.cpp',
+    'evaluation/outcomes.cpp',
+    'evaluation/report.cpp',
+    dependencies: [camera_dep, sensor_dep, opencv_deps],
+    override_options: lightly_optimised,
+    kwargs: lib_defaults,
+  )
+  evaluation_dep = declare_dependency(link_with: evaluation_lib, dependencies: [camera_dep, sensor_dep])
+endif

@@ -1,4 +1,3 @@
-executable('still-terms', 'still_terms.cpp', dependencies: vision_dep, build_by_default: false)
 executable('decode-luma', 'decode_luma.cpp', dependencies: dependency('libjpeg'), build_by_default: false)
 executable('feed-frames', 'feed_frames.cpp', dependencies: gstldv_dep, build_by_default: false)
 if get_option('store').allowed()

@@ -26,7 +26,7 @@ vision::LumaPlane a_picture(int number) {
 // for the place, and one for the value.
 void load_changed_scene(std::span<const std::uint8_t> changes) {
   static const std::string saved = [] {
-    vision::Scene scene;
+    vision::Scene scene(nullptr);
     for (int number = 0; number < 8; ++number) scene.observe(a_picture(number).view(), number * 30);
     return scene.save();
   }();
@@ -38,7 +38,7 @@ void load_changed_scene(std::span<const std::uint8_t> changes) {
   }
   ArchiveWriter archive({"LDVSCENE", 1, "a scene", true});
   for (const std::uint8_t byte : body) archive.put(byte);
-  vision::Scene scene;
+  vision::Scene scene(nullptr);
   scene.load(std::move(archive).finish());
   scene.observe(a_picture(8).view(), 240);
 }
@@ -48,7 +48,7 @@ void load_changed_scene(std::span<const std::uint8_t> changes) {
 void take(std::string_view input) {
   const std::span bytes(reinterpret_cast<const std::uint8_t*>(input.data()), input.size());
   vision::LumaPlane luma;
-  if (!vision::decode_luma(bytes, luma)) vision::Scene().observe(luma.view(), 0);
+  if (!vision::decode_luma(bytes, luma)) vision::Scene(nullptr).observe(luma.view(), 0);
   if (input.starts_with('~')) attempt([&] { load_changed_scene(bytes.subspan(1)); });
   Tally tally;
   attempt([&] { alert::Baseline("UTC", tally).load(input); });

@@ -38,6 +38,7 @@ std::vector<Setting> make_settings() {
       {"interval", kPeriod, "ldvcamsrc", "Between polls of a camera (default: 30s)"},
       {"zones", kText, "ldvcongestion", "Carriageways, as \"north:x,y,x,y,x,y;south:...\""},
       {"mask", kPath, "ldvcongestion", "A picture that is non-zero on the road"},
+      {"model", kText, "ldvcongestion", "builtin (the default), none, or a file of scripts/train"},
       {"state-dir", kPath, "", "Keeps what is learned, and open alerts", "LDV_STATE_DIR"},
       {"timezone", kZone, "ldvbaseline", "The cameras', for what is usual (default: the system's)"},
 

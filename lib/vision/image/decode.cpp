@@ -99,8 +99,8 @@ class JpegReader {
   void choose_scale() {
     info_.scale_num = 1;
     info_.scale_denom = 8;
-    while (info_.scale_denom > 1 && (info_.image_width < kGridWidth * info_.scale_denom ||
-                                     info_.image_height < kGridHeight * info_.scale_denom)) {
+    while (info_.scale_denom > 1 && (info_.image_width < kFineWidth * info_.scale_denom ||
+                                     info_.image_height < kFineHeight * info_.scale_denom)) {
       info_.scale_denom /= 2;
     }
   }

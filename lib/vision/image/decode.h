@@ -11,7 +11,7 @@
 namespace ldv::vision {
 
 // A JPEG is scaled in the DCT, by a half, a quarter or an eighth, as far as leaves it at least
-// 160 by 120. Other formats keep their size. After a fault, `luma` holds nothing of use.
+// 320 by 240. Other formats keep their size. After a fault, `luma` holds nothing of use.
 std::optional<Fault> decode_luma(std::span<const std::uint8_t> bytes, LumaPlane& luma);
 
 }  // namespace ldv::vision

@@ -1,4 +1,4 @@
-// The one size at which every picture is analysed, whatever its own size and shape.
+// The sizes at which every picture is analysed, whatever its own size and shape.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,10 @@ namespace ldv::vision {
 inline constexpr int kGridWidth = 160;
 inline constexpr int kGridHeight = 120;
 inline constexpr std::size_t kPixelCount = std::size_t{kGridWidth} * kGridHeight;
+
+// The vehicle network looks at a picture in this size.
+inline constexpr int kFineWidth = 2 * kGridWidth;
+inline constexpr int kFineHeight = 2 * kGridHeight;
 
 // A cell is two pixels by two.
 inline constexpr int kCellColumns = kGridWidth / 2;

@@ -15,11 +15,6 @@ constexpr Time kLongestStall = kLongestVideoStep + kSecond;
 // Finer digits are noise, and would only make every reading longer.
 double rounded(double share) { return std::round(std::clamp(share, 0.0, 1.0) * 1e4) / 1e4; }
 
-std::string_view level_of(double value, const SensorRules& rules) {
-  if (value >= rules.high_threshold) return "high";
-  return value >= rules.medium_threshold ? "medium" : "low";
-}
-
 Verdict verdict_of(const Observation& seen) {
   Verdict verdict{seen.status, seen.detail};
   for (const Score& score : seen.zones) verdict.zones.push_back({score.value, score.occupancy});
@@ -28,16 +23,28 @@ Verdict verdict_of(const Observation& seen) {
 
 }  // namespace
 
+std::string_view level_of(double value, const SensorRules& rules) {
+  if (value >= rules.high_threshold) return "high";
+  return value >= rules.medium_threshold ? "medium" : "low";
+}
+
+double on_camera_scale(double score, const camera::Camera& camera) {
+  const double clear = camera.clear_at.value_or(0);
+  const double jam = camera.jam_at.value_or(1);
+  return rounded(jam > clear ? (score - clear) / (jam - clear) : score);
+}
+
 Marking Marking::read(const std::string& zones, const std::string& mask) {
   return {parse_zones(zones), mask.empty() ? LumaPlane() : load_mask(mask)};
 }
 
-Sensor::Sensor(std::shared_ptr<const camera::Camera> camera) : camera_(std::move(camera)) {
+Sensor::Sensor(std::shared_ptr<const camera::Camera> camera, std::shared_ptr<const Model> model)
+    : camera_(std::move(camera)), model_(std::move(model)), scene_(model_) {
   set_marking(std::make_shared<const Marking>());
 }
 
 void Sensor::set_marking(std::shared_ptr<const Marking> marking) {
-  Scene scene(marking->zones, marking->mask.view());
+  Scene scene(model_, marking->zones, marking->mask.view());
   if (marking_) scene.load(scene_.save());
   scene_ = std::move(scene);
   marking_ = std::move(marking);
@@ -120,7 +127,8 @@ void Sensor::close_clip() {
 }
 
 VideoMeter& Sensor::video() {
-  if (!video_) video_ = std::make_unique<VideoMeter>(marking_->zones, marking_->mask.view());
+  if (!video_)
+    video_ = std::make_unique<VideoMeter>(model_, marking_->zones, marking_->mask.view());
   return *video_;
 }
 
@@ -142,11 +150,8 @@ std::optional<Verdict> Sensor::frozen(Time time) const {
 }
 
 Measure Sensor::rescaled(Measure measure) const {
-  const double clear = camera_->clear_at.value_or(0);
-  const double jam = camera_->jam_at.value_or(1);
-  if (jam > clear) measure.value = (measure.value - clear) / (jam - clear);
   if (measure.motion) measure.motion = rounded(*measure.motion);
-  return {rounded(measure.value), rounded(measure.occupancy), measure.motion};
+  return {on_camera_scale(measure.value, *camera_), rounded(measure.occupancy), measure.motion};
 }
 
 void Sensor::show(const Verdict& verdict, Time time) {
@@ -183,7 +188,7 @@ LumaPlane Sensor::road() const {
 }
 
 void Sensor::forget() {
-  scene_ = Scene(marking_->zones, marking_->mask.view());
+  scene_ = Scene(model_, marking_->zones, marking_->mask.view());
   clip_.reset();
   video_.reset();
 }

@@ -25,6 +25,10 @@ struct SensorRules {
   double high_threshold = 0.65;
 };
 
+std::string_view level_of(double value, const SensorRules& rules);
+// Stretches a score so that the camera's clear-at and jam-at become 0 and 1.
+double on_camera_scale(double score, const camera::Camera& camera);
+
 // The parts of a view that are road, by the user's word.
 struct Marking {
   std::vector<Zone> zones;
@@ -37,7 +41,8 @@ struct Marking {
 // For one thread at a time. Each call appends what it finds, one finding for each zone.
 class Sensor {
  public:
-  explicit Sensor(std::shared_ptr<const camera::Camera> camera);
+  // `model` may be null.
+  Sensor(std::shared_ptr<const camera::Camera> camera, std::shared_ptr<const Model> model);
 
   // What has been learned is kept through all three.
   void set_camera(std::shared_ptr<const camera::Camera> camera) { camera_ = std::move(camera); }
@@ -92,6 +97,7 @@ class Sensor {
   Measure rescaled(Measure measure) const;
 
   std::shared_ptr<const camera::Camera> camera_;
+  std::shared_ptr<const Model> model_;
   SensorRules rules_;
   std::shared_ptr<const Marking> marking_;
   Scene scene_;

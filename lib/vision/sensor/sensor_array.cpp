@@ -27,8 +27,9 @@ void check_rules(const SensorRules& rules) {
 }  // namespace
 
 struct SensorArray::CameraState {
-  CameraState(const std::shared_ptr<const camera::Camera>& first, Time now)
-      : id(first->id), sensor(first), save_at(now + kSavePeriods.first) {}
+  CameraState(const std::shared_ptr<const camera::Camera>& first,
+              std::shared_ptr<const Model> model, Time now)
+      : id(first->id), sensor(first, std::move(model)), save_at(now + kSavePeriods.first) {}
 
   const std::string id;
   Sensor sensor;
@@ -58,7 +59,9 @@ struct SensorArray::Job {
 };
 
 SensorArray::SensorArray(const SensorSettings& settings, Tally& tally, unsigned threads)
-    : tally_(tally), workers_(std::min(threads, kMostThreads)) {
+    : model_(Model::load(settings.model)),
+      tally_(tally),
+      workers_(std::min(threads, kMostThreads)) {
   configure(settings);
   if (!settings.state_dir.empty()) state_dir_.emplace(settings.state_dir).prepare();
 }
@@ -162,7 +165,7 @@ SensorArray::CameraState& SensorArray::state_of(const std::shared_ptr<const came
                                                 Time now) {
   auto found = cameras_.find(camera->id);
   if (found == cameras_.end()) {
-    found = cameras_.emplace(camera->id, std::make_unique<CameraState>(camera, now)).first;
+    found = cameras_.emplace(camera->id, std::make_unique<CameraState>(camera, model_, now)).first;
   }
   return *found->second;
 }

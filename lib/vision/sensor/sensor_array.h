@@ -21,6 +21,7 @@ struct SensorSettings : SensorRules {
   std::string zones;
   std::string mask;
   std::string state_dir;
+  std::string model = "builtin";
 };
 
 // For one thread at a time. `now` is the wall clock, which says when to save and nothing else.
@@ -32,7 +33,7 @@ class SensorArray {
 
   // Throws ldv::Error if the constructor or configure() would.
   static void check(const SensorSettings& settings);
-  // All but `state_dir`.
+  // All but `state_dir` and `model`.
   void configure(const SensorSettings& settings);
 
   // The findings are in the order of the frames, and the same for any number of threads.
@@ -67,6 +68,7 @@ class SensorArray {
   std::shared_ptr<const Marking> marking_;
   std::uint64_t settings_revision_ = 1;
   std::optional<StateDir> state_dir_;
+  std::shared_ptr<const Model> model_;
   Tally& tally_;
   std::map<std::string, std::unique_ptr<CameraState>, std::less<>> cameras_;
   ThreadPool workers_;

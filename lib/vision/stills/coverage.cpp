@@ -4,6 +4,7 @@
 #include <array>
 
 #include "vision/image/kernels.h"
+#include "vision/image/model.h"
 
 namespace ldv::vision {
 namespace {

@@ -12,9 +12,7 @@ float coverage(const CellMap& presence, const CellMap& road, float least_cells);
 // The same for the busiest half of the road's width, as far as that is clearly the busiest.
 float busier_side_coverage(const CellMap& presence, const CellMap& road, float least_cells);
 
-// Congestion from 0 to 1, with these values where traffic begins to slow and to crawl.
-inline constexpr double kSlowingValue = 0.35;
-inline constexpr double kCrawlingValue = 0.65;
+// From 0 to 1.
 double congestion_of(float coverage);
 
 }  // namespace ldv::vision

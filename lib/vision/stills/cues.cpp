@@ -76,7 +76,7 @@ CellMap darkening_of(const Look& picture, const Look& usual) {
   return box_blur(maximum(add_scaled(darker, -1, box_blur(darker, 7)), {}), 1);
 }
 
-CellMap change_between(const CellMap& aa, const CellMap& ab, const CellMap& bb) {
+CellMap change_of(const CellMap& aa, const CellMap& ab, const CellMap& bb) {
   const CellMap faint = filled(4);
   const CellMap both = add_scaled(aa, 1, bb);
   return divide(box_blur(add_scaled(both, -2, ab), 1), add_scaled(box_blur(both, 1), 1, faint));
@@ -84,9 +84,16 @@ CellMap change_between(const CellMap& aa, const CellMap& ab, const CellMap& bb) 
 
 }  // namespace
 
+CellMap change_between(const Look& picture, const Look& other) {
+  const Subject a(picture);
+  const Subject b(other);
+  return change_of(a.energy, a.product(b.edges, b.gain), b.energy);
+}
+
 Cues measure_cues(const Look& picture, Pose pose, std::span<const Look> looks) {
   const Subject subject(picture);
   Cues cues{.edges = square_roots(subject.energy), .corners = corners_of(subject)};
+  if (looks.empty()) return cues;
   const Look* same_jam = find_same_jam(picture, looks);
   cues.same_jam = same_jam != nullptr;
   CellMap residual = subject.energy;
@@ -94,14 +101,12 @@ Cues measure_cues(const Look& picture, Pose pose, std::span<const Look> looks) {
     const Subject known(look);
     const CellMap shared = subject.product(known.edges, known.gain);
     if (&look != same_jam) keep_least_residual(subject.energy, shared, known.energy, residual);
-    if (&look == &looks.back()) cues.change = change_between(subject.energy, shared, known.energy);
+    if (&look == &looks.back()) cues.change = change_of(subject.energy, shared, known.energy);
   };
-  if (!looks.empty()) {
-    const Look usual = usual_look(picture, looks, same_jam);
-    std::ranges::for_each(looks, explain_by);
-    explain_by(usual);
-    cues.darkening = darkening_of(picture, usual);
-  }
+  const Look usual = usual_look(picture, looks, same_jam);
+  std::ranges::for_each(looks, explain_by);
+  explain_by(usual);
+  cues.darkening = darkening_of(picture, usual);
   cues.contrast = sum(square_roots(add_scaled(subject.energy, -1, residual))) / kCellCount;
   cues.novelty = square_roots(residual);
   clear_unseen(cues.novelty, pose);

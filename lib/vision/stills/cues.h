@@ -25,7 +25,10 @@ struct Cues {
   bool same_jam = false;
 };
 
-// `picture` has had `pose` undone. With no looks, every edge is novel.
+// As Cues::change.
+CellMap change_between(const Look& picture, const Look& other);
+
+// `picture` has had `pose` undone. With no looks, no edge is novel.
 Cues measure_cues(const Look& picture, Pose pose, std::span<const Look> looks);
 
 }  // namespace ldv::vision

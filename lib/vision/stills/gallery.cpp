@@ -24,9 +24,11 @@ float loss_of_merging(const Look& a, const Look& b) {
 
 }  // namespace
 
-CameraPreset& Gallery::place(const Look& picture) {
+CameraPreset& Gallery::place(const Look& picture, bool full_of_vehicles) {
   ++pictures_;
-  const auto found = find_preset(picture);
+  auto found = find_preset(picture);
+  hidden_ = !found && full_of_vehicles && !presets_.empty();
+  if (hidden_) found = 0;
   turned_ = !presets_.empty() && found != 0;
   if (found) {
     const auto preset = presets_.begin() + static_cast<std::ptrdiff_t>(*found);
@@ -94,6 +96,7 @@ void Gallery::forget_home() {
 }
 
 void Gallery::admit(const Look& picture) {
+  if (hidden_) return;
   std::vector<Look>& looks = presets_.front().looks;
   if (look_count() == kMaxLooks && !merge_closest_looks()) {
     looks.front().absorb(picture, rounding());  // Every preset is down to one look.

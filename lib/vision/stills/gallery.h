@@ -30,7 +30,9 @@ class Gallery {
 
   // Finds the preset that a picture shows, or starts one, and notes the picture's pose in it.
   // The reference holds until the next call.
-  CameraPreset& place(const Look& picture);
+  // A picture that matches none and is `full_of_vehicles` may only be hiding the current one. It is
+  // placed there but not admitted, so a real turn is noticed once the traffic thins.
+  CameraPreset& place(const Look& picture, bool full_of_vehicles);
   // Adds the picture just placed, lined up, to its preset. Looks that are alike merge to make room.
   void admit(const Look& picture);
 
@@ -57,6 +59,7 @@ class Gallery {
   std::vector<CameraPreset> presets_;  // The one seen last comes first.
   std::uint64_t pictures_ = 0;
   bool turned_ = false;
+  bool hidden_ = false;
 };
 
 }  // namespace ldv::vision

@@ -162,10 +162,10 @@ Fault lower_part(const char* fault, int rows) {
 
 }  // namespace
 
-std::optional<Fault> find_fault(const Pixels& pixels) {
+std::optional<Fault> find_fault(const Pixels& pixels, int width, int height) {
   constexpr int kDamagedRows = kGridHeight / 10;
   constexpr float kLeastContrast = 2.4F;    // Haze and rain leave 4 or more; fog, about 1.5.
-  constexpr float kLeastSharpness = 0.34F;  // Sharp pictures have 0.4 to 0.9; a smooth one, 0.11.
+  constexpr float kLeastSharpness = 0.33F;  // Sharp pictures have 0.4 to 0.9; a smooth one, 0.11.
   constexpr float kNoiseSharpness = 0.9F;   // Pure noise has 1.
 
   const Edges edges = sobel(pixels);
@@ -183,7 +183,12 @@ std::optional<Fault> find_fault(const Pixels& pixels) {
     return lower_part("smeared", smeared);
   }
 
-  const float contrast = contrast_of(edges, gain_for(brightness));
+  // The limits hold for a picture that was halved at least. A smaller one keeps its lens's
+  // softness, and one that was enlarged has gentler slopes too.
+  const float reduction =
+      std::min(static_cast<float>(width) / kGridWidth, static_cast<float>(height) / kGridHeight);
+  const float contrast =
+      contrast_of(edges, gain_for(brightness)) / std::clamp(reduction, 0.5F, 1.0F);
   const float sharpness = std::sqrt(curvature(pixels, 1) / (curvature(pixels, 3) + 1));
   const bool only_noise =
       sharpness > kNoiseSharpness && (brightness < kDark / 2 || contrast < 2 * kLeastContrast);
@@ -192,7 +197,7 @@ std::optional<Fault> find_fault(const Pixels& pixels) {
                                         ? "the picture is too dark to show the road"
                                         : "fog, glare or something on the lens hides the road"};
   }
-  if (sharpness < kLeastSharpness) {
+  if (sharpness < kLeastSharpness * ramp(reduction, -0.5F, 2)) {
     return Fault{Status::kObscured, "the picture is too blurred to show vehicles"};
   }
   return std::nullopt;

@@ -9,6 +9,7 @@
 namespace ldv::vision {
 
 // A card, a smeared or blank lower part, darkness, fog or blur.
-std::optional<Fault> find_fault(const Pixels& pixels);
+// `width` and `height` are those of the picture that `pixels` were scaled from.
+std::optional<Fault> find_fault(const Pixels& pixels, int width, int height);
 
 }  // namespace ldv::vision

@@ -38,11 +38,6 @@ struct Axis {
            to_picture(std::min(start + 3, size)) <= size;
   }
 
-  int cell_under(int cell) const {
-    return static_cast<int>(std::clamp(to_view(static_cast<float>(2 * cell + 1)), 0.0F, size - 1)) /
-           2;
-  }
-
   float size;
   float shift;
   float scale;
@@ -50,6 +45,24 @@ struct Axis {
 
 Axis across(Pose pose) { return {kGridWidth, pose.shift.x, pose.zoom}; }
 Axis down(Pose pose) { return {kGridHeight, pose.shift.y, pose.zoom}; }
+
+// Takes each cell from the one at which `place` puts it.
+CellMap move_cells(const CellMap& cells, Pose pose, float (Axis::*place)(float) const) {
+  const auto source = [&](const Axis& axis, int cell) {
+    const float pixel = (axis.*place)(static_cast<float>(2 * cell + 1));
+    return static_cast<int>(std::clamp(pixel, 0.0F, axis.size - 1)) / 2;
+  };
+  const Axis horizontal = across(pose);
+  const Axis vertical = down(pose);
+  std::array<int, kCellColumns> columns{};
+  for (int x = 0; x < kCellColumns; ++x) columns[x] = source(horizontal, x);
+  CellMap out;
+  for (int y = 0; y < kCellRows; ++y) {
+    const float* row = &cells[cell_at(0, source(vertical, y))];
+    std::ranges::transform(columns, &out[cell_at(0, y)], [&](int x) { return row[x]; });
+  }
+  return out;
+}
 
 }  // namespace
 
@@ -84,15 +97,12 @@ void clear_unseen(CellMap& cells, Pose pose) {
   }
 }
 
+CellMap undo_pose(const CellMap& cells, Pose pose) {
+  return move_cells(cells, pose, &Axis::to_picture);
+}
+
 CellMap apply_pose(const CellMap& cells, Pose pose) {
-  const Axis horizontal = across(pose);
-  const Axis vertical = down(pose);
-  CellMap out;
-  for (int y = 0; y < kCellRows; ++y) {
-    const float* row = &cells[cell_at(0, vertical.cell_under(y))];
-    for (int x = 0; x < kCellColumns; ++x) out[cell_at(x, y)] = row[horizontal.cell_under(x)];
-  }
-  return out;
+  return move_cells(cells, pose, &Axis::to_view);
 }
 
 }  // namespace ldv::vision

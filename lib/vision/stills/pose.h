@@ -22,6 +22,9 @@ struct Pose {
 // Lines a picture up with its view, repeating the border where it has nothing to show.
 Pixels undo_pose(const Pixels& picture, Pose pose);
 
+// The same for a map of the picture, to the nearest cell.
+CellMap undo_pose(const CellMap& cells, Pose pose);
+
 // Sets to 0 the cells of a lined-up picture in which the border was repeated.
 void clear_unseen(CellMap& cells, Pose pose);
 

@@ -47,16 +47,28 @@ bool RepeatFinder::is_repeat(const Pixels& pixels, double time) {
   const bool near_copy =
       std::ranges::any_of(std::span(prints_).first(std::min(print_count_, kPrints)),
                           [&](const Print& old) { return is_near_copy(print, old); });
-  if (near_copy) return note_near_copy(hash, time);
+  const bool ticked = note_captions(pixels);
+  if (near_copy) return note_near_copy(hash, ticked, time);
   prints_[print_count_++ % kPrints] = print;
   hashes_[hash_count_++ % kHashes] = hash;
   variants_ = 0;
   return false;
 }
 
-// One pair of pictures cannot tell a new encoding from a live camera's noise on a still scene.
-// A run of them can: an encoder repeats itself, and noise never does.
-bool RepeatFinder::note_near_copy(std::size_t hash, double time) {
+bool RepeatFinder::note_captions(const Pixels& pixels) {
+  // Encoding anew moved a pixel by up to 52 levels, and a clock's new digit by 100 or more.
+  constexpr int kNewDigit = 75;
+  const auto before = captions_;
+  const auto half = static_cast<std::ptrdiff_t>(captions_.size() / 2);
+  std::copy(pixels.end() - half, pixels.end(),
+            std::copy_n(pixels.begin(), half, captions_.begin()));
+  return !std::ranges::equal(before, captions_,
+                             [](int a, int b) { return std::abs(a - b) < kNewDigit; });
+}
+
+// A new encoding looks just like a live camera's noise on a still scene. But an encoder repeats
+// itself and noise never does, and a copy that is given a new clock stays the same elsewhere.
+bool RepeatFinder::note_near_copy(std::size_t hash, bool ticked, double time) {
   constexpr int kNoisyVariants = 8;
   constexpr double kNoisySeconds = 300;
   if (std::ranges::find(hashes_, hash) != hashes_.end()) {
@@ -64,7 +76,7 @@ bool RepeatFinder::note_near_copy(std::size_t hash, double time) {
     return true;
   }
   hashes_[hash_count_++ % kHashes] = hash;
-  if (noisy_) return false;
+  if (noisy_ || ticked) return false;
   if (variants_++ == 0) first_variant_time_ = time;
   noisy_ = variants_ >= kNoisyVariants && std::abs(time - first_variant_time_) >= kNoisySeconds;
   return !noisy_;

@@ -21,7 +21,9 @@ class RepeatFinder {
   static constexpr std::size_t kPrints = 12;
   static constexpr std::size_t kHashes = 32;
 
-  bool note_near_copy(std::size_t hash, double time);
+  // Returns whether a clock in them has ticked since the last picture.
+  bool note_captions(const Pixels& pixels);
+  bool note_near_copy(std::size_t hash, bool ticked, double time);
 
   // Rings of the newest pictures, and of the newest near copies of them.
   std::array<Print, kPrints> prints_{};
@@ -29,6 +31,7 @@ class RepeatFinder {
   std::array<std::size_t, kHashes> hashes_{};
   std::size_t hash_count_ = 0;
 
+  std::array<std::uint8_t, kPixelCount / 3> captions_{};  // The top and bottom sixths.
   int variants_ = 0;  // Near copies since the last new picture, no two of them the same.
   double first_variant_time_ = 0;
   bool noisy_ = false;  // Near copies from this camera are new pictures of a still scene.

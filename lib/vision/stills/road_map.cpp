@@ -60,6 +60,12 @@ void RoadMap::load(ArchiveReader& archive) {
   evidence_ = archive.get(0.0F, kMemory);
 }
 
+float least_road_in(const CellMap& region) {
+  constexpr float kLeastOfRegion = 0.4F;
+  constexpr float kLeastOfPicture = 0.12F;
+  return std::clamp(kLeastOfRegion * sum(region), 1.0F, kLeastOfPicture * kCellCount);
+}
+
 CellMap road_within(const CellMap& traffic, const CellMap& region) {
   constexpr float kFaintest = 0.002F;
   const CellMap inside = multiply(traffic, region);

@@ -31,6 +31,10 @@ class RoadMap {
   float evidence_ = 0;  // How many pictures with traffic it rests on, up to a limit.
 };
 
+// The fewest cells of road that a region is taken to hold. A few vehicles have shown only part of
+// the road, and would seem to fill it.
+float least_road_in(const CellMap& region);
+
 // From 0 to 1: the cells whose `traffic` is comparable with that of the busiest in `region`.
 CellMap road_within(const CellMap& traffic, const CellMap& region);
 

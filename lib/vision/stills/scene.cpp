@@ -1,12 +1,12 @@
 #include "vision/stills/scene.h"
 
 #include <algorithm>
-#include <array>
+#include <optional>
+#include <utility>
 
 #include "core/archive.h"
 #include "vision/image/kernels.h"
 #include "vision/image/resample.h"
-#include "vision/stills/clutter.h"
 #include "vision/stills/coverage.h"
 #include "vision/stills/cues.h"
 #include "vision/stills/gallery.h"
@@ -20,38 +20,20 @@ namespace ldv::vision {
 namespace {
 
 constexpr ArchiveFormat kSceneFormat = {"LDVSCENE", 1, "a camera's saved state", true};
-constexpr std::uint64_t kLearningPictures = 4;
 
-// What one picture shows of its preset's traffic.
-struct Sighting {
-  Vehicles vehicles;
-  CellMap traffic;        // How often each cell holds a vehicle.
-  float youth = 0;        // Of the road map.
-  float disturbance = 0;  // The share of what is not road that new light or rain made look busy.
-};
+// Light or rain that makes more of the verges look busy is not trusted to have brought vehicles.
+constexpr float kMostDisturbance = 0.25F;
 
 float disturbance_of(const CellMap& presence, const CellMap& traffic) {
   const CellMap beside_road = ramps(box_blur(road_within(traffic, filled(1)), 2), 0.1F, 0);
   return coverage(presence, beside_road, 0.2F * kCellCount);
 }
 
-Score score_region(const Regions& regions, std::size_t index, const Sighting& sighting) {
-  const CellMap region = regions.cells(index);
-  const CellMap road = road_within(sighting.traffic, region);
-  // A few vehicles have shown only part of the road, and would seem to fill it.
-  constexpr float kLeastOfRegion = 0.4F;
-  constexpr float kLeastOfPicture = 0.12F;
-  constexpr float kUnseen = 3;
-  const float least = std::min(kLeastOfRegion * sum(region), kLeastOfPicture * kCellCount);
-  const float likely = std::min(least * (1 + kUnseen * sighting.youth), sum(region));
-
-  const CellMap& presence = sighting.vehicles.presence;
-  const float covered = regions.are_zones() ? coverage(presence, road, likely)
-                                            : busier_side_coverage(presence, road, likely);
-  // The road is smoother than its surroundings, so it has less of the same disturbance.
-  constexpr float kDisturbanceOnRoad = 0.7F;
-  return {congestion_of(ramp(covered, kDisturbanceOnRoad * sighting.disturbance, 1)),
-          coverage(sighting.vehicles.bodies, regions.drawn() ? region : road, least)};
+// Buses that hid a view covered over a third of it, at 100 cells or more to a vehicle. Many small
+// ones leave enough scenery between them, and may themselves be scenery.
+bool has_close_traffic(const VehicleMap& vehicles) {
+  const float covered = sum(vehicles.chance);
+  return covered > 0.3F * kCellCount && covered > 50 * sum(vehicles.count);
 }
 
 LumaPlane to_plane(const CellMap& cells) {
@@ -61,35 +43,32 @@ LumaPlane to_plane(const CellMap& cells) {
   return plane;
 }
 
-// Nothing has moved since the preset was first seen, so the road is either empty or at a
-// standstill.
-void suspect_standstill(const Regions& regions, const Look& picture, std::vector<Score>& scores) {
-  constexpr Score kStandstill{.value = 0.8, .occupancy = 0.4};
-  const CellMap clutter = find_clutter(picture.pixels());
-  for (std::size_t i = 0; i < scores.size(); ++i) {
-    const double chance = chance_of_queue(clutter, to_plane(regions.cells(i)).view());
-    scores[i] = {std::max(scores[i].value, chance * kStandstill.value),
-                 std::max(scores[i].occupancy, chance * kStandstill.occupancy)};
-  }
-}
-
 }  // namespace
 
 struct Scene::State {
-  Observation observe(const Look& picture, double time);
-  std::vector<Score> learn(CameraPreset& preset, Look aligned, double time);
+  Observation observe(const Look& picture, std::optional<VehicleMap> found, bool crowded,
+                      double time);
+  std::vector<Score> learn(CameraPreset& preset, Look aligned,
+                           const std::optional<VehicleMap>& found, double time);
 
+  std::shared_ptr<const Model> model;
   Regions regions;
   Gallery gallery;
   StandingVehicles standing;
   RepeatFinder repeats;
 };
 
-Observation Scene::State::observe(const Look& picture, double time) {
-  CameraPreset& preset = gallery.place(picture);
+Observation Scene::State::observe(const Look& picture, std::optional<VehicleMap> found,
+                                  bool crowded, double time) {
+  CameraPreset& preset = gallery.place(picture, crowded || (found && has_close_traffic(*found)));
   if (gallery.has_turned()) standing = {};
-  Observation observation{.zones =
-                              learn(preset, Look(undo_pose(picture.pixels(), preset.pose)), time)};
+  if (found) {
+    for (CellMap* map : {&found->chance, &found->count, &found->crowding}) {
+      *map = undo_pose(*map, preset.pose);
+    }
+  }
+  Observation observation{
+      .zones = learn(preset, Look(undo_pose(picture.pixels(), preset.pose)), found, time)};
 
   if (regions.drawn() && !preset.home) {
     return {Status::kMoved, "the camera has left the view that its zones or mask were drawn on",
@@ -107,51 +86,55 @@ Observation Scene::State::observe(const Look& picture, double time) {
 }
 
 // Scores a picture, and takes it into its preset.
-std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned, double time) {
-  std::vector<Score> scores(regions.size());
-  const bool early = preset.pictures <= kLearningPictures;
-  if (early) aligned.set_traffic(Look::Traffic::kUnsure);
-  if (preset.looks.empty()) {
-    suspect_standstill(regions, aligned, scores);
-    gallery.admit(aligned);
-    return scores;
-  }
+std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned,
+                                       const std::optional<VehicleMap>& found, double time) {
   const Cues cues = measure_cues(aligned, preset.pose, preset.looks);
-  Sighting sighting{.vehicles = find_vehicles(cues), .youth = preset.road.youth()};
+  Sighting sighting{.vehicles = found ? find_vehicles(cues, *found) : find_vehicles(cues),
+                    .past_traffic = preset.road.traffic(),
+                    .youth = preset.road.youth()};
   sighting.traffic = preset.road.traffic_with(sighting.vehicles);
   sighting.disturbance = disturbance_of(sighting.vehicles.presence, sighting.traffic);
   if (!cues.same_jam) preset.road.learn(sighting.vehicles);
-  constexpr float kMostDisturbance = 0.25F;
   const bool trusted = sighting.disturbance < kMostDisturbance;
   standing.update(cues, time, trusted, sighting.vehicles);
 
-  for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = score_region(regions, i, sighting);
-  const bool congested = std::ranges::max(scores, {}, &Score::value).value >= kSlowingValue;
+  // What is remembered goes by the edges, so that it is the same under any weights of the score.
+  std::vector<Score> scores;
+  bool congested = false;
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    const Score score = score_by_edges(regions, i, sighting);
+    congested |= score.value >= kSlowingValue;
+    scores.push_back(found ? score_by_model(*model, *found, cues, sighting, regions.cells(i), score)
+                           : score);
+  }
   standing.set_congested(congested);
-  if (congested && !early) {
-    aligned.set_traffic(trusted ? Look::Traffic::kJammed : Look::Traffic::kUnsure);
+  const bool early = preset.pictures <= kLearningPictures;
+  if (early || congested) {
+    aligned.set_traffic(trusted && !early ? Look::Traffic::kJammed : Look::Traffic::kUnsure);
   }
   if (!cues.same_jam) gallery.admit(aligned);
-  if (preset.road.youth() > 0.5F) suspect_standstill(regions, aligned, scores);
   return scores;
 }
 
-Scene::Scene(const std::vector<Zone>& zones, LumaView mask)
-    : state_(std::make_unique<State>(State{.regions = Regions(zones, mask)})) {}
+Scene::Scene(std::shared_ptr<const Model> model, const std::vector<Zone>& zones, LumaView mask)
+    : state_(std::make_unique<State>(
+          State{.model = std::move(model), .regions = Regions(zones, mask)})) {}
 Scene::Scene(Scene&& other) noexcept = default;
 Scene& Scene::operator=(Scene&& other) noexcept = default;
 Scene::~Scene() = default;
 
-Observation Scene::observe(LumaView picture, double time, InputKind kind) {
+Observation Scene::observe(LumaView picture, double time, InputKind kind, bool crowded) {
   Pixels pixels{};
   if (!picture.empty()) resample(picture, kGridWidth, pixels);
-  if (auto fault = find_fault(pixels)) {
+  if (auto fault = find_fault(pixels, picture.width, picture.height)) {
     return {fault->status, std::move(fault->detail), false,
             std::vector<Score>(state_->regions.size())};
   }
   if (kind == InputKind::kStills && state_->repeats.is_repeat(pixels, time))
     return {.repeated = true};
-  return state_->observe(Look(pixels), time);
+  std::optional<VehicleMap> found;
+  if (state_->model) found = state_->model->find_vehicles(picture);
+  return state_->observe(Look(pixels), found, crowded, time);
 }
 
 LumaPlane Scene::road() const {

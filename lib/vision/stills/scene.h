@@ -8,18 +8,18 @@
 #include <vector>
 
 #include "vision/image/luma.h"
+#include "vision/image/model.h"
 #include "vision/image/status.h"
 #include "vision/image/zones.h"
+#include "vision/stills/still_score.h"
 
 namespace ldv::vision {
 
+// The first stills of a preset have no value. Novel edges need a few looks to be novel against.
+inline constexpr std::uint64_t kLearningPictures = 4;
+
 // Frames sampled from video are never taken for repeats: there, no change means a standstill.
 enum class InputKind : std::uint8_t { kStills, kVideo };
-
-struct Score {
-  double value = 0;      // Congestion, from 0 to 1.
-  double occupancy = 0;  // The share of the road that vehicles cover.
-};
 
 struct Observation {
   Status status = Status::kOk;
@@ -33,8 +33,9 @@ struct Observation {
 // One thread at a time may use a scene. Scratch memory belongs to the thread, not to the scene.
 class Scene {
  public:
-  // `mask` is non-zero on the road, or empty.
-  explicit Scene(const std::vector<Zone>& zones = {}, LumaView mask = {});
+  // `model` may be null. `mask` is non-zero on the road, or empty.
+  explicit Scene(std::shared_ptr<const Model> model, const std::vector<Zone>& zones = {},
+                 LumaView mask = {});
   Scene(Scene&& other) noexcept;
   Scene& operator=(Scene&& other) noexcept;
   Scene(const Scene&) = delete;
@@ -42,7 +43,9 @@ class Scene {
   ~Scene();
 
   // `picture` has any size. `time` is in seconds from any origin, and may jump either way.
-  Observation observe(LumaView picture, double time, InputKind kind = InputKind::kStills);
+  // `crowded` says that most of it is known to be moving traffic, which may hide the scenery.
+  Observation observe(LumaView picture, double time, InputKind kind = InputKind::kStills,
+                      bool crowded = false);
 
   // A coarse grid over the current view: 255 where it is surely road, 0 where it is not.
   LumaPlane road() const;

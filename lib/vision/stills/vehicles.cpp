@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "vision/image/kernels.h"
-#include "vision/stills/vehicle_weights.h"
 
 namespace ldv::vision {
 namespace {
@@ -38,29 +37,26 @@ CellMap presence_of(const Cues& cues) {
 
 }  // namespace
 
-void for_each_term(const Cues& cues, const std::function<void(const CellMap&)>& use) {
+// The weights are a logistic regression on the vehicle masks of the Lake County set.
+Vehicles find_vehicles(const Cues& cues) {
   // Pictures a moment apart are cleaner than any that the weights were fitted on.
   constexpr float kLeastNoise = 0.7F;
-  use(filled(1));
-  use(logarithms(cues.novelty, 1));
-  use(logarithms(box_blur(cues.novelty, 3), 1));
-  use(logarithms(cues.edges, 1));
-  use(logarithms(cues.corners, 1));
-  use(logarithms(add_scaled({}, 15, with_what_lies_below(cues.darkening)), 1));
-  use(nearness());
-  use(filled(std::log1p(std::max(cues.noise, kLeastNoise))));
-  use(filled(std::log1p(cues.contrast)));
+  CellMap odds = filled(-4.044F - 1.814F * std::log1p(std::max(cues.noise, kLeastNoise)) -
+                        1.719F * std::log1p(cues.contrast));
+  odds = add_scaled(odds, 2.230F, logarithms(cues.novelty, 1));
+  odds = add_scaled(odds, 1.613F, logarithms(box_blur(cues.novelty, 3), 1));
+  odds = add_scaled(odds, -2.012F, logarithms(cues.edges, 1));
+  odds = add_scaled(odds, 0.966F, logarithms(cues.corners, 1));
+  odds = add_scaled(odds, 1.215F,
+                    logarithms(add_scaled({}, 15, with_what_lies_below(cues.darkening)), 1));
+  odds = add_scaled(odds, 1.639F, nearness());
+  return {logistic(odds), presence_of(cues)};
 }
 
-Vehicles find_vehicles(const Cues& cues) {
-  struct {
-    CellMap odds{};
-    std::size_t terms = 0;
-  } model;
-  for_each_term(cues, [&model](const CellMap& term) {
-    model.odds = add_scaled(model.odds, kVehicleWeights.at(model.terms++), term);
-  });
-  return {logistic(model.odds), presence_of(cues)};
+Vehicles find_vehicles(const Cues& cues, const VehicleMap& found) {
+  const CellMap presence = presence_of(cues);
+  // A vehicle's smooth middle is not novel, so four of the nine cells round it are enough.
+  return {multiply(found.chance, ramps(box_blur(presence, 1), 0, 0.4F)), presence};
 }
 
 }  // namespace ldv::vision

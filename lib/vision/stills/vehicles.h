@@ -1,9 +1,8 @@
 // Turns a picture's cues into where its vehicles are.
 #pragma once
 
-#include <functional>
-
 #include "vision/image/grid.h"
+#include "vision/image/vehicle_map.h"
 #include "vision/stills/cues.h"
 
 namespace ldv::vision {
@@ -17,9 +16,9 @@ struct Vehicles {
   CellMap presence;
 };
 
+// By the cues alone.
 Vehicles find_vehicles(const Cues& cues);
-
-// Calls `use` with each term of the logistic model behind `bodies`, in the order of its weights.
-void for_each_term(const Cues& cues, const std::function<void(const CellMap&)>& use);
+// Those of `found` that are novel, and so are neither parked nor scenery.
+Vehicles find_vehicles(const Cues& cues, const VehicleMap& found);
 
 }  // namespace ldv::vision

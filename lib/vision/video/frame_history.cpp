@@ -4,6 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "vision/image/grid.h"
 #include "vision/image/resample.h"
 #include "vision/video/motion_kernels.h"
 
@@ -42,7 +43,10 @@ void FrameHistory::add(LumaView picture, double time) {
     sample = std::move(samples_.front());
     samples_.pop_front();
   }
-  keep_detail(picture, sample.detail);
+  // A small picture stays small, so that it is not taken for a blurred one.
+  resample(picture, std::min(picture.width, kFineWidth), std::min(picture.height, kFineHeight),
+           sample.picture);
+  keep_detail(sample.picture.view(), sample.detail);
   sample.time = time;
   sample.change = 0;
   if (!samples_.empty()) {
@@ -98,6 +102,7 @@ Shot FrameHistory::shot() const {
   Shot shot;
   for (const Sample* sample : longest) {
     shot.frames.push_back(sample->detail.data());
+    shot.pictures.push_back(sample->picture.view());
   }
   if (longest.size() > 1) {
     shot.step =

@@ -20,7 +20,8 @@ inline constexpr double kHistorySpan = 4.95;    // Seconds: 25 frames.
 // Evenly spaced frames of one unbroken shot, oldest first.
 struct Shot {
   std::vector<const std::uint8_t*> frames;
-  double step = kSampleStep;  // Mean seconds between them.
+  std::vector<LumaView> pictures;  // The same frames, with their lighting.
+  double step = kSampleStep;       // Mean seconds between them.
 };
 
 class FrameHistory {
@@ -29,6 +30,8 @@ class FrameHistory {
   bool wants(double time) const;
   // `picture` has any size. Times must rise.
   void add(LumaView picture, double time);
+  // The newest frame, no larger than the fine grid. There must be one.
+  LumaView newest() const { return samples_.back().picture.view(); }
   void clear() { samples_.clear(); }
 
   std::size_t size() const { return samples_.size(); }
@@ -43,6 +46,7 @@ class FrameHistory {
  private:
   struct Sample {
     std::vector<std::uint8_t> detail;
+    LumaPlane picture;
     double time = 0;
     double change = 0;  // Mean distance from the sample before, in grey levels.
   };

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "vision/image/resample.h"
-#include "vision/stills/clutter.h"
+#include "vision/video/vehicle_score.h"
 
 namespace ldv::vision {
 namespace {
@@ -13,12 +12,27 @@ constexpr double kMeasurePeriod = 5;  // Seconds, at most.
 constexpr double kLookPeriod = 2.5;   // Seconds between the scene's checks, at least.
 constexpr double kLeastSpan = 1.7;
 constexpr std::size_t kLeastFrames = 3;
-constexpr Score kQueue = {.value = 0.85, .occupancy = 0.55};  // Of one that is known by its looks.
 
 Verdict too_early() { return {Status::kLearning, "fewer than 2 seconds of video so far"}; }
 
 bool is_usable(const Observation& look) {
   return look.status == Status::kOk || look.status == Status::kLearning;
+}
+
+// Traffic all over the picture leaves too little scenery to know the view by. A turn changes every
+// cell too, but only once, which gives a lag ratio of about 0.1.
+bool is_crowded(const MotionMap& map) {
+  const auto moves = [](const MotionCell& cell) {
+    return cell.activity > 0.1F && cell.lag_ratio > 0.3F;
+  };
+  return std::ranges::count_if(map, moves) > std::ssize(map) / 2;
+}
+
+// Where nothing has moved yet, only its looks tell a standstill from an empty road.
+Measure measure_of(const VideoScore& video, const Score& still) {
+  const double doubt = 1 - video.confidence;
+  return {std::max(video.value, doubt * still.value),
+          std::max(video.occupancy, doubt * still.occupancy), video.motion};
 }
 
 void restrict_to(const LumaPlane& mask, LumaPlane& cells) {
@@ -29,7 +43,9 @@ void restrict_to(const LumaPlane& mask, LumaPlane& cells) {
 
 }  // namespace
 
-VideoMeter::VideoMeter(const std::vector<Zone>& zones, LumaView mask) : latest_(too_early()) {
+VideoMeter::VideoMeter(std::shared_ptr<const Model> model, const std::vector<Zone>& zones,
+                       LumaView mask)
+    : model_(std::move(model)), latest_(too_early()) {
   mark(zones, mask);
 }
 
@@ -47,7 +63,6 @@ void VideoMeter::mark(const std::vector<Zone>& zones, LumaView mask) {
 
 bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
   if (history_.size() == 0 && !look_) counted_until_ = time;
-  resample(picture, kGridWidth, newest_);
   history_.add(picture, time);
   fault_.reset();
   fresh_ = true;
@@ -60,10 +75,9 @@ bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
   return first || overdue;
 }
 
-void VideoMeter::look(double time, Scene& scene) {
+void VideoMeter::look(double time, bool crowded, Scene& scene) {
   if (look_ && time - looked_at_ < kLookPeriod) return;
-  look_ =
-      scene.observe({newest_.data(), kGridWidth, kGridHeight, kGridWidth}, time, InputKind::kVideo);
+  look_ = scene.observe(history_.newest(), time, InputKind::kVideo, crowded);
   looked_at_ = time;
 }
 
@@ -73,7 +87,10 @@ bool VideoMeter::has_enough() const {
 
 void VideoMeter::measure(double time, Scene& scene) {
   fresh_ = false;
-  look(time, scene);
+  const Shot shot = history_.shot();
+  const MotionMap map = measure_motion(shot);
+  const bool crowded = is_crowded(map);
+  look(time, crowded, scene);
   if (look_ && !is_usable(*look_)) {
     latest_ = {look_->status, look_->detail};
     if (look_->status == Status::kMoved) leave_view(look_->detail);
@@ -84,9 +101,7 @@ void VideoMeter::measure(double time, Scene& scene) {
     latest_ = too_early();
     return;
   }
-  const Shot shot = history_.shot();
-  const MotionMap map = measure_motion(shot);
-  if (!memory_.fits(map)) {
+  if (!crowded && !memory_.fits(map)) {
     if (measured_at_) {
       leave_view("the camera has turned or zoomed");
       return;
@@ -96,23 +111,13 @@ void VideoMeter::measure(double time, Scene& scene) {
   memory_.update(map, measured_at_ ? time - *measured_at_ : history_.span());
   measured_at_ = time;
   latest_ = {};
+  std::optional<ShotVehicles> vehicles;
+  if (model_) vehicles.emplace(*model_, shot, map, memory_);
   for (std::size_t i = 0; i < regions_.size(); ++i) {
-    latest_.zones.push_back(
-        measure_region(i, score_region(regions_[i], shot, map, memory_), look_->zones.at(i)));
+    VideoScore score = score_region(regions_[i], shot, map, memory_);
+    if (vehicles) score = vehicles->score(regions_[i], score);
+    latest_.zones.push_back(measure_of(score, look_->zones.at(i)));
   }
-}
-
-// Where nothing has moved yet, only its looks tell a standstill from an empty road.
-Measure VideoMeter::measure_region(std::size_t index, const VideoScore& video,
-                                   const Score& still) const {
-  Measure measure{video.value, video.occupancy, video.motion};
-  const double doubt = 1 - video.confidence;
-  if (doubt == 0) return measure;
-  const double queue = chance_of_queue(find_clutter(newest_), regions_[index].cells.view());
-  measure.value = std::max({video.value, doubt * still.value, doubt * queue * kQueue.value});
-  measure.occupancy =
-      std::max({video.occupancy, doubt * still.occupancy, doubt * queue * kQueue.occupancy});
-  return measure;
 }
 
 // The frames at hand span both views, and teach nothing about either.

@@ -1,6 +1,7 @@
 // Measures congestion in one camera's video, from frame differences and the scene's own checks.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace ldv::vision {
 // Times are in seconds, and rise within a clip.
 class VideoMeter {
  public:
-  // `mask` is non-zero on the road, or empty.
-  VideoMeter(const std::vector<Zone>& zones, LumaView mask);
+  // `model` may be null. `mask` is non-zero on the road, or empty.
+  VideoMeter(std::shared_ptr<const Model> model, const std::vector<Zone>& zones, LumaView mask);
   void mark(const std::vector<Zone>& zones, LumaView mask);
 
   bool wants(double time) const { return history_.wants(time); }
@@ -39,15 +40,14 @@ class VideoMeter {
   const RoadMemory& memory() const { return memory_; }
 
  private:
-  void look(double time, Scene& scene);
+  void look(double time, bool crowded, Scene& scene);
   bool has_enough() const;
   void measure(double time, Scene& scene);
-  Measure measure_region(std::size_t index, const VideoScore& video, const Score& still) const;
   void leave_view(const std::string& detail);
   void count_latest(double time);
 
+  std::shared_ptr<const Model> model_;
   std::vector<Region> regions_;
-  Pixels newest_{};
   FrameHistory history_;
   RoadMemory memory_;
   std::optional<Observation> look_;  // The scene's last one in this clip.

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "vision/image/grid.h"
-#include "vision/video/video_weights.h"
 
 namespace ldv::vision {
 namespace {
@@ -76,7 +75,8 @@ VideoScore score_traffic(const Traffic& traffic, const Shot& shot) {
   duty = std::min(duty, 0.4 + 0.75 * (1 - motion));
 
   const double occupancy = kCoverage * duty * duty * duty;
-  const double odds = kVideoBias + kVideoOccupancyWeight * occupancy + kVideoMotionWeight * motion;
+  // A logistic regression on the clips of the Seattle set.
+  const double odds = -2.175 + 8.740 * occupancy - 0.654 * motion;
   return {.value = 1 / (1 + std::exp(-odds)), .occupancy = occupancy, .motion = motion};
 }
 

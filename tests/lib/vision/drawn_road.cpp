@@ -140,6 +140,11 @@ Bytes to_webp(const LumaPlane& picture) {
   return bytes;
 }
 
+std::shared_ptr<const vision::Model> builtin_model() {
+  static const auto model = vision::Model::load("builtin");
+  return model;
+}
+
 LumaPlane decoded(const Bytes& bytes) {
   LumaPlane luma;
   EXPECT_EQ(vision::decode_luma(bytes, luma).value_or(vision::Fault()).detail, "");

@@ -46,9 +46,11 @@ Bytes to_webp(const vision::LumaPlane& picture);
 vision::LumaPlane decoded(const Bytes& bytes);
 vision::LumaPlane read_picture(const std::filesystem::path& file);
 
+std::shared_ptr<const vision::Model> builtin_model();
+
 // A scene that is shown a still every 30 s.
 struct WatchedScene {
-  vision::Scene scene = vision::Scene();  // NOLINT(readability-redundant-member-init): explicit.
+  vision::Scene scene{builtin_model()};
   double time = 0;
   unsigned pictures = 0;
 

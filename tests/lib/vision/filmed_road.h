@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "simulation/road_camera.h"
+#include "tests/lib/vision/drawn_road.h"
 #include "vision/sensor/sensor_input.h"
 
 namespace ldv::test {
@@ -29,7 +30,7 @@ struct FilmedRoad {
   vision::Findings finish();
 
   simulation::RoadCamera road;
-  vision::Sensor sensor{camera_called("road")};
+  vision::Sensor sensor{camera_called("road"), builtin_model()};
   Time step;
   Time time = 0;
   vision::PictureStream stream{step};

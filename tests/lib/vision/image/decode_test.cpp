@@ -46,9 +46,9 @@ TEST(every_format_gives_the_same_luma) {
   expect_road(test::to_webp(road_picture()));
 }
 
-TEST(a_jpeg_is_scaled_down_but_not_below_the_grid) {
+TEST(a_jpeg_is_scaled_down_but_not_below_the_fine_grid) {
   for (const auto [width, height, wanted] :
-       {std::array{1920, 1080, 240}, {1280, 720, 320}, {321, 243, 161}, {99, 77, 99}}) {
+       {std::array{1920, 1080, 480}, {1280, 720, 640}, {641, 483, 321}, {99, 77, 99}}) {
     EXPECT_EQ(test::decoded(test::to_jpeg(test::scaled(road_picture(), width, height))).width(),
               wanted);
   }

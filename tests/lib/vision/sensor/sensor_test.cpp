@@ -60,7 +60,11 @@ TEST(a_long_interval_gives_the_mean) {
   FilmedRoad film;
   film.sensor.set_rules({.interval = 40});
   film.watch(20, kFreeFlow);
-  EXPECT_NEAR(measure_of(film.watch(20.1, kCrawl).at(0)).value, 0.45, 0.1);
+  const auto alone = [](simulation::Traffic traffic) {
+    return measure_of(FilmedRoad().watch(11, traffic).at(1)).value;
+  };
+  EXPECT_NEAR(measure_of(film.watch(20.1, kCrawl).at(0)).value,
+              (alone(kFreeFlow) + alone(kCrawl)) / 2, 0.08);
 }
 
 TEST(there_is_something_to_show_before_the_first_finding) {
@@ -80,7 +84,7 @@ TEST(stills_are_told_from_video_by_their_times) {
 }
 
 TEST(a_repeated_still_gives_nothing_until_it_is_frozen) {
-  Sensor sensor(test::camera_called("a"));
+  Sensor sensor(test::camera_called("a"), nullptr);
   const LumaPlane picture = test::DrawnRoad().draw();
   Findings found;
   for (const int seconds : {0, 300, 599, 600}) {

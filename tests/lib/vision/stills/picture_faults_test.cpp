@@ -18,7 +18,7 @@ LumaPlane road() { return test::DrawnRoad().draw(); }
 std::string verdict(const LumaPlane& picture) {
   Pixels pixels{};
   resample(test::decoded(test::to_jpeg(picture)).view(), kGridWidth, pixels);
-  const auto fault = find_fault(pixels);
+  const auto fault = find_fault(pixels, picture.width(), picture.height());
   return fault ? std::string(status_name(fault->status)) + ": " + fault->detail : "ok";
 }
 
@@ -34,7 +34,11 @@ TEST(dim_hazy_small_and_letterboxed_pictures_are_good) {
   expect_verdict(road(), "ok");
   expect_verdict(repaint(road(), [](int, int, int pixel) { return pixel / 4; }), "ok");
   expect_verdict(repaint(road(), [](int, int, int pixel) { return 60 + pixel * 2 / 3; }), "ok");
-  expect_verdict(test::scaled(road(), 160, 120), "ok");
+  for (const int width : {64, 80, 120, 160, 176}) {
+    const LumaPlane soft =
+        test::scaled(test::scaled(road(), width * 3 / 4, width * 9 / 16), 320, 240);
+    expect_verdict(test::scaled(soft, width, width * 3 / 4), "ok");
+  }
   expect_verdict(repaint(road(), [](int, int y, int p) { return y < 32 || y >= 208 ? 0 : p; }),
                  "ok");
 }

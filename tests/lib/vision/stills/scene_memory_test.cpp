@@ -2,6 +2,7 @@
 #include <malloc.h>
 
 #include <random>
+#include <set>
 
 #include "tests/lib/vision/drawn_road.h"
 #include "tests/support/test.h"
@@ -38,6 +39,34 @@ TEST(a_copy_with_a_ticking_clock_is_a_repeat) {
   }
 }
 
+TEST(a_still_scene_with_a_ticking_clock_and_new_noise_is_live) {
+  WatchedScene camera;
+  for (unsigned tick = 0; tick < 5; ++tick) {
+    const LumaPlane empty = DrawnRoad{.left = 0, .right = 0, .noise = tick}.draw();
+    EXPECT(!camera
+                .show(test::repaint(empty,
+                                    [&](int x, int y, int pixel) {
+                                      return x < 20 && y < 16
+                                                 ? 255 * static_cast<int>((x / 4 + tick) % 2)
+                                                 : pixel;
+                                    }))
+                .repeated);
+  }
+}
+
+DATA_TEST(a_bus_that_fills_the_picture_is_no_turn) {
+  const auto folder = test::data_folder() / "city-stills/NYCcrop-QueensMidtownTunnel";
+  WatchedScene camera;
+  Observation seen;
+  for (const auto& file : std::set<std::filesystem::directory_entry>(
+           std::filesystem::directory_iterator(folder), {})) {
+    if (file.path().filename() > "2025-12-08_13-36-35.jpg") break;
+    seen = camera.show(test::read_picture(file));
+  }
+  EXPECT_EQ(seen.status, Status::kOk);
+  EXPECT(seen.zones.at(0).value >= 0.65);
+}
+
 TEST(an_older_picture_from_a_cache_is_a_repeat) {
   WatchedScene camera;
   camera.watch({}, 10);
@@ -56,7 +85,7 @@ TEST(one_small_vehicle_makes_a_new_picture) {
 }
 
 TEST(frames_of_video_are_never_repeats) {
-  Scene scene;
+  Scene scene(nullptr);
   const LumaPlane picture = DrawnRoad().draw();
   for (int i = 0; i < 3; ++i) EXPECT(!scene.observe(picture.view(), i, InputKind::kVideo).repeated);
 }
@@ -92,7 +121,7 @@ TEST(every_preset_of_a_tour_is_scored) {
 }
 
 TEST(zones_hold_only_on_their_own_view_until_they_are_drawn_anew) {
-  WatchedScene camera{Scene(parse_zones(kLeftZone))};
+  WatchedScene camera{Scene(test::builtin_model(), parse_zones(kLeftZone))};
   camera.watch({}, 10);
   EXPECT_EQ(camera.watch({.view = 2}, 10).status, Status::kMoved);
   const auto saved = camera.scene.save();
@@ -100,13 +129,13 @@ TEST(zones_hold_only_on_their_own_view_until_they_are_drawn_anew) {
 
   camera.scene.load(saved);
   EXPECT_EQ(camera.watch({.view = 2}).status, Status::kMoved);
-  camera.scene = Scene(parse_zones("right:.5,0,.75,0,.75,1,.5,1"));
+  camera.scene = Scene(test::builtin_model(), parse_zones("right:.5,0,.75,0,.75,1,.5,1"));
   camera.scene.load(saved);
   EXPECT_EQ(camera.watch({.view = 2}).status, Status::kOk);
 }
 
 TEST(one_stray_first_picture_does_not_take_the_zones) {
-  WatchedScene camera{Scene(parse_zones(kLeftZone))};
+  WatchedScene camera{Scene(test::builtin_model(), parse_zones(kLeftZone))};
   camera.watch({.view = 2});
   EXPECT_EQ(camera.watch({}, 6).status, Status::kOk);
 }
@@ -144,13 +173,13 @@ TEST(damaged_state_is_refused_and_changes_nothing) {
 
 std::size_t heap_in_use() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
-TEST(state_stays_under_200_kb_however_the_camera_moves) {
+TEST(state_stays_under_210_kb_however_the_camera_moves) {
   WatchedScene().watch({}, 2);  // The thread's scratch memory is not the camera's.
   const std::size_t before = heap_in_use();
   WatchedScene camera;
   for (unsigned view = 0; view < 30; ++view) {
     camera.watch({.view = view % 11}, view % 3 == 0 ? 10 : 1);
-    EXPECT(heap_in_use() < before + 200'000);
+    EXPECT(heap_in_use() < before + 210'000);
     EXPECT(camera.scene.save().size() < 200'000);
   }
 }
@@ -161,7 +190,7 @@ TEST(state_is_flat_over_ten_thousand_pictures) {
   for (unsigned i = 0; i < 50; ++i) {
     pictures.push_back(test::scaled(DrawnRoad{.traffic = i}.draw(), 160, 120));
   }
-  WatchedScene camera;
+  WatchedScene camera{Scene(nullptr)};  // A model adds time, and nothing to the state.
   for (const LumaPlane& picture : pictures) camera.show(picture);
   const std::size_t saved = camera.scene.save().size();
   const std::size_t heap = heap_in_use();

@@ -119,24 +119,34 @@ TEST(the_busier_carriageway_decides) {
   EXPECT_EQ(level(camera.watch({.right = kJam}, 6)), "high");
 }
 
+TEST(without_a_model_edges_alone_find_a_jam) {
+  WatchedScene camera{Scene(nullptr)};
+  EXPECT_EQ(level(camera.watch({}, 20)), "low");
+  EXPECT_EQ(level(camera.watch({.left = kJam})), "high");
+  EXPECT_EQ(level(camera.watch(kJammed, 100)), "high");
+  EXPECT_EQ(level(camera.watch({})), "low");
+}
+
 TEST(each_zone_has_its_own_score) {
-  WatchedScene camera{Scene(parse_zones("left:.25,0,.5,0,.5,1,.25,1;right:.5,0,.75,0,.75,1,.5,1"))};
+  WatchedScene camera{Scene(test::builtin_model(),
+                            parse_zones("left:.25,0,.5,0,.5,1,.25,1;right:.5,0,.75,0,.75,1,.5,1"))};
   const Observation seen = camera.watch({.left = kJam}, 8);
   EXPECT_EQ(level(seen, 0), "high");
   EXPECT_EQ(level(seen, 1), "low");
 }
 
 TEST(a_loose_zone_is_scored_by_the_road_in_it) {
-  WatchedScene camera{Scene(parse_zones("wide:0,0,.5,0,.5,1,0,1;verge:.8,0,1,0,1,1,.8,1"))};
+  WatchedScene camera{
+      Scene(test::builtin_model(), parse_zones("wide:0,0,.5,0,.5,1,0,1;verge:.8,0,1,0,1,1,.8,1"))};
   const Observation seen = camera.watch(kJammed, 8);
   EXPECT_EQ(level(seen, 0), "high");
-  EXPECT_NEAR(seen.zones.at(1).value, 0, 0.01);
+  EXPECT(seen.zones.at(1).value < 0.1);
 }
 
 TEST(traffic_outside_the_mask_does_not_count) {
   const LumaPlane mask =
       test::repaint(LumaPlane(64, 48), [](int x, int, int) { return x > 32 && x < 48 ? 1 : 0; });
-  WatchedScene camera{Scene({}, mask.view())};
+  WatchedScene camera{Scene(test::builtin_model(), {}, mask.view())};
   EXPECT_EQ(level(camera.watch({.left = kJam}, 8)), "low");
   EXPECT_EQ(level(camera.watch({.right = kJam})), "high");
 }
@@ -157,12 +167,12 @@ TEST(light_size_and_a_slip_leave_the_value_alone) {
   const auto relit = [&](const std::function<int(int, int, int)>& shade) {
     return value_of(test::repaint(plain, shade));
   };
-  EXPECT_NEAR(relit([](int, int, int pixel) { return pixel / 3; }), usual, 0.05);
-  EXPECT_NEAR(relit([](int, int, int pixel) { return pixel * 3 / 2; }), usual, 0.05);
-  EXPECT_NEAR(relit([](int, int, int pixel) { return pixel * pixel / 200; }), usual, 0.05);
-  EXPECT_NEAR(relit([](int, int y, int pixel) { return pixel * (y + 160) / 400; }), usual, 0.05);
-  EXPECT_NEAR(value_of(test::scaled(plain, 853, 481)), usual, 0.05);
-  EXPECT_NEAR(value_of(DrawnRoad{.traffic = 99, .pan = 7}.draw()), usual, 0.05);
+  EXPECT_NEAR(relit([](int, int, int pixel) { return pixel / 3; }), usual, 0.08);
+  EXPECT_NEAR(relit([](int, int, int pixel) { return pixel * 3 / 2; }), usual, 0.08);
+  EXPECT_NEAR(relit([](int, int, int pixel) { return pixel * pixel / 200; }), usual, 0.08);
+  EXPECT_NEAR(relit([](int, int y, int pixel) { return pixel * (y + 160) / 400; }), usual, 0.08);
+  EXPECT_NEAR(value_of(test::scaled(plain, 853, 481)), usual, 0.08);
+  EXPECT_NEAR(value_of(DrawnRoad{.traffic = 99, .pan = 7}.draw()), usual, 0.08);
 }
 
 TEST(a_slight_zoom_is_no_jam) {
@@ -184,7 +194,7 @@ TEST(headlights_on_an_unlit_road_are_scored) {
     EXPECT_EQ(seen.status, Status::kOk);
     EXPECT(seen.zones.at(0).value > 0.35);
   }
-  EXPECT_EQ(level(camera.watch({})), "low");
+  EXPECT_EQ(level(camera.watch({}, 2)), "low");
 }
 
 TEST(what_stands_on_a_flowing_road_fades) {

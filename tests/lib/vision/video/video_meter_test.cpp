@@ -41,6 +41,14 @@ TEST(the_value_rises_as_traffic_thickens_and_slows) {
 
 TEST(dense_traffic_that_is_fast_is_no_jam) { EXPECT(clip_of({0.9, 110}).value < 0.35); }
 
+TEST(without_a_model_differences_alone_find_a_crawl_and_keep_a_standstill) {
+  FilmedRoad film;
+  film.sensor = Sensor(test::camera_called("road"), nullptr);
+  EXPECT_EQ(levels(film.watch(21, kFreeFlow)), "llll");
+  EXPECT_EQ(levels(film.watch(10, kCrawl)).back(), 'h');
+  EXPECT_EQ(levels(film.watch(20, kStandstill)), "hhhh");
+}
+
 TEST(the_frame_rate_makes_little_difference) {
   for (const double rate : {2.0, 12.5, 24.0, 29.97}) {
     test::set_context(std::to_string(rate) + " frames/s");
@@ -165,7 +173,11 @@ TEST(light_noise_shake_and_a_clock_are_not_traffic) {
 
 TEST(another_view_is_not_taken_for_standing_traffic) {
   FilmedRoad film;
-  const LumaPlane other = test::DrawnRoad{.left = 0, .right = 0}.draw();
+  FilmedRoad elsewhere(1);
+  elsewhere.road.set_traffic(kEmptyRoad, kEmptyRoad);
+  const LumaPlane road = elsewhere.shoot();
+  const LumaPlane other =
+      test::repaint(road, [&](int x, int y, int) { return road.row(239 - y)[x]; });
   const auto show_other = [&](LumaPlane& frame) { frame = other; };
   for (int tour = 0; tour < 2; ++tour) {
     film.spoil = [](LumaPlane&) {};
