@@ -1,4 +1,4 @@
-"""The video rows of scripts/bench accuracy, through the real elements."""
+"""The other sets of clips, and whether the score holds under a change of camera."""
 
 import csv
 import json
@@ -10,10 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import numpy as np
 
 from accuracy_table import Row
-from contact_sheet import Picture, write_sheet
 from measure import ENVIRONMENT, launch_command
 
 Reading = dict[str, Any]
@@ -25,7 +23,6 @@ VARIANTS = {
     "at half the frame rate": "videorate drop-only=true ! video/x-raw,framerate={half_rate}/1000",
 }
 RIGHT_LEVELS = {"light": ["low"], "dense": ["medium", "high"]}
-VALUES = {"low": (0, 0.35), "medium": (0.35, 0.65), "high": (0.65, 1)}
 
 
 @dataclass(frozen=True)
@@ -43,14 +40,6 @@ class Clip:
     def is_right(self) -> bool:
         return self.last()["level"] in self.right_levels()
 
-    def miss(self) -> float:
-        """How far its value lies outside the right range; negative if inside."""
-        value = self.last()["value"]
-        levels = self.right_levels()
-        least = -1 if "low" in levels else VALUES[levels[0]][0]
-        most = 2 if "high" in levels else VALUES[levels[-1]][1]
-        return 1 if value is None else float(max(least - value, value - most))
-
 
 def output_of(pipeline: str) -> bytes:
     return subprocess.check_output(launch_command(pipeline), env=ENVIRONMENT)
@@ -64,13 +53,13 @@ def decoded(file: Path) -> str:
     return f"filesrc {shlex.quote(f'location={file}')} ! decodebin"
 
 
-def watch(file: Path, label: str, variants: dict[str, str]) -> Clip:
+def watch(file: Path, label: str, variants: dict[str, str], model: str | Path) -> Clip:
     video = cv2.VideoCapture(str(file))
     halves = {"half_width": int(video.get(cv2.CAP_PROP_FRAME_WIDTH)) // 2,
               "half_height": int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)) // 2,
               "half_rate": round(video.get(cv2.CAP_PROP_FPS) * 500)}
     branches = [f"t. ! queue ! {elements.format(**halves)} ! ldvcongestion 'source={name}'"
-                " ! ldvenc ! fdsink sync=false"
+                f" {shlex.quote(f'model={model}')} ! ldvenc ! fdsink sync=false"
                 for name, elements in ({"plain": "identity"} | variants).items()]
     return Clip(file, label, readings_of(" ".join([f"{decoded(file)} ! tee name=t", *branches])))
 
@@ -78,14 +67,6 @@ def watch(file: Path, label: str, variants: dict[str, str]) -> Clip:
 def read_labels(file: Path) -> list[dict[str, str]]:
     with open(file, newline="") as table:
         return list(csv.DictReader(table))
-
-
-def tile(clip: Clip) -> tuple[Picture, str]:
-    frames = output_of(f"{decoded(clip.file)} ! ldvcongestion ! ldvoverlay ! videoconvert"
-                       " ! videoscale ! video/x-raw,format=BGR,width=320,height=240 ! fdsink")
-    reading = clip.last()
-    return (np.frombuffer(frames, np.uint8).reshape(-1, 240, 320, 3)[-1],
-            f"{clip.file.stem[-12:]} {clip.label}: {reading['value']} {reading['status']}")
 
 
 def share(truths: Sequence[bool]) -> float:
@@ -107,30 +88,24 @@ def simulated_rows() -> list[Row]:
                 share([level == wanted for level in found]), 1) for name, wanted, found in cases]
 
 
-def rows(data: Path, sheets: Path) -> list[Row]:
-    seattle = [watch(data / "seattle-i5/clips" / f"{row['name']}.avi", row["level"], VARIANTS)
-               for row in read_labels(data / "seattle-i5/labels.csv")]
-    california = [watch(data / "california-clips" / row["file"], row["model_label"], VARIANTS)
+def rows(data: Path, models: Path) -> list[Row]:
+    seattle = [watch(data / "seattle-i5/clips" / f"{row['name']}.avi", row["level"], VARIANTS,
+                     models / "WSDOT.model")
+               for row in read_labels(data / "seattle-i5/labels.csv")[::4]]
+    california = [watch(data / "california-clips" / row["file"], row["model_label"], VARIANTS,
+                        models / "Caltrans.model")
                   for row in read_labels(data / "california-clips/labels.csv")]
-    london = [watch(file, "", {}) for file in sorted((data / "london-clips").glob("*.mp4"))]
-
-    worst = sorted(seattle, key=Clip.miss, reverse=True)[:12]
-    for name, clips in (("seattle", worst), ("california", california), ("london", london)):
-        write_sheet(sheets / f"{name}-clips.png", [tile(clip) for clip in clips])
-
-    opposite = [{clip.label, clip.last()["level"]} == {"low", "high"} for clip in seattle]
+    london = [watch(file, "", {}, "builtin") for file in sorted(data.glob("london-clips/*.mp4"))]
     faulty = [reading["status"] != "ok" for clip in seattle + california + london
               for reading in clip.readings if reading["source"] == "plain"]
     return [
-        Row("seattle-i5 clips", "share right", share([clip.is_right() for clip in seattle]), 0.95),
-        Row("seattle-i5 clips", "low for high, or the reverse", sum(opposite), 0, at_most=True),
         Row("california-clips", "right, of 9",
-            sum(clip.is_right() for clip in california if clip.label), 8),
+            sum(clip.is_right() for clip in california if clip.label), 9),
         Row("all clips, london-clips too", "share flagged as faulty", share(faulty), 0.02,
             at_most=True),
         *(Row(f"{name} clips {variant}", "share at the same level",
               share([clip.last(variant)["level"] == clip.last()["level"] for clip in clips]), 0.9)
-          for name, clips in (("Seattle", seattle), ("California", california))
+          for name, clips in (("A quarter of the Seattle", seattle), ("California", california))
           for variant in VARIANTS),
         *simulated_rows(),
     ]

@@ -1,5 +1,6 @@
-"""The congestion score on every labelled set, through the real elements."""
+"""The congestion score on every labelled set, with models that did not see the camera."""
 
+import accuracy_levels
 import accuracy_stills
 import accuracy_video
 from accuracy_table import Row
@@ -16,7 +17,9 @@ def cells(row: Row) -> list[str]:
 
 def run() -> None:
     data = data_folder()
-    sheets = output_folder("accuracy")
-    rows = accuracy_stills.rows(data, sheets) + accuracy_video.rows(data, sheets)
+    folder = output_folder("accuracy")
+    accuracy_levels.train_left_out(folder)
+    accuracy_levels.report(folder)
+    rows = accuracy_stills.rows(data, folder) + accuracy_video.rows(data, folder)
     print_table(["Set", "Measure", "Result", "Target", ""], [cells(row) for row in rows])
-    print(f"The worst mistakes are drawn in {sheets}")
+    print(f"The worst mistakes are drawn in {folder}")

@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
+from numpy.typing import NDArray
 
-from contact_sheet import Picture
 from measure import ENVIRONMENT, launch_command
+
+Picture = NDArray[np.uint8]
 
 INTERVAL = 180
 
@@ -39,11 +42,6 @@ class Still:
     def level(self) -> str:
         return str(self.reading.get("level") or self.status)
 
-    def tile(self, remark: str = "") -> tuple[Picture, str]:
-        found = f"{self.reading['value']:.2f}" if self.status == "ok" else self.status
-        name = f"{self.file.parent.name}/{self.file.stem}"
-        return cv2.imread(str(self.file)), f"{name[-22:]} {found} {remark}"
-
 
 def lay_out(series: Series, folder: Path) -> None:
     folder.mkdir()
@@ -55,7 +53,7 @@ def lay_out(series: Series, folder: Path) -> None:
             copy.symlink_to(file.resolve())
 
 
-def replay(cameras: Sequence[Series]) -> list[list[Still]]:
+def replay(cameras: Sequence[Series], model: str | Path = "builtin") -> list[list[Still]]:
     with tempfile.TemporaryDirectory() as scratch:
         catalogue = Path(scratch, "cameras.csv")
         with open(catalogue, "w", newline="") as text:
@@ -66,7 +64,8 @@ def replay(cameras: Sequence[Series]) -> list[list[Still]]:
                 table.writerow([number, f"stills{number}", series.mask and series.mask.resolve()])
         output = subprocess.check_output(
             launch_command(f"ldvcamsrc {shlex.quote(f'catalog={catalogue}')} interval={INTERVAL}"
-                           " ! ldvcongestion ! ldvenc ! fdsink sync=false"), env=ENVIRONMENT)
+                           f" ! ldvcongestion {shlex.quote(f'model={model}')}"
+                           " ! ldvenc ! fdsink sync=false"), env=ENVIRONMENT)
     readings = {(int(reading["source"]), round(reading["time"] / INTERVAL)): reading
                 for reading in map(json.loads, output.splitlines())}
     results = []

@@ -4,7 +4,9 @@ import collections
 import csv
 import http.server
 import json
+import signal
 import threading
+from pathlib import Path
 
 import launch
 import pytest
@@ -57,6 +59,49 @@ def test_the_camera_that_jams_is_named(data, tmp_path):
         server.shutdown()
     assert list(first_jam) == ["jammed"]
     assert served["jammed"] > CLEAR_PICTURES
+
+
+@pytest.mark.patience(60)
+def test_the_jammed_cameras_of_a_real_city_are_named(data, tmp_path):
+    """Each camera shows twelve stills from a cold start: a jam if it has one, or a clear road."""
+    with open(data / "city-stills/labels.csv") as table:
+        labels = {(row["camera"], row["file"]): row["model_label"] for row in csv.DictReader(table)}
+    shows, jammed = {}, set()
+    for folder in filter(Path.is_dir, (data / "city-stills").iterdir()):
+        files = sorted(folder.iterdir())
+        for wanted in ("clear", "jam"):
+            for first in range(len(files) - 11):
+                run = files[first:first + 12]
+                if all(labels.get((folder.name, file.name)) == wanted for file in run[4:]):
+                    shows[folder.name] = run
+                    jammed |= {folder.name} if wanted == "jam" else set()
+                    break
+    served = collections.Counter()
+
+    class Cameras(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            camera = self.path[1:]
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(shows[camera][min(served[camera], 11)].read_bytes())
+            served[camera] += 1
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Cameras) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        (tmp_path / "cameras.csv").write_text("id,url\n" + "".join(
+            f"{camera},http://127.0.0.1:{server.server_port}/{camera}\n" for camera in shows))
+        line = ("ldvcamsrc catalog=cameras.csv interval=0.4 ! ldvcongestion ! ldvwindow ttl=600"
+                " ! ldvf1 op=average ! ldvf2 op=top:20% ! ldvnotifysink delta=0.05 location=out")
+        with launch.running(line, cwd=tmp_path) as process:
+            launch.wait_for(lambda: min(served[camera] for camera in shows) > 12)
+            process.send_signal(signal.SIGINT)
+            process.wait()
+        server.shutdown()
+    *_, worst = replay(map(json.loads, (tmp_path / "out").read_text().splitlines()))
+    assert len(worst) >= 7 and worst.keys() <= jammed and len(jammed) < len(shows) / 2
 
 
 @pytest.fixture(scope="module")
