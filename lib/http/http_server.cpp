@@ -74,6 +74,12 @@ void turn_away(GSocket* socket) {
 
 }  // namespace
 
+std::size_t room_for_streams(std::size_t wanted) {
+  constexpr std::size_t kKeptForRequests = 64;
+  const std::size_t room = room_for(wanted + kKeptForRequests);
+  return std::min(wanted, room - std::min(kKeptForRequests, room / 2));
+}
+
 HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally& tally,
                        Answer answer)
     : tally_(tally),

@@ -42,4 +42,7 @@ class HttpServer {
   HttpReception reception_;
 };
 
+// As many event streams as the limit on descriptors allows, with room left for other requests.
+std::size_t room_for_streams(std::size_t wanted);
+
 }  // namespace ldv::http

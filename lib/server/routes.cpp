@@ -7,6 +7,7 @@
 #include "format/json/json_writer.h"
 #include "format/json/notification.h"
 #include "format/record.h"
+#include "http/http_server.h"
 #include "http/url.h"
 #include "server/assets.h"
 #include "server/broadcast.h"
@@ -149,10 +150,10 @@ http::ServerResponse Routes::events(http::Query& query) {
   const std::string attributes = query.take("attributes");
   const double delta = query.take_amount("delta").value_or(0);
   query.finish();
-  if (traffic_.clients >= options_.max_clients) {
-    const std::string message = "the server has its limit of " +
-                                std::to_string(options_.max_clients) +
-                                " event streams. Try later, or raise max-clients.";
+  if (const auto most = http::room_for_streams(options_.max_clients); traffic_.clients >= most) {
+    const std::string message = "the server has its limit of " + std::to_string(most) +
+                                " event streams. Try later, or raise " +
+                                (most < options_.max_clients ? "its ulimit -n." : "max-clients.");
     tally_.drop("refused-client", [&] { return "a client was refused: " + message; });
     throw http::Refusal(http::kUnavailable, message);
   }

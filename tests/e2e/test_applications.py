@@ -125,6 +125,16 @@ def test_the_server_leaves_its_host_s_limit_on_descriptors_alone():
         assert psutil.Process(server.process.pid).rlimit(psutil.RLIMIT_NOFILE) == limits
 
 
+def test_event_streams_leave_descriptors_for_other_requests():
+    limits = (400, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    with serving(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits)) as server:
+        streams = [server.events() for _ in range(200 - 64)]
+        assert "ulimit -n" in server.ask("/api/view/events").body["error"]
+        assert server.ask("/healthz").status == 200
+        for stream in streams:
+            stream.close()
+
+
 def log_until(pipeline, *wanted, level="ldv*:5"):
     """All that is logged until each of the patterns has been."""
     log = ""
