@@ -1,4 +1,6 @@
 // Reads one XML document after another: each a reading, a list of readings, or a feed.
+#include <glib.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -112,8 +114,13 @@ class XmlDecoder : public Decoder {
   void read_document(std::string_view text) {
     skip(text, std::min(text.find_first_not_of(" \t\r\n"), text.size()));
     try {
-      const Node root =
-          read_xml(decode_document(text), context_.schema ? &*context_.schema : nullptr);
+      // A document may be large, so it is copied only if it has to be converted.
+      std::string converted;
+      if (!text.starts_with('<') || !g_utf8_validate_len(text.data(), text.size(), nullptr)) {
+        converted = decode_document(text);
+      }
+      const Node root = read_xml(converted.empty() ? text : converted,
+                                 context_.schema ? &*context_.schema : nullptr);
       if (is_feed(root)) {
         read_feed(root);
       } else {
