@@ -22,6 +22,7 @@ TIMEOUT = 900  # For benchmarks and shared fixtures. conftest.py ends a test lon
 
 # A shell's background job ignores Ctrl-C, and would pass that on to what the tests stop with it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Likewise under nohup.
 
 
 def environment():

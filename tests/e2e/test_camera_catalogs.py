@@ -145,7 +145,7 @@ def test_reset_finds_the_state_that_watch_keeps(tmp_path, monkeypatch):
 
 def test_the_command_explains_itself():
     assert '"wach" is no command. Give one of cameras, ' in error([LDV, "wach", "city.csv"])
-    assert "a command is needed. Give one of list, check, reset." in error([LDV, "cameras"])
+    assert "a command is needed. Give one of list, check, evaluate, reset." in error([LDV, "cameras"])
     assert re.fullmatch(r"ldv \d+\.\d+\.\d+\n", output([LDV, "--version"]))
     assert "--url-template" in output([LDV, "cameras", "list", "--help"])
     assert "CATALOG is required" in error([LDV, "cameras", "list"])
