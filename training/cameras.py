@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import cv2
+
 # As `ldv cameras evaluate` reads them. 0 is low, 1 medium and 2 high.
 LEVELS = {"low": 0, "clear": 0, "free": 0, "medium": 1, "busy": 1, "slow": 1, "high": 2, "jam": 2}
 FOLDS = 5
-PICTURES = (".jpg", ".jpeg", ".png", ".webp")
+HISTORY = 64  # Stills. The sensor remembers about this many.
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,17 @@ class Recording:
 
     @cached_property
     def files(self) -> list[str]:
-        """Of a series, in the order of the numbers in their names."""
-        names = [file.name for file in self.path.iterdir() if file.suffix.lower() in PICTURES]
-        return sorted(names,
-                      key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+        """The stills of a series that lie near a label, in the order of their names' numbers."""
+        names = sorted((file.name for file in self.path.iterdir() if is_still(file)),
+                       key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
+        return [name for at, name in enumerate(names)
+                if not self.levels.keys().isdisjoint(names[max(at - HISTORY, 0):at + HISTORY])]
+
+
+def is_still(file: Path) -> bool:
+    """The frames of a recorded stream are not."""
+    return (not file.name.startswith(".") and ".video." not in file.name
+            and bool(cv2.haveImageReader(str(file))))
 
 
 def read_rows(file: Path) -> list[dict[str, str]]:
@@ -87,11 +96,14 @@ def read_own(ldv: Path, catalogue: str, labels: str) -> list[Recording]:
     found: dict[str, Recording] = {}
     for row in map(json.loads, run.stdout.splitlines()):
         file = Path(row["path"])
-        path = file.parent if file.suffix.lower() in PICTURES else file
+        if row["value"] is None or ".video." in file.name:
+            continue
+        path = file.parent if is_still(file) else file
         recording = Recording("own", "own", f"own/{row['camera']}", path, {})
         found.setdefault(row["camera"], recording).levels[row["file"]] = LEVELS[row["label"]]
     if not found:
-        raise SystemExit("train: no label is left. A camera's first four stills cannot be scored.")
+        raise SystemExit("train: no label is left. A camera's first four stills, faulty pictures"
+                         " and the frames of a recorded stream cannot be trained on.")
     return list(found.values())
 
 

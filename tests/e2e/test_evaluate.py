@@ -66,6 +66,20 @@ def test_the_suggested_scale_does_what_it_says(city, tmp_path):
     assert "With clear-at=0 and jam-at=1, 8 would be right." in advice
 
 
+def test_a_recorded_stream_and_an_outage_at_the_start(city, tmp_path):
+    launch.output(f"ldvcamsrc catalog={city}/cameras record-dir=recording ! fakesink", cwd=tmp_path)
+    stills, frames = (sorted((tmp_path / "recording" / name).iterdir())
+                      for name in ("bridge", "tunnel"))
+    stills[1].write_bytes(b"")
+    (tmp_path / "labels.csv").write_text(
+        f"camera,file,label\nbridge,{stills[4].name},low\nbridge,{stills[5].name},low\n"
+        f"tunnel,{frames[2].name},high\n")
+    rows = launch.json_lines([LDV, "cameras", "evaluate", "recording", "labels.csv", "--json"],
+                             cwd=tmp_path)
+    assert [(row["file"], row["level"]) for row in rows] == [(stills[5].name, "low"),
+                                                             (frames[2].name, "high")]
+
+
 def test_labels_as_a_spreadsheet_saves_them(city, tmp_path):
     typed = labelled(" JAM ").replace("camera,file,label", "Camera,File,My Label")
     typed = typed.replace(",", ";").replace("bridge;", "bridge;bridge\\").replace("\n", "\r\n")

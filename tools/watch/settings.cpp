@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "format/record.h"
 #include "format/time/duration.h"
 #include "format/time/times.h"
@@ -38,7 +39,7 @@ std::vector<Setting> make_settings() {
       {"interval", kPeriod, "ldvcamsrc", "Between polls of a camera (default: 30s)"},
       {"zones", kText, "ldvcongestion", "Carriageways, as \"north:x,y,x,y,x,y;south:...\""},
       {"mask", kPath, "ldvcongestion", "A picture that is non-zero on the road"},
-      {"model", kText, "ldvcongestion", "builtin (the default), none, or a file of scripts/train"},
+      {"model", kPath, "ldvcongestion", "builtin (the default), none, or a file of scripts/train"},
       {"state-dir", kPath, "", "Keeps what is learned, and open alerts", "LDV_STATE_DIR"},
       {"timezone", kZone, "ldvbaseline", "The cameras', for what is usual (default: the system's)"},
 
@@ -99,7 +100,7 @@ std::string Setting::read(const std::string& label, const std::string& text,
   const double number = parse_number(text).value_or(NAN);
   switch (kind) {
     case kPath:
-      return absolute(text, base);
+      return name == "model" && is_any(text, {"builtin", "none"}) ? text : absolute(text, base);
     case kNumber:
       require(std::isfinite(number), "number. Write it as in 0.65.");
       return to_text(number);

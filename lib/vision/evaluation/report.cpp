@@ -37,8 +37,12 @@ double miss_of(const Outcome& outcome) {
 
 void draw_tile(const Outcome& outcome, cv::Mat tile) {
   Decoded picture = outcome.last_frame.view();
+  camera::Frame::Content content;
   if (outcome.last_frame.empty()) {
-    const auto content = camera::read_still(outcome.path);
+    content = camera::read_still(outcome.path);
+    if (const auto* frame = std::get_if<camera::VideoFrame>(&content)) {
+      picture = LumaView{frame->luma.data(), frame->width, frame->height, frame->width};
+    }
     if (const auto* still = std::get_if<camera::Picture>(&content)) picture = decode(still->bytes);
   }
   if (const auto* view = std::get_if<LumaView>(&picture); view != nullptr && !view->empty()) {

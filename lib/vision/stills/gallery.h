@@ -41,6 +41,9 @@ class Gallery {
   // Whether the picture last placed showed another preset than the one before it.
   bool has_turned() const { return turned_; }
 
+  // Whether it matched no preset, and was placed in the current one for being full of vehicles.
+  bool is_hidden() const { return hidden_; }
+
   // Makes the next preset that is placed the home preset.
   void forget_home();
 

@@ -94,7 +94,7 @@ std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned,
                     .youth = preset.road.youth()};
   sighting.traffic = preset.road.traffic_with(sighting.vehicles);
   sighting.disturbance = disturbance_of(sighting.vehicles.presence, sighting.traffic);
-  if (!cues.same_jam) preset.road.learn(sighting.vehicles);
+  if (!cues.same_jam && !gallery.is_hidden()) preset.road.learn(sighting.vehicles);
   const bool trusted = sighting.disturbance < kMostDisturbance;
   standing.update(cues, time, trusted, sighting.vehicles);
 
