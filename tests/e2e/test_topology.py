@@ -46,15 +46,25 @@ def test_streams_join_and_split(tmp_path):
 
 
 def test_a_pipe_that_dies_is_restarted_with_the_whole_view(tmp_path):
+    # It must outlast the 16 changes that may be on their way to it before the key frame.
     command = topology(tmp_path, {
-        "window": "ldvtestsrc is-live=true sources=1 rate=20 ! ldvwindow ! ldvf1 op=count",
-        "frail": "identity error-after=8 ! ldvnotifysink"}, [("window", "frail")])
+        "window": "ldvtestsrc is-live=true sources=1 rate=50 ! ldvwindow ! ldvf1 op=count",
+        "frail": "identity error-after=30 ! ldvnotifysink"}, [("window", "frail")])
     with launch.running(command, stderr=-1) as process:
         lines = map(json.loads, process.stdout)
         firsts = (line["set"][0]["value"] for line in lines if line["seq"] == 1)
         assert next(firsts) < next(firsts)
         process.send_signal(signal.SIGTERM)
         assert 'the pipe "frail" failed' in process.communicate()[1]
+
+
+def test_a_signal_ends_the_run_while_a_pipe_waits_for_its_restart(tmp_path):
+    command = topology(tmp_path, {"a": "ldvtestsrc",
+                                  "frail": "identity error-after=1 ! fakesink"}, [("a", "frail")])
+    with launch.running(command, stderr=-1) as process:
+        assert "failed" in process.stderr.readline()
+        process.send_signal(signal.SIGTERM)
+        assert process.stderr.read().count("restarting it") == 1
 
 
 def test_a_pipe_that_keeps_dying_ends_the_run(tmp_path):

@@ -176,7 +176,14 @@ void Flow::end_sources() {
   for (Node& node : nodes_) {
     if (!node.inputs.empty() || node.ended) continue;
     if (node.pipe) {
-      gst_element_send_event(node.pipe->pipeline(), gst_event_new_eos());
+      // Not on this thread: a source takes the event only once its push has returned, and that may
+      // wait for a pipe that this thread has yet to restart.
+      gst_element_call_async(
+          node.pipe->pipeline(),
+          [](GstElement* pipeline, gpointer) {
+            gst_element_send_event(pipeline, gst_event_new_eos());
+          },
+          nullptr, nullptr);
     } else {
       end(node);
     }
