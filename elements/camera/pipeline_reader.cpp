@@ -1,6 +1,7 @@
 #include "elements/camera/pipeline_reader.h"
 
 #include <gst/app/gstappsink.h>
+#include <gst/app/gstappsrc.h>
 #include <gst/video/video.h>
 
 #include <atomic>
@@ -61,6 +62,12 @@ camera::Fault fault_of(const GError& error, bool live) {
           "cannot read the video: " + http::redact(error.message)};
 }
 
+// How rtspsrc reports that SETUP was answered with 461, and with any other error.
+bool refuses_transport(const GError& error) {
+  return g_error_matches(&error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND) ||
+         g_error_matches(&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE);
+}
+
 camera::Frame::Content content_of(GstSample* sample, bool jpeg, bool in_colour) {
   GstBuffer* buffer = gst_sample_get_buffer(sample);
   if (jpeg) return camera::Picture{std::string(MappedBuffer(buffer).bytes()), true};
@@ -99,7 +106,7 @@ bool has_given_up(GstElement* demuxer) {
 class PipelineReader : public camera::VideoReader {
  public:
   PipelineReader(Handle<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
-    GstElement* first = add(source);
+    GstElement* first = source_ = add(source);
     GstElement* decoder = add(make_element("decodebin"));
     GstElement* converter = add(make_element("videoconvert"));
     GstElement* encoder = decoding.jpeg ? add(make_element("jpegenc")) : nullptr;
@@ -109,10 +116,12 @@ class PipelineReader : public camera::VideoReader {
                  FALSE, "wait-on-eos", FALSE, nullptr);
     if (encoder != nullptr) gst_element_link(converter, encoder);
     gst_element_link(encoder != nullptr ? encoder : converter, GST_ELEMENT(sink_));
-    if (decoding.live) {
-      g_signal_connect(first, "pad-added", G_CALLBACK(link_pad), decoder);
-    } else {
+    if (const auto pad = own(gst_element_get_static_pad(first, "src"))) {
       gst_element_link(first, decoder);
+      is_silent_ = decoding.live;
+      gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, on_first_bytes, this, nullptr);
+    } else {
+      g_signal_connect(first, "pad-added", G_CALLBACK(link_pad), decoder);
     }
     g_signal_connect(decoder, "pad-added", G_CALLBACK(link_pad), converter);
     g_signal_connect(decoder, "autoplug-select", G_CALLBACK(select_element), nullptr);
@@ -128,6 +137,7 @@ class PipelineReader : public camera::VideoReader {
   std::optional<camera::Frame> next() override {
     const Time deadline = g_get_monotonic_time() + decoding_.timeout;
     while (!cancelled_) {
+      if (decoding_.take) feed();
       // Read first, so that the frames before an error are not lost.
       const auto fault = first_fault();
       if (const auto sample = own(gst_app_sink_try_pull_sample(sink_, fault ? 0 : kLookEvery))) {
@@ -137,6 +147,7 @@ class PipelineReader : public camera::VideoReader {
         return camera::Frame{.time = time,
                              .content = content_of(sample.get(), decoding_.jpeg, in_colour)};
       }
+      if (fault && transport_refused_) throw TransportRefused(fault->status, fault->detail);
       if (fault) throw CameraError(fault->status, fault->detail);
       if (gst_app_sink_is_eos(sink_) && !first_fault()) return end();
       if (g_get_monotonic_time() > deadline) {
@@ -153,6 +164,26 @@ class PipelineReader : public camera::VideoReader {
   GstElement* add(const Handle<GstElement>& element) {
     gst_bin_add(GST_BIN(pipeline_.get()), element.get());
     return element.get();
+  }
+
+  // What the decoder is not ready for stays with the caller, who has the limit.
+  void feed() {
+    constexpr guint64 kEnough = 1U << 20;
+    GstAppSrc* source = GST_APP_SRC(source_);
+    if (is_fed_ || gst_app_src_get_current_level_bytes(source) > kEnough) return;
+    const std::optional<std::string> bytes = decoding_.take();
+    is_fed_ = !bytes;
+    if (!bytes) {
+      gst_app_src_end_of_stream(source);
+    } else if (!bytes->empty()) {
+      gst_app_src_push_buffer(source, gst_buffer_new_memdup(bytes->data(), bytes->size()));
+    }
+  }
+
+  static GstPadProbeReturn on_first_bytes(GstPad* /*pad*/, GstPadProbeInfo* /*info*/,
+                                          gpointer self) {
+    static_cast<PipelineReader*>(self)->is_silent_ = false;
+    return GST_PAD_PROBE_REMOVE;
   }
 
   static void tune_element(GstBin* /*bin*/, GstElement* element, PipelineReader* self) {
@@ -173,10 +204,22 @@ class PipelineReader : public camera::VideoReader {
       gst_message_parse_error(message, &error, nullptr);
       const auto owned = own(error);
       const std::scoped_lock lock(self.mutex_);
-      if (!self.fault_) self.fault_ = fault_of(*error, self.decoding_.live);
+      if (!self.fault_) self.fault_ = self.judge(*error, GST_MESSAGE_SRC(message));
     }
     gst_message_unref(message);
     return GST_BUS_DROP;
+  }
+
+  camera::Fault judge(const GError& error, const GstObject* origin) {
+    if (decoding_.live && origin == GST_OBJECT(source_) && refuses_transport(error)) {
+      transport_refused_ = true;
+      return {Status::kUnreachable, "the server sends no video over TCP or UDP"};
+    }
+    // An RTMP server that will not play a stream just closes the connection.
+    if (is_silent_ && error.domain == GST_STREAM_ERROR) {
+      return {Status::kUnreachable, "the server sent no video: the path or the login may be wrong"};
+    }
+    return fault_of(error, decoding_.live);
   }
 
   std::optional<camera::Fault> first_fault() {
@@ -206,9 +249,13 @@ class PipelineReader : public camera::VideoReader {
   std::mutex mutex_;  // Guards the two below.
   Handle<GstElement> demuxer_;
   std::optional<camera::Fault> fault_;
+  std::atomic<bool> is_silent_ = false;  // A live source of bytes has given none.
+  std::atomic<bool> transport_refused_ = false;
   std::atomic<bool> cancelled_ = false;
   Handle<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
+  GstElement* source_ = nullptr;
   GstAppSink* sink_ = nullptr;
+  bool is_fed_ = false;  // To the end.
   Time time_ = kNoTime;
   Time last_stamp_ = kNoTime;
   Time step_ = kUsualStep;

@@ -10,7 +10,14 @@ struct Decoding {
   Time timeout = 0;  // For each frame.
   bool jpeg = false;
   bool live = false;
-  int threads = 1;  // Of the decoder.
+  int threads = 1;         // Of the decoder.
+  camera::TakeBytes take;  // What the source is fed with, if it is an appsrc.
+};
+
+// An RTSP server has answered, but has not agreed to send the video in the way that was asked.
+class TransportRefused : public camera::CameraError {
+ public:
+  using CameraError::CameraError;
 };
 
 // Throws CameraError if it is not installed.

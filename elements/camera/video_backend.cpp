@@ -2,6 +2,11 @@
 
 #include <gio/gio.h>
 
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "core/value.h"
 #include "elements/camera/pipeline_reader.h"
 
 namespace ldv::gst {
@@ -29,7 +34,8 @@ gboolean is_video_stream(GstElement* /*source*/, guint /*number*/, GstCaps* caps
          0;
 }
 
-Handle<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::TlsOptions& tls) {
+Handle<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::TlsOptions& tls,
+                               const char* transport) {
   auto source = make_element("rtspsrc");
   // The login stays out of the location, which rtspsrc logs.
   g_object_set(source.get(), "location", url.text().c_str(), "latency", 200U, "tcp-timeout",
@@ -38,8 +44,7 @@ Handle<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::T
     g_object_set(source.get(), "user-id", url.login.user.c_str(), "user-pw",
                  url.login.password.c_str(), nullptr);
   }
-  // Over UDP, a firewall costs seconds at each sample, and a lost packet smears the picture.
-  if (url.scheme == "rtsp") gst_util_set_object_arg(G_OBJECT(source.get()), "protocols", "tcp");
+  if (url.scheme == "rtsp") gst_util_set_object_arg(G_OBJECT(source.get()), "protocols", transport);
   if (!tls.verify) g_object_set(source.get(), "tls-validation-flags", 0, nullptr);
   if (url.scheme.starts_with("rtsps") && !tls.ca_file.empty()) {
     GTlsDatabase* authorities = g_tls_file_database_new(tls.ca_file.c_str(), nullptr);
@@ -47,6 +52,70 @@ Handle<GstElement> rtsp_source(const http::Url& url, Time timeout, const http::T
     g_clear_object(&authorities);
   }
   g_signal_connect(source.get(), "select-stream", G_CALLBACK(is_video_stream), nullptr);
+  return source;
+}
+
+// Over UDP, a firewall costs seconds at each sample, and a lost packet smears the picture. So it is
+// only for a server that refuses TCP.
+class RtspReader : public camera::VideoReader {
+ public:
+  RtspReader(http::Url url, http::TlsOptions tls, Decoding decoding)
+      : url_(std::move(url)),
+        tls_(std::move(tls)),
+        decoding_(std::move(decoding)),
+        reader_(open("tcp")) {}
+
+  std::optional<camera::Frame> next() override {
+    if (!std::exchange(is_first_, false) || url_.scheme != "rtsp") return reader_->next();
+    try {
+      return reader_->next();
+    } catch (const TransportRefused&) {
+      auto other = open("udp");
+      const std::scoped_lock lock(mutex_);
+      if (cancelled_) return std::nullopt;
+      reader_.swap(other);
+    }
+    return reader_->next();
+  }
+
+  void cancel() override {
+    const std::scoped_lock lock(mutex_);
+    cancelled_ = true;
+    reader_->cancel();
+  }
+
+ private:
+  std::unique_ptr<camera::VideoReader> open(const char* transport) const {
+    return read_pipeline(rtsp_source(url_, decoding_.timeout, tls_, transport), decoding_);
+  }
+
+  const http::Url url_;
+  const http::TlsOptions tls_;
+  const Decoding decoding_;
+  bool is_first_ = true;
+  std::mutex mutex_;  // Guards `cancelled_`, and any change of `reader_`.
+  bool cancelled_ = false;
+  std::unique_ptr<camera::VideoReader> reader_;
+};
+
+// The parts are set one by one, since rtmp2src's `location` refuses a path of one part.
+Handle<GstElement> rtmp_source(const http::Url& url, const http::TlsOptions& tls) {
+  auto source = make_element("rtmp2src");
+  const std::string path = url.path.substr(url.path.empty() ? 0 : 1);
+  const std::size_t slash = path.rfind('/');
+  const std::string stream = (slash == kNowhere ? "" : path.substr(slash + 1)) + url.query;
+  const std::string host =
+      url.host.starts_with('[') ? url.host.substr(1, url.host.size() - 2) : url.host;
+  const double port = parse_number(url.port).value_or(url.scheme == "rtmps" ? 443 : 1935);
+  gst_util_set_object_arg(G_OBJECT(source.get()), "scheme", url.scheme.c_str());
+  g_object_set(source.get(), "host", host.c_str(), "port",
+               static_cast<int>(std::clamp(port, 0.0, 65535.0)), "application",
+               path.substr(0, slash).c_str(), "stream", stream.c_str(), nullptr);
+  if (!url.login.empty()) {
+    g_object_set(source.get(), "username", url.login.user.c_str(), "password",
+                 url.login.password.c_str(), nullptr);
+  }
+  if (!tls.verify) g_object_set(source.get(), "tls-validation-flags", 0, nullptr);
   return source;
 }
 
@@ -64,8 +133,14 @@ std::unique_ptr<camera::VideoReader> VideoBackend::read_clip(std::string bytes) 
 }
 
 std::unique_ptr<camera::VideoReader> VideoBackend::read_stream(const http::Url& url, Time timeout) {
-  return read_pipeline(rtsp_source(url, timeout, tls_),
-                       {.timeout = timeout, .jpeg = jpeg_, .live = true});
+  const Decoding decoding{.timeout = timeout, .jpeg = jpeg_, .live = true};
+  if (url.scheme.starts_with("rtmp")) return read_pipeline(rtmp_source(url, tls_), decoding);
+  return std::make_unique<RtspReader>(url, tls_, decoding);
+}
+
+std::unique_ptr<camera::VideoReader> VideoBackend::read_feed(camera::TakeBytes take, Time timeout) {
+  return read_pipeline(make_element("appsrc"),
+                       {.timeout = timeout, .jpeg = jpeg_, .live = true, .take = std::move(take)});
 }
 
 }  // namespace ldv::gst

@@ -18,6 +18,7 @@ class VideoBackend : public camera::VideoBackend {
   std::unique_ptr<camera::VideoReader> read_file(const std::string& path) override;
   std::unique_ptr<camera::VideoReader> read_clip(std::string bytes) override;
   std::unique_ptr<camera::VideoReader> read_stream(const http::Url& url, Time timeout) override;
+  std::unique_ptr<camera::VideoReader> read_feed(camera::TakeBytes take, Time timeout) override;
 
  private:
   const http::TlsOptions tls_;

@@ -14,6 +14,7 @@ camera_lib = static_library(
   'polling/fleet.cpp',
   'polling/frame_queue.cpp',
   'polling/http_poll.cpp',
+  'polling/http_poll_hls.cpp',
   'polling/mjpeg.cpp',
   'polling/playlist.cpp',
   'polling/poll.cpp',

@@ -46,6 +46,13 @@ Content sniff(std::string_view bytes) {
   return std::ranges::any_of(head, is_control) ? Content::kUnknown : Content::kText;
 }
 
+bool plays_as_it_comes(std::string_view video) {
+  constexpr std::size_t kLongestHeader = 16U << 10;
+  if (has_at(video, 8, {"AVI "})) return false;
+  return !has_at(video, 4, {"ftyp", "moov", "mdat"}) ||
+         contains_any(video.substr(0, kLongestHeader), {"mvex"});
+}
+
 std::optional<Fault> fault_of_text(std::string_view bytes) {
   if (sniff(bytes) != Content::kText) return std::nullopt;
   const std::string head = text_head(bytes);

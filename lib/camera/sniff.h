@@ -15,6 +15,9 @@ inline constexpr std::size_t kSniffSize = 512;
 
 Content sniff(std::string_view bytes);
 
+// Whether video is of a kind that needs no index from its end: not a plain MP4 or an AVI.
+bool plays_as_it_comes(std::string_view video);
+
 // For nothing, a web page or other text: a notice that says so, without quoting it.
 std::optional<Fault> fault_of_text(std::string_view bytes);
 

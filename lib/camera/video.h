@@ -1,6 +1,7 @@
-// What cameras need from a media framework: the frames of files, clips and RTSP streams.
+// What cameras need from a media framework: the frames of files, clips and streams.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -34,6 +35,9 @@ class VideoReader {
   virtual void cancel() = 0;
 };
 
+// The bytes that have come since the last call, without waiting. Nothing at their end.
+using TakeBytes = std::function<std::optional<std::string>()>;
+
 // Safe to use from any thread. Opening does not wait, and may throw CameraError.
 class VideoBackend {
  public:
@@ -41,8 +45,9 @@ class VideoBackend {
 
   virtual std::unique_ptr<VideoReader> read_file(const std::string& path) = 0;
   virtual std::unique_ptr<VideoReader> read_clip(std::string bytes) = 0;
-  // `timeout` is the longest wait for a frame.
+  // In these two, `timeout` is the longest wait for a frame. The URL is for RTSP or RTMP.
   virtual std::unique_ptr<VideoReader> read_stream(const http::Url& url, Time timeout) = 0;
+  virtual std::unique_ptr<VideoReader> read_feed(TakeBytes take, Time timeout) = 0;
 };
 
 }  // namespace ldv::camera

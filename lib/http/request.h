@@ -18,6 +18,8 @@ struct Validators {
   std::string etag;
   std::string last_modified;
   std::string url;  // After redirects. They say nothing of any other document.
+
+  bool operator==(const Validators&) const = default;
 };
 
 struct Response;
@@ -50,7 +52,8 @@ struct Response {
   std::string error;
   std::string body;
   std::string content_type;
-  std::string url;  // After redirects. Redact it before showing it.
+  std::optional<std::size_t> length;  // As the server announced it, once the body has begun.
+  std::string url;                    // After redirects. Redact it before showing it.
   Validators validators;
   std::vector<std::string> cookies;
   Time retry_after = 0;          // From a 429 or 503.

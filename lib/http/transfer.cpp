@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/log.h"
+#include "core/text.h"
 #include "core/value.h"
 
 namespace ldv::http {
@@ -39,13 +40,6 @@ int port_of(const sockaddr& address) {
                    : reinterpret_cast<const sockaddr_in&>(address).sin_port);
 }
 
-// The same server, or its own step up from HTTP to HTTPS.
-bool same_party(const Url& first, const Url& next) {
-  if (first.scheme == next.scheme) return first.server() == next.server();
-  return next.scheme == "https" && first.host == next.host && first.port.empty() &&
-         next.port.empty();
-}
-
 }  // namespace
 
 Transfer::Transfer(Request request, const TlsOptions& tls, void* share)
@@ -58,6 +52,8 @@ Transfer::Transfer(Request request, const TlsOptions& tls, void* share)
   if (!first_.login.empty()) request_.login = first_.login;
   curl_easy_setopt(handle_, CURLOPT_SHARE, share);
   curl_easy_setopt(handle_, CURLOPT_NOSIGNAL, 1L);
+  static_assert(sizeof(complaint_) >= CURL_ERROR_SIZE);
+  curl_easy_setopt(handle_, CURLOPT_ERRORBUFFER, complaint_.data());
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
   // Or ending a request would wait for its name lookup, and hold up all others.
   curl_easy_setopt(handle_, CURLOPT_QUICK_EXIT, 1L);
@@ -99,8 +95,9 @@ Transfer::~Transfer() {
 bool Transfer::prepare() {
   response_ = {.url = url_.text()};
   if (!url_.is_http()) {
-    fail(redirects_ > 0 ? "redirected to something other than HTTP or HTTPS"
-                        : "the address does not start with http:// or https://");
+    fail(redirects_ > 0         ? "redirected to something other than HTTP or HTTPS"
+         : !url_.scheme.empty() ? url_.scheme + ":// addresses are not read"
+                                : "the address does not start with http:// or https://");
     return false;
   }
   // Behind a proxy, the host's text is all that can be judged.
@@ -163,9 +160,17 @@ int Transfer::on_connected(void* self, char* address, char* /*own_address*/, int
   return transfer.admits(transfer.response_.reach) ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
-std::size_t Transfer::on_header(char* /*bytes*/, std::size_t size, std::size_t count, void* self) {
-  static_cast<Transfer*>(self)->answered_ = true;
-  return size * count;
+std::size_t Transfer::on_header(char* bytes, std::size_t size, std::size_t count, void* self) {
+  auto& transfer = *static_cast<Transfer*>(self);
+  transfer.answered_ = true;
+  const bool is_last = trim({bytes, size * count}).empty();
+  // Refusing the line closes the connection, on which the stream is about to come.
+  return is_last && transfer.is_stream_of_no_length() ? 0 : size * count;
+}
+
+bool Transfer::is_stream_of_no_length() const {
+  return heeds_length_ && !request_.body && status() == 200 && header("Content-Length") == "0" &&
+         lower(header("Content-Type")).starts_with("multipart/");
 }
 
 std::size_t Transfer::on_body(char* bytes, std::size_t size, std::size_t count, void* self) {
@@ -189,6 +194,7 @@ bool Transfer::take_bytes(std::string_view bytes) {
     response_.content_type = header("Content-Type");
     curl_off_t length = 0;
     curl_easy_getinfo(handle_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (length >= 0) response_.length = length;
     body.reserve(std::clamp<curl_off_t>(length, 0, 32 << 20));
   }
   body += bytes;
@@ -211,7 +217,7 @@ void Transfer::time_out() {
 }
 
 bool Transfer::conclude(int result) {
-  if (gives_up_decoding(result)) return true;
+  if (gives_up_decoding(result) || gives_up_length(result)) return true;
   response_.status = status();
   DebugLog().debug([&] {
     return (request_.body ? "POST to " : "GET from ") + url_.server() + ": " +
@@ -263,6 +269,16 @@ bool Transfer::gives_up_decoding(int result) {
   }
   curl_easy_setopt(handle_, CURLOPT_ACCEPT_ENCODING, nullptr);
   decodes_ = false;
+  return true;
+}
+
+// Cameras announce a stream with no end as having the length -1 or 0.
+bool Transfer::gives_up_length(int result) {
+  const bool is_invalid = result == CURLE_WEIRD_SERVER_REPLY && heeds_length_ && !request_.body &&
+                          std::strstr(complaint_.data(), "Content-Length") != nullptr;
+  if (!is_invalid && (result != CURLE_WRITE_ERROR || !is_stream_of_no_length())) return false;
+  curl_easy_setopt(handle_, CURLOPT_IGNORE_CONTENT_LENGTH, 1L);
+  heeds_length_ = false;
   return true;
 }
 
@@ -324,6 +340,10 @@ std::string Transfer::explain(int result) const {
       return "the server closed the connection without an answer";
     case CURLE_PARTIAL_FILE:
       return "the answer was cut short";
+    case CURLE_WEIRD_SERVER_REPLY:
+      if (std::strstr(complaint_.data(), "colon") == nullptr)
+        return "the answer's headers are not valid HTTP";
+      return "the answer is not valid HTTP: one of its header lines has no colon";
     case CURLE_UNSUPPORTED_PROTOCOL:
       return "the answer is not HTTP";
     default:

@@ -1,6 +1,7 @@
 // One request as libcurl runs it. Private to this folder.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <string>
 
@@ -42,6 +43,8 @@ class Transfer {
   void set_headers(bool trusted);
   bool offers_login_unasked();
   bool gives_up_decoding(int result);
+  bool is_stream_of_no_length() const;
+  bool gives_up_length(int result);
   void cut_to_range();
   int status() const;
   std::string header(const char* name) const;
@@ -61,6 +64,8 @@ class Transfer {
   bool answered_ = false;  // The newest request, of the several that a login takes.
   bool login_unasked_ = false;
   bool decodes_ = true;
+  bool heeds_length_ = true;
+  std::array<char, 256> complaint_{};  // libcurl's, which may quote the URL.
 };
 
 }  // namespace ldv::http

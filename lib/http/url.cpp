@@ -179,6 +179,12 @@ std::string Url::text() const {
          percent_encode(path + query, "!$%&'()*+,/:;=?@[]|");
 }
 
+bool same_party(const Url& first, const Url& next) {
+  if (first.scheme == next.scheme) return first.server() == next.server();
+  return next.scheme == "https" && first.host == next.host && first.port.empty() &&
+         next.port.empty();
+}
+
 std::string resolve(const std::string& base, const std::string& reference) {
   if (!Url::parse(reference).scheme.empty()) return reference;
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);

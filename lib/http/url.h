@@ -33,6 +33,9 @@ struct Url {
   std::string text() const;
 };
 
+// The same server, or its own step up from HTTP to HTTPS.
+bool same_party(const Url& first, const Url& next);
+
 // `reference` as seen from the document at `base`. Empty if that makes no URL.
 std::string resolve(const std::string& base, const std::string& reference);
 

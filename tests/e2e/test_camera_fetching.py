@@ -34,7 +34,7 @@ def endless(handler):
 
 def cut_short(handler):
     handler.close_connection = True
-    handler.answer(200, picture(), {"Content-Length": 999_999})
+    handler.answer(200, picture()[:-48], {"Content-Length": len(picture())})
 
 
 def basic(handler):
@@ -292,3 +292,31 @@ def test_a_login_goes_to_the_host_whatever_the_path_holds():
     with Server({path: guarded}) as server:
         with watching(f"uri={server.url.replace('://', '://u:p@')}{path}") as readings:
             assert json.loads(readings.process.stdout.readline())["status"] in WORKING
+
+
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_whole_picture_is_read_though_its_length_is_too_high(closes):
+    def too_long(handler):
+        handler.close_connection = closes
+        still = picture(handler.count)
+        handler.answer(200, still, {"Content-Length": len(still) + 48})
+
+    with Server({"/": too_long}) as server, watching(f"uri={server.url}/") as readings:
+        assert {readings.next("127.0.0.1")["status"] for _ in range(2)} <= WORKING
+
+
+@pytest.mark.parametrize("validator, condition, value", [
+    ("ETag", "If-None-Match", '"1"'),
+    ("Last-Modified", "If-Modified-Since", "Thu, 01 Jan 1970 00:00:00 GMT")])
+def test_new_pictures_under_a_fixed_validator_are_found(validator, condition, value):
+    def fixed(handler):
+        if handler.headers[condition]:
+            return handler.answer(304)
+        # The first check finds the same picture, as it does when a camera is slower than its polls.
+        handler.answer(200, picture(0 if handler.count < 4 else handler.count), {validator: value})
+
+    with Server({"/": fixed}) as server:
+        with watching(f"uri={server.url}/ interval=0.05") as readings:
+            assert {readings.next("127.0.0.1")["status"] for _ in range(4)} <= WORKING
+    assert [bool(request.headers[condition]) for request in server.requests["/"][:10]] == [
+        False, True, False, True, True, True, True, False, False, False]

@@ -208,3 +208,92 @@ def test_ctrl_c_does_not_wait_for_a_silent_server(source):
             with silent.accept()[0]:
                 readings.process.send_signal(signal.SIGINT)
                 assert readings.process.wait() == 0
+
+
+@pytest.mark.parametrize("header", [b"Content-Length: -1", b"Content-Length: 0", b"no colon"])
+def test_mjpeg_under_a_header_that_is_wrong(tmp_path, header):
+    def serve(handler):
+        def begin(content_type):
+            handler.close_connection = True
+            handler.wfile.write(b"HTTP/1.1 200 OK\r\n%s\r\nContent-Type: %s\r\n\r\n"
+                                % (header, content_type.encode()))
+        handler.begin = begin
+        mjpeg(PARTS["proper"])(handler)
+
+    with Server({"/": serve}) as server:
+        with watching(f"catalog={write_catalog(tmp_path, {'a': server.url})} sample=1") as readings:
+            reading = readings.next("a")
+    if b":" in header:
+        assert reading["status"] in WORKING
+    else:
+        assert reading["detail"].endswith("one of its header lines has no colon")
+
+
+def endless(data, seconds=12):
+    """Sends in real time, and then neither ends nor sends more."""
+    def serve(handler):
+        handler.begin("application/octet-stream")
+        size = len(data) // (10 * seconds) + 1
+        for start in range(0, len(data), size):
+            handler.wfile.write(data[start:start + size])
+            handler.server.closing.wait(0.1)
+        hang(handler)
+    return serve
+
+
+@pytest.mark.patience(40)
+def test_endless_video_over_http_is_sampled(tmp_path):
+    encode(tmp_path, "a.flv")
+    for output in (["a.ts"], ["-movflags", "frag_keyframe+empty_moov", "a.mp4"]):
+        subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-i", "a.flv", "-c", "copy", *output],
+                       cwd=tmp_path, check=True)
+    routes = {f"/{path.name}": endless(path.read_bytes()) for path in tmp_path.glob("a.*")}
+    routes["/between-key-frames"] = endless((tmp_path / "a.ts").read_bytes()[188 * 300:])
+    routes["/jpegs"] = endless(b"".join(map(picture, range(120))))
+    with Server(routes) as server:
+        catalog = write_catalog(tmp_path, {name: server.url + name for name in routes})
+        with watching(f"catalog={catalog} sample=2") as readings:
+            for name in routes:
+                while readings.next(name, WORKING)["motion"] is None:
+                    pass
+            assert {reading["status"] for reading in readings.seen} <= DECODED
+            readings.process.send_signal(signal.SIGINT)
+            assert readings.process.wait() == 0
+
+
+def test_hls_that_starts_with_gaps_is_waited_for(tmp_path):
+    encode(tmp_path, "-f", "segment", "-segment_time", "2", "%d.ts")
+
+    def starting(handler):
+        handler.answer(200, gaps + b"".join(b"#EXTINF:2,\n%d.ts\n" % n
+                                            for n in range(min(handler.count - 1, 6))))
+
+    gaps = b"#EXTM3U\n#EXT-X-MEDIA-SEQUENCE:3\n" + b"#EXT-X-GAP\n#EXTINF:2,\ngap.ts\n" * 4
+    routes = {f"/{path.name}": file_route(path) for path in tmp_path.glob("*.ts")}
+    with Server(routes | {"/starts": starting, "/never": status(200, gaps)}) as server:
+        with watching(f"uri={server.url}/starts sample=3 interval=1000") as readings:
+            assert_video(readings.next("127.0.0.1-starts"))
+        assert set(server.requests) == {"/starts", "/0.ts", "/1.ts"}
+        with watching(f"uri={server.url}/never timeout=1") as readings:
+            readings.next("127.0.0.1-never", {"unreachable"})
+        assert "/gap.ts" not in server.requests
+
+
+def test_hls_that_counts_from_zero_in_each_session_gives_a_reading_at_each_poll(tmp_path):
+    encode(tmp_path, "-f", "segment", "-segment_time", "2", "%d.ts")
+
+    def master(handler):
+        handler.answer(200, b"#EXTM3U\n#EXT-X-STREAM-INF:BANDWIDTH=1\nlist?%d\n" % handler.count)
+
+    def playlist(handler):
+        session = handler.path.partition("?")[2]
+        handler.answer(200, f"#EXTM3U\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:2,\nsegment?{session}\n"
+                       .encode())
+
+    def segment(handler):
+        file_route(tmp_path / f"{int(handler.path.partition('?')[2]) % 6}.ts")(handler)
+
+    with Server({"/master": master, "/list": playlist, "/segment": segment}) as server:
+        with watching(f"uri={server.url}/master sample=2") as readings:
+            for _ in range(3):
+                assert_video(readings.next("127.0.0.1"))

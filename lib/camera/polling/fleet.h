@@ -13,7 +13,7 @@ namespace ldv::camera {
 
 struct FleetLimits {
   std::size_t connections = 512;
-  std::size_t streams = 32;  // RTSP samples at once.
+  std::size_t streams = 32;  // Samples of streams at once.
   std::size_t waiting_bytes = 256U << 20;
 
   // Half of the descriptors that this process may open.

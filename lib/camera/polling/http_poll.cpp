@@ -4,14 +4,20 @@
 #include <utility>
 
 #include "core/text.h"
+#include "core/value.h"
 
 namespace ldv::camera {
 namespace {
 
 constexpr std::size_t kLargestPicture = 16U << 20;
 constexpr std::size_t kLargestText = 1U << 20;
-constexpr std::size_t kLargestClip = 64U << 20;
-constexpr int kMostPlaylists = 3;
+// Video that has no length, and is still coming after this long, is a stream and not a clip.
+constexpr Time kLongestClipDownload = kSecond;
+// Of so many answers in a row that a picture is unchanged, the last is checked.
+constexpr int kCheckEvery = 4;
+constexpr int kCheckHonestEvery = 16;
+// What may stand between two bare pictures.
+constexpr std::size_t kLongestGap = 256;
 // MJPEG pictures further apart than this are stills, and closer ones than that are thinned out.
 constexpr Time kLongestVideoStep = kSecond;
 constexpr Time kShortestVideoStep = kSecond / 50;
@@ -32,7 +38,8 @@ Content content_of(const http::Response& response) {
 
 void HttpPoll::begin() {
   http::Request request = request_for(entry().location);
-  request.validators = trace().validators;
+  if (!checking_ && trace().honesty != Trace::Honesty::kFalse)
+    request.validators = trace().validators;
   request.on_data = [this](http::Response& response) { return on_data(response); };
   then_fetch(std::move(request), [this](http::Response answer) { on_answer(std::move(answer)); });
 }
@@ -56,24 +63,97 @@ void HttpPoll::check(const http::Response& response) {
   if (response.ok()) return;
   result().hold_server = response.retry_after;
   // Within a stream, 403 means that a session has expired.
-  const bool refused = response.status == 401 || (response.status == 403 && playlists_ == 0);
+  const bool refused = response.status == 401 || (response.status == 403 && playlist_url_.empty());
   fail(refused ? Fault::Status::kDenied : Fault::Status::kUnreachable, response.problem());
 }
 
 http::Progress HttpPoll::on_data(http::Response& response) {
-  if (!content_ && response.body.size() >= kSniffSize) content_ = content_of(response);
-  if (content_ == Content::kMultipart) return take_pictures(response.body);
-  if (content_ == Content::kText && response.body.size() > kLargestText) {
-    return http::Progress::kEnough;
+  std::string& body = response.body;
+  if (!content_ && body.size() >= kSniffSize) content_ = content_of(response);
+  if (content_ == Content::kJpeg && response.length != body.size() && has_whole_jpeg(body)) {
+    // The rest of a length that is too high would never come.
+    if (response.length > body.size()) return http::Progress::kEnough;
+    const std::string_view after = std::string_view(body).substr(jpeg_.position(), kLongestGap);
+    if (!response.length && after.find("\xff\xd8\xff") != kNowhere) content_ = Content::kMultipart;
   }
-  if (content_ != Content::kVideo && response.body.size() > kLargestPicture) {
+  if (content_ == Content::kMultipart) return take_pictures(body);
+  if (content_ == Content::kVideo)
+    return is_endless(response) ? pass_on(body) : http::Progress::kWaiting;
+  if (content_ == Content::kText && body.size() > kLargestText) return http::Progress::kEnough;
+  if (body.size() > kLargestPicture) {
     fail(Fault::Status::kUnreachable, "the answer is larger than 16 MiB");
   }
   return http::Progress::kWaiting;
 }
 
+bool HttpPoll::has_whole_jpeg(std::string_view body) {
+  return jpeg_.scan(body) == JpegScanner::Stop::kEnd;
+}
+
+bool HttpPoll::is_endless(const http::Response& response) {
+  if (has_forked()) return true;
+  if (response.length.value_or(SIZE_MAX) <= kLargestClip) return false;
+  if (first_video_ == kNoTime) first_video_ = tools().now();
+  return (tools().now() - first_video_ >= kLongestClipDownload ||
+          response.body.size() > kLargestPicture) &&
+         plays_as_it_comes(response.body);
+}
+
+http::Progress HttpPoll::pass_on(std::string& body) {
+  if (!has_forked()) {
+    const auto take = [this]() -> std::optional<std::string> {
+      const std::scoped_lock lock(feed_mutex_);
+      if (feed_.empty() && feed_has_ended_) return std::nullopt;
+      return std::exchange(feed_, {});
+    };
+    const auto read = [this, take] {
+      result().medium = Medium::kStream;
+      emit_stream(tools().video.read_feed(take, rules().timeout));
+    };
+    fork(read, [this] {
+      const std::scoped_lock lock(feed_mutex_);
+      feed_has_ended_ = true;
+    });
+  }
+  const std::scoped_lock lock(feed_mutex_);
+  feed_ += std::exchange(body, {});
+  return feed_.size() < kLargestClip ? http::Progress::kAdvanced : http::Progress::kEnough;
+}
+
+// Some servers give new pictures under one date or tag.
+void HttpPoll::on_unchanged() {
+  const bool is_honest = trace().honesty == Trace::Honesty::kHonest;
+  if (checking_ || ++trace().unchecked < (is_honest ? kCheckHonestEvery : kCheckEvery)) {
+    return emit(Unchanged{});
+  }
+  checking_ = true;
+  begin();
+}
+
+bool HttpPoll::note_version(std::uint64_t version, const http::Validators& validators) {
+  const bool has_any = !validators.etag.empty() || !validators.last_modified.empty();
+  const bool is_first = trace().version == 0;
+  const bool is_new = std::exchange(trace().version, version) != version;
+  const bool is_alike = std::exchange(trace().validators, validators) == validators;
+  if (!has_any || trace().honesty == Trace::Honesty::kFalse) return is_new;
+  if (is_first || (is_new && !is_alike && checking_)) {
+    // The next 304 is checked: it is the first, or the picture changed just after the last.
+    trace().honesty = Trace::Honesty::kUnknown;
+    trace().unchecked = kCheckEvery;
+    return is_new;
+  }
+  if (is_new) trace().honesty = is_alike ? Trace::Honesty::kFalse : Trace::Honesty::kHonest;
+  trace().unchecked = 0;
+  return is_new;
+}
+
 void HttpPoll::on_answer(http::Response response) {
-  if (response.unchanged()) return emit(Unchanged{});
+  if (response.unchanged()) return on_unchanged();
+  // What has come may be all that is needed, though the answer did not end as it should.
+  if (content_ == Content::kJpeg ? !response.ok() && has_whole_jpeg(response.body)
+                                 : first_video_ != kNoTime && plays_as_it_comes(response.body)) {
+    response.error.clear();
+  }
   if (!content_ && response.ok()) content_ = content_of(response);
   if (content_ == Content::kMultipart) {
     take_pictures(response.body);
@@ -84,7 +164,9 @@ void HttpPoll::on_answer(http::Response response) {
   if (content_ == Content::kVideo) return decode(std::move(response.body), response.validators);
   if (const auto fault = fault_of_text(response.body)) return emit(*fault);
   result().medium = Medium::kPictures;
-  trace().validators = response.validators;
+  if (!note_version(std::hash<std::string>()(response.body), response.validators) && checking_) {
+    return emit(Unchanged{});
+  }
   // A script that passes a picture on often prints a blank line or a byte order mark first.
   response.body.erase(0, response.body.find_first_not_of(" \t\r\n\xEF\xBB\xBF"));
   emit(Picture{std::move(response.body)});
@@ -99,8 +181,7 @@ void HttpPoll::decode(std::string clip, http::Validators validators) {
     } else {
       emit_clip(tools().video.read_clip(std::move(clip_)));
     }
-    trace().version = version;
-    trace().validators = validators;
+    note_version(version, validators);
   });
 }
 
@@ -136,59 +217,6 @@ void HttpPoll::end_pictures(const http::Response& response) {
   if (streaming_) emit(ClipEnd{}, last_picture_);
   check(response);
   if (!streaming_) fail(Fault::Status::kCorrupt, "the MJPEG stream held no picture");
-}
-
-void HttpPoll::on_playlist(const http::Response& response) {
-  result().medium = Medium::kClips;
-  if (sniff(response.body) != Content::kPlaylist || ++playlists_ > kMostPlaylists) {
-    fail(Fault::Status::kCorrupt, "the stream's playlist leads to no video");
-  }
-  cookies_ = response.cookies;
-  playlist_url_ = response.url;
-  const Playlist playlist = Playlist::parse(response.body);
-  if (!playlist.variant.empty()) {
-    return then_fetch(request_for(http::resolve(playlist_url_, playlist.variant)),
-                      [this](const http::Response& answer) {
-                        check(answer);
-                        on_playlist(answer);
-                      });
-  }
-  const auto wanted = rules().continuous ? playlist.since(trace().segment)
-                                         : playlist.newest(trace().segment, rules().sample);
-  if (rules().continuous) {
-    result().again_in = std::max(playlist.segments.back().duration / 2, kSecond / 2);
-  }
-  if (wanted.empty()) {
-    // Between segments, a notice would break into the video.
-    const Time patience = 3 * playlist.segments.back().duration + rules().timeout;
-    if (!rules().continuous || tools().now() > trace().last_time + patience) emit(Unchanged{});
-    return;
-  }
-  segments_.assign(wanted.begin(), wanted.end());
-  if (playlist.header) segments_.push_front(*playlist.header);
-  fetch_segment();
-}
-
-void HttpPoll::fetch_segment() {
-  const Segment& segment = segments_.front();
-  const bool needs_key = !segment.key_uri.empty() && segment.key_uri != key_.first;
-  http::Request request =
-      request_for(http::resolve(playlist_url_, needs_key ? segment.key_uri : segment.uri));
-  if (!needs_key) request.range = segment.range;
-  then_fetch(std::move(request), [this, &segment, needs_key](const http::Response& answer) {
-    check(answer);
-    if (needs_key) {
-      key_ = {segment.key_uri, answer.body};
-      return fetch_segment();
-    }
-    clip_ += segment.key_uri.empty() ? answer.body : decrypt(answer.body, key_.second, segment.iv);
-    if (segments_.size() > 1 && clip_.size() < kLargestClip) {
-      segments_.pop_front();
-      return fetch_segment();
-    }
-    trace().segment = segment.number;
-    decode(std::move(clip_), {});
-  });
 }
 
 }  // namespace ldv::camera

@@ -1,4 +1,5 @@
-// A poll over HTTP. The answer's bytes show whether it is a snapshot, MJPEG, a clip or HLS.
+// A poll over HTTP. The answer's bytes show whether it is a snapshot, MJPEG, a clip, endless
+// video or HLS.
 #pragma once
 
 #include <deque>
@@ -17,6 +18,9 @@ class HttpPoll : public Poll {
   using Poll::Poll;
 
  private:
+  static constexpr std::size_t kLargestClip = 64U << 20;
+  static constexpr const char* kNoVideo = "the stream's playlist leads to no video";
+
   void begin() override;
   http::Request request_for(const std::string& url) const;
   // Throws unless the request succeeded.
@@ -25,14 +29,36 @@ class HttpPoll : public Poll {
   http::Progress on_data(http::Response& response);
   void on_answer(http::Response response);
   void decode(std::string clip, http::Validators validators);
+  bool has_whole_jpeg(std::string_view body);
+
+  void on_unchanged();
+  // Learns whether the server's validators can be believed. Returns whether the version is new.
+  bool note_version(std::uint64_t version, const http::Validators& validators);
+
+  bool is_endless(const http::Response& response);
+  http::Progress pass_on(std::string& body);
 
   http::Progress take_pictures(std::string& body);
   void end_pictures(const http::Response& response);
 
   void on_playlist(const http::Response& response);
+  void fetch_playlist(const std::string& url);
+  void reload_after(Time pause);
+  bool may_be_new_session(const Playlist& playlist);
+  void begin_sample(const Playlist& playlist);
+  void extend_sample(const Playlist& playlist);
   void fetch_segment();
+  void end_of_segments();
 
   std::optional<Content> content_;
+  JpegScanner jpeg_;
+  bool checking_ = false;  // It asks again, with no condition.
+
+  // Endless video
+  Time first_video_ = kNoTime;
+  std::mutex feed_mutex_;  // Guards the two below, between the request and the decoder.
+  std::string feed_;
+  bool feed_has_ended_ = false;
 
   // MJPEG
   MjpegSplitter splitter_;
@@ -42,12 +68,17 @@ class HttpPoll : public Poll {
   Time last_picture_ = kNoTime;
 
   // HLS
-  int playlists_ = 0;
+  int variants_ = 0;
   std::vector<std::string> cookies_;
   std::string playlist_url_;
   std::deque<Segment> segments_;
   std::pair<std::string, std::string> key_;  // Its URI and its bytes.
   std::string clip_;
+  // While it follows a stream that is starting.
+  Time missing_ = 0;  // Of the sample.
+  Time step_ = 0;
+  Time waited_ = 0;
+  Time longest_wait_ = 0;
 };
 
 }  // namespace ldv::camera

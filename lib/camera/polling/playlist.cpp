@@ -80,6 +80,10 @@ class Parser {
       next_.range = range_of(rest);
     } else if (tag == "#EXT-X-DISCONTINUITY") {
       broken_ = true;
+    } else if (tag == "#EXT-X-GAP") {
+      is_gap_ = true;
+    } else if (tag == "#EXT-X-ENDLIST") {
+      playlist.has_ended = true;
     } else if (tag == "#EXT-X-KEY") {
       read_key(rest);
     } else if (tag == "#EXT-X-MAP") {
@@ -95,8 +99,13 @@ class Parser {
       playlist.variant = uri;
       return;
     }
-    if (std::exchange(broken_, false)) playlist.segments.clear();
-    playlist.segments.push_back(segment(uri));
+    playlist.is_starting = playlist.is_starting || is_gap_ || next_.number <= 1;
+    if (std::exchange(is_gap_, false)) {
+      broken_ = true;
+    } else {
+      if (std::exchange(broken_, false)) playlist.segments.clear();
+      playlist.segments.push_back(segment(uri));
+    }
     ++next_.number;
     next_.range.clear();
   }
@@ -129,6 +138,7 @@ class Parser {
   std::string_view iv_;
   double offset_ = 0;
   bool broken_ = false;
+  bool is_gap_ = false;
   std::optional<Rank> variant_;
   Rank best_;
 };
@@ -152,7 +162,8 @@ Playlist Playlist::parse(std::string_view text) {
       parser.read_uri(line);
     }
   }
-  if (parser.playlist.variant.empty() && parser.playlist.segments.empty()) {
+  if (parser.playlist.variant.empty() && parser.playlist.segments.empty() &&
+      !parser.playlist.is_starting) {
     throw CameraError(Fault::Status::kUnreachable, "the stream's playlist is empty");
   }
   return std::move(parser.playlist);

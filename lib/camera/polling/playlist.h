@@ -24,16 +24,20 @@ struct Segment {
 struct Playlist {
   // Of a playlist of playlists: the smallest picture that is still good enough.
   std::string variant;
-  // Those since the last discontinuity, and the header that they need, if any.
+  // Those since the last discontinuity or gap, and the header that they need, if any.
   std::vector<Segment> segments;
   std::optional<Segment> header;
+  // It counts from the start, or has gaps where video is yet to be: a server that makes a stream
+  // on demand has only just begun.
+  bool is_starting = false;
+  bool has_ended = false;
 
-  // Throws CameraError.
+  // Throws CameraError. If it holds only gaps, it has no segments.
   static Playlist parse(std::string_view text);
 
   // The newest segments after number `seen`, as few as last `wanted`. None if more must come first.
   std::span<const Segment> newest(std::optional<std::int64_t> seen, Time wanted) const;
-  // All after number `seen`, or else the last one.
+  // All after number `seen`, or else the last one. There must be one.
   std::span<const Segment> since(std::optional<std::int64_t> seen) const;
 };
 

@@ -14,9 +14,11 @@ namespace {
 // Even a continuous reading cuts a clip short here, since its frames are held in memory.
 constexpr std::size_t kLargestClipFile = 128U << 20;
 
-bool is_rtsp(const http::Url& url) { return url.scheme.starts_with("rtsp"); }
+bool is_stream(const http::Url& url) {
+  return url.scheme.starts_with("rtsp") || url.scheme == "rtmp" || url.scheme == "rtmps";
+}
 
-class RtspPoll : public Poll {
+class StreamPoll : public Poll {
  public:
   using Poll::Poll;
 
@@ -29,7 +31,6 @@ class RtspPoll : public Poll {
       }
       url.login = login();
       emit_stream(tools().video.read_stream(url, rules().timeout));
-      if (rules().continuous) result().again_in = kSecond;
     });
   }
 };
@@ -90,7 +91,7 @@ void PollTools::stop() {
 
 Medium medium_of(const std::string& location) {
   const http::Url url = http::Url::parse(location);
-  if (is_rtsp(url)) return Medium::kStream;
+  if (is_stream(url)) return Medium::kStream;
   const Content content = content_by_name(url.path);
   return content == Content::kVideo || content == Content::kPlaylist ? Medium::kClips
                                                                      : Medium::kPictures;
@@ -101,8 +102,8 @@ std::shared_ptr<Poll> Poll::start(PollTools& tools, Order order) {
   std::shared_ptr<Poll> poll;
   if (url.scheme.empty()) {
     poll = std::make_shared<FilePoll>(tools, std::move(order));
-  } else if (is_rtsp(url)) {
-    poll = std::make_shared<RtspPoll>(tools, std::move(order));
+  } else if (is_stream(url)) {
+    poll = std::make_shared<StreamPoll>(tools, std::move(order));
   } else {
     poll = std::make_shared<HttpPoll>(tools, std::move(order));
   }
@@ -114,6 +115,7 @@ std::shared_ptr<Poll> Poll::start(PollTools& tools, Order order) {
 void Poll::cancel() {
   const std::scoped_lock lock(mutex_);
   cancelled_ = true;
+  on_cancel_.notify_all();
   if (ticket_ != 0) tools_.http.cancel(ticket_);
   if (const auto reader = reader_.lock()) reader->cancel();
 }
@@ -129,6 +131,7 @@ void Poll::then_fetch(http::Request request, std::function<void(http::Response)>
     ticket_ = tools_.http.fetch(
         std::move(request),
         [self = shared_from_this(), step = std::move(step)](http::Response response) {
+          if (self->has_forked()) return self->on_request_end_();
           self->take_step([&] { step(std::move(response)); });
         });
     if (cancelled_) tools_.http.cancel(ticket_);
@@ -141,6 +144,22 @@ void Poll::then_run(ThreadPool& pool, std::function<void()> step) {
   };
 }
 
+void Poll::then_wait(Time pause, std::function<void()> step) {
+  then_run(tools_.streams, [this, pause, step = std::move(step)] {
+    std::unique_lock lock(mutex_);
+    if (on_cancel_.wait_for(lock, std::chrono::microseconds(pause), [this] { return cancelled_; }))
+      return;
+    lock.unlock();
+    step();
+  });
+}
+
+void Poll::fork(std::function<void()> step, std::function<void()> on_end) {
+  on_request_end_ = std::move(on_end);
+  then_run(tools_.streams, std::move(step));
+  std::exchange(launch_next_, nullptr)();
+}
+
 void Poll::take_step(const std::function<void()>& step) {
   try {
     if (!cancelled()) step();
@@ -150,6 +169,7 @@ void Poll::take_step(const std::function<void()>& step) {
     emit(Fault{Fault::Status::kUnreachable, http::redact(error.what())});
   }
   if (launch_next_) return std::exchange(launch_next_, nullptr)();
+  if (has_forked()) cancel();
   order_.listener.done(result_, std::move(order_.trace));
 }
 
@@ -200,6 +220,7 @@ void Poll::emit_stream(std::unique_ptr<VideoReader> reader) {
     emit(std::move(frame.content), start + frame.time);
   });
   emit(ClipEnd{}, trace().last_time);
+  if (rules().continuous) result_.again_in = kSecond;
 }
 
 http::Login Poll::login() const {

@@ -1,6 +1,7 @@
 // One poll of one camera, of whatever kind it turns out to be.
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -41,11 +42,17 @@ struct PollTools {
 
 // What one poll of a camera leaves for the next.
 struct Trace {
+  // Whether the server's validators have been seen to change with its pictures.
+  enum class Honesty { kUnknown, kHonest, kFalse };
+
   http::Validators validators;
-  std::uint64_t version = 0;            // Of the last clip or file.
+  Honesty honesty = Honesty::kUnknown;
+  int unchecked = 0;                    // Answers of 304 that were believed, in a row.
+  std::uint64_t version = 0;            // Of the last picture, clip or file.
   std::optional<std::int64_t> segment;  // The newest of an HLS stream that was used.
-  std::string still;                    // The name of the last one from a folder.
-  Time last_time = kNoTime;             // Of the last frame.
+  std::string segment_url;
+  std::string still;         // The name of the last one from a folder.
+  Time last_time = kNoTime;  // Of the last frame.
 };
 
 // What the address alone suggests.
@@ -79,6 +86,12 @@ class Poll : public std::enable_shared_from_this<Poll> {
   virtual void begin() = 0;
   void then_fetch(http::Request request, std::function<void(http::Response)> step);
   void then_run(ThreadPool& pool, std::function<void()> step);
+  // `pause` is in real time.
+  void then_wait(Time pause, std::function<void()> step);
+  // For a request's on_data. The chain goes on at once with `step`, on a thread for streams, and
+  // the request runs beside it. If that ends first, `on_end` is called in place of its own step.
+  void fork(std::function<void()> step, std::function<void()> on_end);
+  bool has_forked() const { return on_request_end_ != nullptr; }
 
   void emit(Frame::Content content, Time time);
   void emit(Frame::Content content) { emit(std::move(content), tools_.now()); }
@@ -104,8 +117,10 @@ class Poll : public std::enable_shared_from_this<Poll> {
   Order order_;
   Schedule::Result result_;
   std::function<void()> launch_next_;  // Run once the current step has returned.
+  std::function<void()> on_request_end_;
 
   mutable std::mutex mutex_;  // Guards all below.
+  std::condition_variable on_cancel_;
   bool cancelled_ = false;
   http::HttpClient::Ticket ticket_ = 0;
   std::weak_ptr<VideoReader> reader_;

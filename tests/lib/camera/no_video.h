@@ -12,6 +12,7 @@ class NoVideo : public VideoBackend {
   Reader read_file(const std::string& /*path*/) override { refuse(); }
   Reader read_clip(std::string /*bytes*/) override { refuse(); }
   Reader read_stream(const http::Url& /*url*/, Time /*timeout*/) override { refuse(); }
+  Reader read_feed(TakeBytes /*take*/, Time /*timeout*/) override { refuse(); }
 };
 
 }  // namespace ldv::camera
