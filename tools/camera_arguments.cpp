@@ -9,6 +9,8 @@ std::vector<Argument> camera_arguments(camera::Options& options) {
       {"CATALOG", &options.catalog, "A file or URL of CSV, JSON, GeoJSON, KML or XML, or a folder"},
       {"--encoding", &options.encoding, "The catalogue's encoding, such as windows-1251"},
       {"--where", &options.where, "Only the cameras that match this selector"},
+      {"--in-service-only,!--no-in-service-only", &options.in_service_only,
+       "Leave out those that are marked as out of service"},
       {"--id-field", &options.id_field, "The field with a camera's id"},
       {"--url-field", &options.url_field, "The field with its URL"},
       {"--name-field", &options.name_field, "The field with its name"},
@@ -28,11 +30,13 @@ std::vector<Argument> camera_arguments(camera::Options& options) {
   };
 }
 
-std::vector<camera::Entry> load_cameras(const camera::Options& options, http::HttpClient& http) {
+std::vector<camera::Entry> load_cameras(const camera::Options& options, http::HttpClient& http,
+                                        camera::UrlChoice* choice) {
   camera::Roster roster(options, http, options.catalog_request(), [](const camera::Note& note) {
     std::fprintf(stderr, "ldv: warning: %s\n", note.text.c_str());
   });
   roster.load();
+  if (choice != nullptr) *choice = roster.url_choice();
   return roster.entries();
 }
 

@@ -11,6 +11,7 @@ namespace ldv::tools {
 std::vector<Argument> camera_arguments(camera::Options& options);
 
 // Reads the catalogue, and prints its notes as warnings.
-std::vector<camera::Entry> load_cameras(const camera::Options& options, http::HttpClient& http);
+std::vector<camera::Entry> load_cameras(const camera::Options& options, http::HttpClient& http,
+                                        camera::UrlChoice* choice = nullptr);
 
 }  // namespace ldv::tools

@@ -9,6 +9,8 @@
 
 #include "camera/polling/fleet.h"
 #include "camera/polling/survey.h"
+#include "camera/polling/trial.h"
+#include "core/value.h"
 #include "elements/camera/video_backend.h"
 #include "format/json/json_writer.h"
 #include "tools/camera_arguments.h"
@@ -17,6 +19,8 @@
 
 namespace ldv::tools {
 namespace {
+
+using Outcome = camera::FieldTrial::Outcome;
 
 struct Verdict {
   std::string status = "ok";
@@ -68,8 +72,8 @@ class Report {
     show_progress();
   }
 
-  // Returns whether all is well.
-  bool summarise() const {
+  // Returns how many are well.
+  std::size_t summarise() const {
     std::vector<std::pair<Verdict, std::size_t>> causes(causes_.begin(), causes_.end());
     std::ranges::stable_sort(causes, std::greater(),
                              [](const auto& cause) { return cause.second; });
@@ -79,7 +83,7 @@ class Report {
     for (const auto& [verdict, count] : causes) {
       std::fprintf(stderr, "%6zu %s: %s\n", count, verdict.status.c_str(), verdict.detail.c_str());
     }
-    return causes.empty();
+    return good;
   }
 
  private:
@@ -97,27 +101,77 @@ class Report {
   std::map<Verdict, std::size_t> causes_;
 };
 
-int check(camera::Options options) {
-  gst_init(nullptr, nullptr);
-  options.sample = 0.5;
+void poll_once(const camera::Options& options, const std::vector<camera::Entry>& entries,
+               const camera::TrialTools::Report& report) {
   http::HttpClient http(options.tls());
-  const std::vector<camera::Entry> entries = load_cameras(options, http);
   gst::VideoBackend video(options.tls());
   camera::PollTools tools(options.poll_rules(), http, video, g_get_monotonic_time);
+  camera::survey(entries, tools, report);
+}
+
+std::string describe(const camera::FieldTrial& trial) {
+  switch (trial.outcome) {
+    case Outcome::kChangingPicture:
+      return "a changing picture";
+    case Outcome::kVideo:
+      return "video";
+    case Outcome::kSamePicture:
+      return "a picture that did not change";
+    default:
+      return "no picture: " + trial.detail;
+  }
+}
+
+// Returns false if another field is better than the chosen one.
+bool check_fields(const camera::Options& options, const camera::UrlChoice& choice) {
+  std::fprintf(stderr, "Trying each field with addresses on a few cameras, for up to %s s.\n",
+               to_text(options.interval).c_str());
+  const std::vector<camera::FieldTrial> trials = camera::try_fields(
+      choice, from_seconds(options.interval),
+      {[&](const auto& entries, const auto& report) { poll_once(options, entries, report); },
+       [](Time pause) { g_usleep(pause); }});
+  for (const camera::FieldTrial& trial : trials) {
+    std::fprintf(stderr, "  \"%s\" gives %s.\n", trial.field.c_str(), describe(trial).c_str());
+  }
+  const auto best = std::ranges::max_element(trials, {}, &camera::FieldTrial::outcome);
+  const bool may_yet_change =
+      trials[0].outcome == Outcome::kSamePicture && best->outcome != Outcome::kChangingPicture;
+  if (may_yet_change) {
+    std::fputs("No picture changed in that time. Wait longer with --interval.\n", stderr);
+  } else if (best != trials.begin()) {
+    std::fprintf(stderr, "Set url-field=%s.\n", best->field.c_str());
+    return false;
+  } else if (best->outcome != Outcome::kFails) {
+    std::fprintf(stderr, "The choice of \"%s\" is right.\n", best->field.c_str());
+  }
+  return true;
+}
+
+int check(const camera::Options& options) {
+  gst_init(nullptr, nullptr);
+  http::HttpClient http(options.tls());
+  camera::UrlChoice choice;
+  const std::vector<camera::Entry> entries = load_cameras(options, http, &choice);
   Report report(entries.size());
-  camera::survey(entries, tools,
-                 [&](const camera::Entry& entry, const camera::Frame::Content& content) {
-                   report.add(entry, judge(content));
-                 });
-  return report.summarise() ? 0 : 1;
+  poll_once(options, entries,
+            [&](const camera::Entry& entry, const camera::Frame::Content& content) {
+              report.add(entry, judge(content));
+            });
+  const std::size_t good = report.summarise();
+  const bool in_doubt = !choice.fields.empty() && (choice.in_doubt || good * 2 < entries.size());
+  const bool is_right_field = !in_doubt || check_fields(options, choice);
+  return good == entries.size() && is_right_field ? 0 : 1;
 }
 
 }  // namespace
 
 Command cameras_check_command() {
   const auto options = std::make_shared<camera::Options>();
+  std::vector<Argument> arguments = camera_arguments(*options);
+  arguments.push_back({"--interval", &options->interval,
+                       "How long to wait for a picture to change, if its field is in doubt"});
   return {"check", "Try each camera once and say what is wrong with it; exit with 1 if any fails",
-          camera_arguments(*options), [options] { return check(*options); }};
+          std::move(arguments), [options] { return check(*options); }};
 }
 
 }  // namespace ldv::tools

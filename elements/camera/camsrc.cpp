@@ -1,6 +1,6 @@
 // ldvcamsrc: the pictures of any number of cameras, each tagged with its camera. A camera is a
-// snapshot URL, an MJPEG, HLS or RTSP stream, a video file or a folder of stills. One that fails
-// gives a notice and a warning, never an error.
+// snapshot URL, an MJPEG, HLS, RTSP or RTMP stream, a video file or a folder of stills. One that
+// fails gives a notice and a warning, never an error.
 //
 // The output is application/x-ldv-frames; with `uri`, it is image/jpeg if downstream takes no
 // frames. With only files and folders the element is not live: it merges its cameras in time order,
@@ -123,6 +123,8 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
                   "The catalogue's encoding, such as windows-1251 (unset: UTF-8, UTF-16, "
                   "Windows-1252, or what XML declares)");
     type.property("where", &Options::where, "Only the cameras that match this selector");
+    type.property("in-service-only", &Options::in_service_only,
+                  "Leave out the cameras that the catalogue marks as out of service");
     type.property("id-field", &Options::id_field, "The field with a camera's id; found if unset");
     type.property("url-field", &Options::url_field, "The field with its URL; found if unset");
     type.property("name-field", &Options::name_field, "The field with its name; found if unset");

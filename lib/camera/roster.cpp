@@ -119,11 +119,26 @@ std::optional<Catalog> Roster::fetch_catalog() {
   }
   const std::uint64_t version = std::hash<std::string>()(response.body);
   if (version == catalog_version_) return std::nullopt;
-  const Origin origin{response.url, response.reach, http::Url::parse(options_.catalog).server()};
+  const Origin origin{response.url, response.reach, http::Url::parse(options_.catalog).server(),
+                      [&](const std::string& url) { return fetch_page(url, response.reach); }};
   Catalog catalog = read_catalog(response.body, origin, options_, catalog_.id_field);
-  request_.validators = response.validators;
-  catalog_version_ = version;
+  request_.validators = catalog.is_paged ? http::Validators() : response.validators;
+  catalog_version_ = catalog.is_paged ? std::nullopt : std::optional(version);
   return catalog;
+}
+
+http::Response Roster::fetch_page(const std::string& url, http::Reach reach) {
+  http::Request request{
+      .url = url, .timeout = request_.timeout, .max_bytes = request_.max_bytes, .reach = reach};
+  // As for the first page, a server that we were only redirected to gets no login or header.
+  if (const http::Url named = http::Url::parse(options_.catalog);
+      http::same_party(named, http::Url::parse(url))) {
+    request.login = named.login.empty() ? request_.login : named.login;
+    request.headers = request_.headers;
+  }
+  http::Response response = http_.fetch(std::move(request));
+  pause_ = response.retry_after;
+  return response;
 }
 
 std::optional<Catalog> Roster::read_local_catalog() {
@@ -149,7 +164,9 @@ bool Roster::load_overrides() {
   overrides_ = version == 0 ? Overrides()
                             : read_overrides(read_input(options_.overrides, "the overrides file",
                                                         format::kMaxDocumentBytes),
-                                             options_.overrides);
+                                             options_.overrides, [this](const std::string& text) {
+                                               on_note_({"bad-value", text});
+                                             });
   return true;
 }
 

@@ -41,10 +41,12 @@ class Roster {
   // Whether every camera, even a disabled one, is a file or a folder.
   bool is_recorded() const;
   std::vector<Entry> entries() const;
+  const UrlChoice& url_choice() const { return catalog_.url_choice; }
 
  private:
   bool load_catalog();
   std::optional<Catalog> fetch_catalog();
+  http::Response fetch_page(const std::string& url, http::Reach reach);
   std::optional<Catalog> read_local_catalog();
   bool load_overrides();
 

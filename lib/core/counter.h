@@ -28,7 +28,7 @@ class Counter {
       "bad-time", "bad-value", "bad-zones-or-mask", "before-key", "breaches", "connections",
       "corrupt", "denied", "failed-accept", "failed-attempt", "failed-commit", "failed-poll",
       "field-not-found", "forgotten", "grown", "guessed-date-order", "guessed-position",
-      "guessed-source", "lapsed-rows", "late", "lease-retries", "lost-replicas", "messages",
+      "guessed-source", "guessed-url", "lapsed-rows", "late", "lease-retries", "lost-replicas", "messages",
       "metrics-not-saved", "misfit", "missed-change", "missed-messages", "mostly-skipped",
       "no-free-worker", "no-history", "no-key", "no-source", "no-time", "no-url", "not-linear-road",
       "not-recorded", "null-value", "out-of-order", "out-of-sequence", "over-limit",

@@ -57,7 +57,7 @@ class Finder {
   Finder(const Weigh& weigh, const OnRecord& on_record) : weigh_(weigh), on_record_(on_record) {}
 
   void run(const Node& root) {
-    survey(root, {}, true, false);
+    survey(root, {}, {}, true, false);
     if (groups_.empty()) return;
     const Group& best = *std::ranges::max_element(groups_, {}, &Group::merit);
     for (const Group& group : groups_) {
@@ -89,18 +89,21 @@ class Finder {
   }
 
   // Returns the sum of the fields that are not in a list of records.
-  Sum survey(const Node& node, Path path, bool candidate, bool in_list) {
+  Sum survey(const Node& node, Path path, std::string_view within, bool candidate, bool in_list) {
     Sum sum;
     if (has_text(node)) {
       const bool is_value = is_listed_object(node);
-      sum = {weigh_({is_value ? "value" : std::string_view(node.name), node.text, node.kind}), 1};
+      sum = {
+          weigh_({is_value ? "value" : std::string_view(node.name), node.text, node.kind}, within),
+          1};
     }
+    if (!node.name.empty()) within = node.name;
     const bool map = !in_list && is_map(node);
     for (const Node& child : node.children) {
       const bool repeated = map || is_listed_object(child);
       const Path child_path =
           child.children.empty() ? path : path_to(path, map ? "*" : std::string_view(child.name));
-      const Sum part = survey(child, child_path, repeated || !in_list, in_list || repeated);
+      const Sum part = survey(child, child_path, within, repeated || !in_list, in_list || repeated);
       if (repeated) continue;
       sum.weight += part.weight;
       sum.fields += part.fields;

@@ -45,8 +45,8 @@ class FlatFields {
 };
 
 // How strongly a field marks the thing that the caller is looking for; 0 for most. It is given
-// the field's own name, without the dotted path.
-using Weigh = std::function<unsigned(const Field&)>;
+// the field's own name, without the dotted path, and the name of the object or list that it is in.
+using Weigh = std::function<unsigned(const Field&, std::string_view within)>;
 
 // Finds the repeated record: the list, at any depth, whose members' fields weigh most (if none
 // weighs anything, the one with most fields), together with lists like it. A record's own fields

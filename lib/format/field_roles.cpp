@@ -19,10 +19,31 @@ const UsualNames& usual_names(Role role) {
         "siteid",      "site",       "id",         "entityid",     "sourcename", "sensorname",
         "stationname", "devicename", "cameraname", "detectorname", "sitename"}},
       {{"value", "val", "reading"}},
-      {{"time",        "timestamp",  "datetime",    "date/time",   "date&time",
-        "dateandtime", "ts",         "unixtime",    "epoch",       "date",
-        "observedat",  "measuredat", "recordedat",  "pubdate",     "published",
-        "updated",     "updatedat",  "lastupdated", "lastchanged", "createdat"},
+      {{"time",
+        "timestamp",
+        "datetime",
+        "date/time",
+        "date&time",
+        "dateandtime",
+        "ts",
+        "unixtime",
+        "epoch",
+        "date",
+        "observedat",
+        "measuredat",
+        "recordedat",
+        "pubdate",
+        "published",
+        "updated",
+        "updatedat",
+        "lastupdated",
+        "lastchanged",
+        "createdat",
+        "measurementorcalculationtime",
+        "measurementtimedefault",
+        "measurementtime",
+        "observationtime",
+        "publicationtime"},
        "ts"},
       {{"seq", "seqno", "seqnum", "sequencenumber", "sequence"}, "seqno"},
   }};
@@ -36,6 +57,8 @@ std::size_t position_of(std::string_view name, const UsualNames& usual) {
 // "Time (UTC)" and "@timestamp" are usual names too.
 std::string bare_name(std::string_view name) {
   if (name.starts_with('@') || name.starts_with('#')) name.remove_prefix(1);
+  // DATEX II version 3 wraps each time.
+  if (name.ends_with(".timeValue")) name = name.substr(0, name.rfind('.'));
   return fold_name(name.substr(0, name.find_first_of("([")));
 }
 
@@ -76,7 +99,15 @@ std::optional<FieldRoles::Match> FieldRoles::find(Role role, const Record& recor
     match = {
         i, given(role).empty() && (by_leaf || *found > position_of(usual.first_tentative, usual))};
   }
-  return best ? std::optional(match) : std::nullopt;
+  if (best) return match;
+  const std::size_t number = column_number(role);
+  if (!record.from_table || number == 0 || number > record.fields.size()) return std::nullopt;
+  return Match{number - 1};
+}
+
+std::size_t FieldRoles::column_number(Role role) const {
+  const auto number = read_decimal(given(role));
+  return number && number->decimals == 0 && number->digits > 0 ? number->digits : 0;
 }
 
 bool FieldRoles::suits(Role role, std::string_view name) const {

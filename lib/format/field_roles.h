@@ -30,6 +30,9 @@ class FieldRoles {
   const std::string& given(Role role) const { return given_.at(role); }
   // With `nested`, the last part of a dotted name counts too. A record's own fields come first.
   std::optional<Match> find(Role role, const Record& record, bool nested) const;
+  // What the user gave, if it is a number from 1, and else 0. In a table that has no such name, it
+  // counts columns.
+  std::size_t column_number(Role role) const;
   // Whether a field of this plain name could have the role.
   bool suits(Role role, std::string_view name) const;
   // For find_records(): a value marks a reading better than a source, which its parts may have too.

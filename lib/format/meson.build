@@ -18,6 +18,7 @@ format_lib = static_library(
   'document.cpp',
   'field_roles.cpp',
   'formats.cpp',
+  'gzip.cpp',
   'json/json_decoder.cpp',
   'json/json_document.cpp',
   'json/json_encoder.cpp',

@@ -1,7 +1,10 @@
 #include "format/reading_mapper.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "core/error.h"
@@ -14,6 +17,8 @@ namespace ldv::format {
 namespace {
 
 constexpr std::size_t kKeptPlans = 16;
+// Fewer rows may each have another source by chance.
+constexpr std::size_t kRowsOfSnapshot = 20;
 
 // A number, kNullValue, or kNoValue for text and booleans, which become an attribute.
 double read_value(const Record& record, const Field& field) {
@@ -24,6 +29,10 @@ double read_value(const Record& record, const Field& field) {
     case Field::Kind::kCell:
       return means_no_value(field.text) ? kNullValue : kNoValue;
     case Field::Kind::kText: {
+      // JSON has no neighbouring cells to settle what "1,234" means, but "97,5" needs none.
+      if (const auto mark = decimal_mark_of(trim(field.text))) {
+        return read_cell_number(trim(field.text), *mark).value_or(kNoValue);
+      }
       const std::string word = fold_name(field.text.substr(0, 16));
       return word == "nan" || word == "inf" || word == "infinity" ? kNullValue : kNoValue;
     }
@@ -108,6 +117,22 @@ bool has_times_as_columns(const Record& record) {
   return record.from_table && times > 1 && 2 * times >= record.fields.size();
 }
 
+// Whole numbers may be the names of sources, but no name is a time or a fraction.
+bool holds_data(const Record& header) {
+  return !has_times_as_columns(header) &&
+         std::ranges::any_of(header.fields, [](const Field& field) {
+           const auto number = read_cell_number(field.name, DecimalMark::kEither);
+           return number ? *number != std::trunc(*number) : !!parse_calendar_time(field.name);
+         });
+}
+
+bool is_row_of_wide_table(const Record& header) {
+  return header.fields.size() > 1 && parse_calendar_time(header.fields[0].name) &&
+         std::ranges::all_of(header.fields.subspan(1), [](const Field& field) {
+           return read_cell_number(field.name, DecimalMark::kEither).has_value();
+         });
+}
+
 // {"value": {"0": 1, "1": 2}} or {"value": [1, 2]}: rows, not columns, give the fields their names.
 bool is_by_columns(const Record& record) {
   return !record.from_table && record.fields.size() > 1 &&
@@ -177,6 +202,7 @@ void ReadingMapper::add(const Record& record) {
   has_had_time_ = has_had_time_ || time.valid();
   if (interval_ > 0 && !time.valid()) {
     time = WrittenTime::certain(std::min(row, kMaxTime / interval_) * interval_);
+    if (source) spaced_sources_.add(record.fields[source->index].text);
   }
   if (source) {
     const auto& value = plan.roles[kValueRole];
@@ -219,11 +245,15 @@ void ReadingMapper::add_reading(const Record& record, const RecordPlan& plan, Re
   }
 }
 
-// In a table it is more often a number that was mistyped than a state such as "open".
+// In a table it is more often a number that was mistyped than a state such as "open". In JSON
+// it is so only if it starts like one.
 void ReadingMapper::add_text_value(const Record& record, const Field& field) {
   const Value value = record.value(field);
   attributes_.add("value", value);
-  if (field.kind != Field::Kind::kCell || std::holds_alternative<bool>(value)) return;
+  const std::size_t first = field.text.find_first_not_of(" +-.,");
+  const bool starts_as_number = first != kNowhere && is_digit(field.text[first]);
+  if (field.kind == Field::Kind::kCell ? std::holds_alternative<bool>(value) : !starts_as_number)
+    return;
   output_.tally().drop("text-value", [&] {
     return at_line(record.line) + " has the value " + excerpt(field.text) +
            ", which is no number. It is kept as text, which averages leave out.";
@@ -256,8 +286,7 @@ WrittenTime ReadingMapper::read_cell_time(const Record& record, const RecordPlan
       (plan.time_may_be_day_number || record.decimal_mark == DecimalMark::kComma ||
        field.text.find_first_of(", ") != std::string_view::npos)) {
     if (const auto number = record.number(field)) {
-      const bool from_1982_to_2119 = *number > 30'000 && *number < 80'000;
-      if (plan.time_may_be_day_number && from_1982_to_2119) {
+      if (plan.time_may_be_day_number && may_be_day_number(*number)) {
         return WrittenTime::certain(times_.from_day_number(*number));
       }
       return times_.read_both_ways(to_text(*number));
@@ -295,10 +324,38 @@ const RecordPlan& ReadingMapper::make_plan(const Record& record) {
     seen_.at(role) = seen_.at(role) || plan.roles.at(role);
     if (seen_.at(role) || roles_.given(role).empty() || !first_lack_.at(role).empty()) continue;
     first_lack_.at(role) = at_line(record.line) + " " + lack(role, record);
-    output_.tally().drop("field-not-found", [&] { return first_lack_.at(role); });
+    unwarned_lack_.at(role) = true;
   }
+  if (!within_document_) warn_of_lacks();
+  warn_of_times(record, plan);
   if (plans_.size() < kKeptPlans) return plans_.emplace_back(std::move(plan));
   return plans_[oldest_plan_++ % kKeptPlans] = std::move(plan);
+}
+
+void ReadingMapper::warn_of_lacks() {
+  for (std::size_t role = 0; role < seen_.size(); ++role) {
+    if (!std::exchange(unwarned_lack_.at(role), false) || seen_.at(role)) continue;
+    output_.tally().drop("field-not-found", [&] { return first_lack_.at(role); });
+  }
+}
+
+void ReadingMapper::warn_of_times(const Record& record, const RecordPlan& plan) {
+  if (!plan.roles[kTimeRole]) return;
+  if (plan.unused_time_of_day) {
+    output_.tally().drop("no-time", [&] {
+      return at_line(record.line) + " is dated at midnight, though it has a time of day in " +
+             excerpt(plan.names[*plan.unused_time_of_day]) + ". To use that, set time-field to it.";
+    });
+  }
+  const Field& time = record.fields[plan.roles[kTimeRole]->index];
+  if (record.from_table && !plan.time_may_be_day_number &&
+      may_be_day_number(record.number(time).value_or(0))) {
+    output_.tally().drop("no-time", [&] {
+      return at_line(record.line) + " has the time " + excerpt(time.text) +
+             ", which is taken as seconds. If it is a spreadsheet's day number, call its column "
+             "\"date\".";
+    });
+  }
 }
 
 bool ReadingMapper::add_document(const Node& root, std::uint64_t line) {
@@ -308,15 +365,19 @@ bool ReadingMapper::add_document(const Node& root, std::uint64_t line) {
     add({flat.fields(), line});
     return true;
   }
-  const auto weigh = [&](const Field& field) {
+  const auto weigh = [&](const Field& field, std::string_view /*within*/) {
     return layout_ == Layout::kWide ? 0 : roles_.weigh(field.name);
   };
   bool found = false;
+  // A document may mix kinds of record, as of flows and of speeds, so a field is missed at its end.
   find_records(root, weigh, [&](Record record) {
     record.line += line - 1;
+    within_document_ = true;
+    const absl::Cleanup leave = [this] { within_document_ = false; };
     add(record);
     found = true;
   });
+  warn_of_lacks();
   if (!found) {
     output_.reject("no-source", at_line(line) +
                                     " starts a document with no record in it, so "
@@ -346,7 +407,32 @@ bool ReadingMapper::is_header(std::span<const Field> cells) const {
   return std::ranges::any_of(cells, names_role) && std::ranges::none_of(cells, is_data);
 }
 
+bool ReadingMapper::is_first_of_data(std::span<const Field> cells) const {
+  const std::size_t source = roles_.column_number(kSourceRole);
+  if (source == 0 || source > cells.size()) return false;
+  // Some programs number the columns in place of a header.
+  const auto skips = [](const Field& a, const Field& b) {
+    return read_number(a.text).value_or(NAN) + 1 != read_number(b.text).value_or(NAN);
+  };
+  const bool counts =
+      is_any(cells[0].text, {"0", "1"}) && std::ranges::adjacent_find(cells, skips) == cells.end();
+  return !counts && std::ranges::any_of(cells, [](const Field& cell) {
+    return Record().number(cell) || parse_calendar_time(cell.text);
+  });
+}
+
 void ReadingMapper::check_header(const Record& header) const {
+  if (layout_ == Layout::kWide ? is_row_of_wide_table(header)
+                               : !roles_.find(kSourceRole, header, true) && holds_data(header)) {
+    output_.tally().count("no-source");
+    throw Error(Error::Kind::kInput,
+                "the table has no header: " + at_line(header.line) + " holds " +
+                    list_names(header.fields) + ". Add a row of names" +
+                    (layout_ == Layout::kWide
+                         ? "."
+                         : ", or set source-field, value-field and time-field to the numbers of "
+                           "their columns, counted from 1."));
+  }
   if (const auto source = roles_.find(kSourceRole, header, false);
       source && layout_ == Layout::kWide) {
     output_.tally().drop("guessed-source", [&] {
@@ -376,6 +462,12 @@ void ReadingMapper::check_header(const Record& header) const {
 }
 
 void ReadingMapper::finish() {
+  if (spaced_sources_.all_differ() && spaced_sources_.count() >= kRowsOfSnapshot) {
+    output_.tally().drop("no-time", [] {
+      return "each source has one row, and interval makes each later than the one before, so the "
+             "first may expire. If the table is of one instant, leave interval unset.";
+    });
+  }
   for (std::size_t role = 0; role < seen_.size(); ++role) {
     if (!seen_.at(role) && !first_lack_.at(role).empty()) {
       throw Error(Error::Kind::kInput, first_lack_.at(role));
@@ -400,6 +492,11 @@ std::string ReadingMapper::lack(Role role, const Record& record) const {
                      "; its fields are " + list_names(record.fields) + ". Set " + role_name +
                      "-field to one of them";
   if (given.empty() && record.from_table) text += ", or layout=wide if each column is a source";
+  if (given.empty() && record.from_table &&
+      std::ranges::any_of(record.fields,
+                          [](const Field& field) { return !!read_number(field.name); })) {
+    text += ". If it has no header, give the columns' numbers, counted from 1";
+  }
   if (is_by_columns(record)) {
     text +=
         ". If it is a table that is stored by columns, write an object for each row, as pandas "

@@ -9,6 +9,7 @@
 #include "format/document.h"
 #include "format/output.h"
 #include "format/record_plan.h"
+#include "view/repeat_finder.h"
 
 namespace ldv::format {
 
@@ -26,6 +27,8 @@ class ReadingMapper {
 
   // For CsvReader.
   bool is_header(std::span<const Field> cells) const;
+  // Whether a table that starts with this row has no header, and its columns are given by number.
+  bool is_first_of_data(std::span<const Field> cells) const;
   // Throws if no row of a table with this header could be a reading.
   void check_header(const Record& header) const;
   // Throws if a field that the user named was in no record.
@@ -34,6 +37,8 @@ class ReadingMapper {
  private:
   const RecordPlan& plan_for(const Record& record);
   const RecordPlan& make_plan(const Record& record);
+  void warn_of_lacks();
+  void warn_of_times(const Record& record, const RecordPlan& plan);
   bool is_one_record(const Node& root) const;
 
   bool read_time(const Record& record, const RecordPlan& plan, WrittenTime& time);
@@ -59,6 +64,9 @@ class ReadingMapper {
   bool has_had_time_ = false;
   std::array<bool, kRoleNames.size()> seen_{};
   std::array<std::string, kRoleNames.size()> first_lack_;
+  std::array<bool, kRoleNames.size()> unwarned_lack_{};
+  bool within_document_ = false;
+  RepeatFinder spaced_sources_;  // Of the rows that `interval` has given a time.
   AttributesBuilder attributes_;
 };
 

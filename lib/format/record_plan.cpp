@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "format/time/calendar_time.h"
 
@@ -10,6 +11,23 @@ namespace {
 
 constexpr std::array kRoles = {kSourceRole, kValueRole, kTimeRole, kSeqRole};
 
+bool is_date_alone(std::string_view text) {
+  const auto time = text.find(':') == kNowhere ? parse_calendar_time(text) : std::nullopt;
+  return time && std::max(time->local.month_first, time->local.day_first) % (24 * kHour) == 0;
+}
+
+bool is_time_of_day(std::string_view text) {
+  return text.find(':') <= 2 && is_digit(text[0]) && parse_calendar_time(text);
+}
+
+// As in "period_from" and "Uhrzeit", but not in "travel_time", which holds a duration.
+bool names_a_moment(std::string_view name) {
+  const std::string leaf = fold_name(leaf_name(name));
+  return std::ranges::any_of(
+      std::array{"from", "start", "begin", "hour", "heure", "hora", "uhr", "timeofday"},
+      [&](const char* word) { return leaf.starts_with(word) || leaf.ends_with(word); });
+}
+
 }  // namespace
 
 RecordPlan::RecordPlan(const Record& record, const FieldRoles& finder, Layout layout)
@@ -17,6 +35,7 @@ RecordPlan::RecordPlan(const Record& record, const FieldRoles& finder, Layout la
   for (const Field& field : record.fields) names.emplace_back(field.name);
   find_roles(record, finder, layout);
   find_date(record);
+  if (finder.given(kTimeRole).empty()) find_time_of_day(record);
   sort_fields(record, finder, layout);
 }
 
@@ -68,6 +87,21 @@ void RecordPlan::find_date(const Record& record) {
       record.fields[time->index].text.find(':') <= 2) {
     const std::string_view before = record.fields[time->index - 1].text;
     if (before.find(':') > 2 && parse_calendar_time(before)) date = time->index - 1;
+  }
+}
+
+void RecordPlan::find_time_of_day(const Record& record) {
+  auto& time = roles[kTimeRole];
+  if (!time || !is_date_alone(record.fields[time->index].text)) return;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (role_of(i) || !is_time_of_day(record.fields[i].text)) continue;
+    if (names_a_moment(names[i])) {
+      date = std::exchange(time->index, i);
+      time_may_be_day_number = false;
+      unused_time_of_day.reset();
+      return;
+    }
+    if (!unused_time_of_day) unused_time_of_day = i;
   }
 }
 

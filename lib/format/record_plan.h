@@ -28,6 +28,7 @@ struct RecordPlan {
   std::array<std::optional<FieldRoles::Match>, kRoleNames.size()> roles;
   std::optional<std::size_t> date;  // If the time may be only a time of day.
   bool time_may_be_day_number = false;
+  std::optional<std::size_t> unused_time_of_day;  // Beside a time that is only a date.
   std::vector<Column> attributes;
   std::vector<std::size_t> sources;  // In the wide layout.
   std::size_t needed = 0;            // A shorter row has lost a field that has a role.
@@ -35,6 +36,7 @@ struct RecordPlan {
  private:
   void find_roles(const Record& record, const FieldRoles& finder, Layout layout);
   void find_date(const Record& record);
+  void find_time_of_day(const Record& record);
   void sort_fields(const Record& record, const FieldRoles& finder, Layout layout);
   std::optional<Role> role_of(std::size_t index) const;
 };

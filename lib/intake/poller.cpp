@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "format/gzip.h"
 #include "intake/gathering.h"
 
 namespace ldv::intake {
@@ -10,6 +11,14 @@ namespace {
 
 constexpr Time kLongestRetryAfter = 3600 * kSecond;
 constexpr int kNoContent = 204;
+
+std::string unpacked(std::string_view document) {
+  try {
+    return format::gunzip(document);
+  } catch (const Error& error) {
+    throw Error(error.kind(), std::string("the document ") + error.what() + '.');
+  }
+}
 
 }  // namespace
 
@@ -49,6 +58,7 @@ ReadingBatch Poller::take(http::Response response) {
 void Poller::read_document(bool is_web_page) {
   const std::uint64_t sourceless = tally_["no-source"];
   try {
+    if (format::is_gzip(document_)) document_ = unpacked(document_);
     parser_.read_document(document_);
     has_worked_ = true;
   } catch (const Error& error) {

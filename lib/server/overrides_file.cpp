@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <set>
 
 #include "camera/catalog/tuning.h"
 #include "core/error.h"
@@ -92,6 +93,11 @@ std::string as_json(const Overrides& overrides, const std::string& path) {
 std::string as_csv(const Overrides& overrides, const std::string& path) {
   std::string out = "id";
   for (const std::string_view name : kSettings) out.append(",").append(name);
+  std::set<std::string> remarks;
+  for (const auto& [id, tuning] : overrides) {
+    for (const auto& [column, text] : tuning.remarks) remarks.insert(column);
+  }
+  for (const std::string& column : remarks) format::append_csv_text(out += ',', column, false);
   for (const auto& [id, tuning] : overrides) {
     out += '\n';
     format::append_csv_text(out, id, false);
@@ -99,6 +105,11 @@ std::string as_csv(const Overrides& overrides, const std::string& path) {
       out += ',';
       if (value != Value()) format::append_csv_text(out, to_text(value), false);
     });
+    for (const std::string& column : remarks) {
+      out += ',';
+      if (tuning.remarks.contains(column))
+        format::append_csv_text(out, tuning.remarks.at(column), false);
+    }
   }
   return out + '\n';
 }
@@ -158,7 +169,7 @@ std::string OverridesFile::of(const std::string& camera) const {
 }
 
 std::string OverridesFile::replace(const std::string& camera, std::string_view json) const {
-  const Tuning tuning = tuning_of(json, path_);
+  Tuning tuning = tuning_of(json, path_);
   if (path_.empty()) {
     throw http::Refusal(http::kConflict,
                         "there is no file to save changes in. Set overrides to the same file on "
@@ -167,8 +178,9 @@ std::string OverridesFile::replace(const std::string& camera, std::string_view j
   auto [overrides, is_csv] = read(path_);
   check_marking(tuning, overrides[camera], path_);
   const std::string saved = as_json(tuning, path_);
+  tuning.remarks = overrides[camera].remarks;
   overrides[camera] = tuning;
-  if (saved == "{}") overrides.erase(camera);
+  if (saved == "{}" && tuning.remarks.empty()) overrides.erase(camera);
 
   const std::string text = is_csv ? as_csv(overrides, path_) : as_json(overrides, path_);
   // One entry that ldvcamsrc cannot read would cost the user all the others.

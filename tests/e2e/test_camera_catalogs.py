@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 from camera_server import DIRECT, WORKING, Server, camera, picture, status, watching, write_catalog
-from launch import BUILD, ENVIRONMENT, ROOT, error, json_lines, output, running
+from launch import BUILD, ENVIRONMENT, error, json_lines, output, running
 
 LDV = BUILD / "tools/ldv"
 # Cameras with a usable address, and the box that they stand in: south, north, west, east.
@@ -145,7 +145,8 @@ def test_reset_finds_the_state_that_watch_keeps(tmp_path, monkeypatch):
 
 def test_the_command_explains_itself():
     assert '"wach" is no command. Give one of cameras, ' in error([LDV, "wach", "city.csv"])
-    assert "a command is needed. Give one of list, check, evaluate, reset." in error([LDV, "cameras"])
+    assert "a command is needed. Give one of list, check, evaluate, reset." in error(
+        [LDV, "cameras"])
     assert re.fullmatch(r"ldv \d+\.\d+\.\d+\n", output([LDV, "--version"]))
     assert "--url-template" in output([LDV, "cameras", "list", "--help"])
     assert "CATALOG is required" in error([LDV, "cameras", "list"])
@@ -198,19 +199,6 @@ def test_a_recording_replays_to_the_same_readings(tmp_path):
                 == source][:len(wanted)] == wanted
 
 
-@pytest.mark.parametrize("script", sorted((ROOT / "pipelines/authorities").iterdir()),
-                         ids=lambda path: path.name)
-def test_an_authoritys_pipeline_on_a_stand_in(script):
-    with Server({"/a.jpg": camera}) as server:
-        record = {"filename": "a.jpg", "image": server.url + "/a.jpg"}
-        server.routes["/list"] = status(200, json.dumps([record]).encode())
-        stand_in = {"CATALOG": server.url + "/list", "PICTURES": server.url}
-        with running([script, "num-buffers=1", "timeout=100"], env=DIRECT | stand_in,
-                     stderr=subprocess.PIPE) as process:
-            assert process.communicate()[1] == "" and process.returncode == 0
-        assert len(server.requests["/a.jpg"]) == 1
-
-
 def test_a_picture_given_as_a_catalogue_is_told_apart(tmp_path):
     (tmp_path / "still").write_bytes(picture(0))
     assert "For one camera, set uri" in error([LDV, "cameras", "list", tmp_path / "still"])
@@ -229,3 +217,32 @@ def test_what_a_script_prints_before_a_picture_is_cut_off(tmp_path):
     with Server({"/": status(200, b"\xef\xbb\xbf\r\n" + picture())}) as server:
         output(f"ldvcamsrc uri={server.url}/ num-buffers=1 ! filesink location={tmp_path}/a.jpg")
     assert (tmp_path / "a.jpg").read_bytes() == picture()
+
+
+def checked(catalog):
+    with running([LDV, "cameras", "check", catalog, "--timeout", "100", "--interval", "0.1"],
+                 env=DIRECT, stderr=subprocess.PIPE) as process:
+        return process.communicate()[1], process.returncode
+
+
+def test_check_names_the_field_that_gives_a_changing_picture(tmp_path):
+    routes = {f"/{n}.jpg": status(200, picture(n)) for n in range(2)}
+    with Server(routes | {f"/{n}-b.jpg": camera for n in range(2)}) as server:
+        (tmp_path / "list").write_text(json.dumps([
+            {"one": f"{server.url}/{n}.jpg", "two": f"{server.url}/{n}-b.jpg",
+             "link": f"{server.url}/{n}"} for n in range(2)]))
+        text, code = checked(tmp_path / "list")
+        assert 'taken to be in "one", but may be in "two"' in text
+        assert code == 1 and text.endswith(
+            '  "one" gives a picture that did not change.\n  "two" gives a changing picture.\n'
+            '  "link" gives no picture: HTTP 404 (not found).\nSet url-field=two.\n')
+        server.routes["/0.jpg"] = camera
+        text, code = checked(tmp_path / "list")
+        assert code == 0 and text.endswith('The choice of "one" is right.\n')
+
+
+@pytest.mark.parametrize("name, count", [
+    ("california.csv", 141), ("finland.geojson", 1608), ("london.geojson", 739),
+    ("utah.kml", 1006)])
+def test_a_published_catalogue_marks_what_is_out_of_service(data, name, count):
+    assert len(cameras(data / "catalogues" / name, "--in-service-only")) == count

@@ -360,5 +360,15 @@ def test_overrides_in_csv_stay_csv_and_read_back_the_same(tmp_path):
         assert (tmp_path / "o.txt").read_text().startswith("id,")
 
 
+def test_a_column_of_notes_outlasts_a_change_to_the_overrides(tmp_path):
+    (tmp_path / "o.csv").write_text('id,name,Notes\na,Bridge,"lens, cleaned"\nb,,loose\n')
+    with serving("overrides=o.csv", cwd=tmp_path) as server:
+        server.put("a", {"name": "Ford"})
+        server.put("b", {})
+    rows = csv.DictReader(io.StringIO((tmp_path / "o.csv").read_text()))
+    assert [(row["name"], row["Notes"]) for row in rows] == [
+        ("Ford", "lens, cleaned"), ("", "loose")]
+
+
 def test_without_a_file_a_change_says_what_to_set(server):
     assert "Set overrides" in server.put("a", {"name": "x"}).body["error"]

@@ -1,14 +1,15 @@
 #include "camera/catalog/addresses.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <tuple>
 
 #include "camera/pattern.h"
 #include "camera/sniff.h"
 #include "camera/words.h"
-#include "core/error.h"
 #include "core/text.h"
 #include "core/value.h"
 #include "format/csv/csv_row.h"
@@ -17,68 +18,10 @@
 namespace ldv::camera {
 namespace {
 
-constexpr double kStill = 1;
-constexpr double kLikelyStill = 0.75;
-constexpr double kStream = 0.6;
-constexpr double kMayBeStill = 0.38;
-constexpr double kUnclear = 0.3;
-constexpr double kUseless = 0.02;
-// A column below the first is no source of pictures, and one below the second is no second choice.
-constexpr double kLeastMerit = 0.1;
-constexpr double kLeastFallback = 0.35;
+// The address in a cell, or nothing.
+using ReadAddress = std::function<std::string(std::string_view)>;
 
 bool is_remote(const std::string& base) { return !http::Url::parse(base).scheme.empty(); }
-
-bool has_scheme(std::string_view text) {
-  const std::size_t separator = text.substr(0, 12).find("://");
-  return separator != kNowhere && !http::Url::parse(text.substr(0, separator + 3)).scheme.empty();
-}
-
-bool says_icon(std::string_view text) {
-  return has_word(text, {"icon", "icons", "logo", "logos", "pin", "sprite", "avatar", "favicon",
-                         "symbol", "legend"}) ||
-         (has_word(text, {"marker", "markers"}) && !has_word(text, {"mile", "km"}));
-}
-
-bool says_small(std::string_view text) {
-  return contains_any(lower(text), {"thumb", "preview"}) ||
-         has_word(text, {"small", "mini", "tiny", "tn", "lowres"});
-}
-
-bool says_old(std::string_view text) {
-  return has_word(text, {"previous", "prev", "ago", "history", "archive", "reference", "ref",
-                         "refurl", "daylight"});
-}
-
-bool says_current(std::string_view text) {
-  return has_word(text, {"current", "latest", "live", "direct", "aktuell", "actual"});
-}
-
-bool says_picture(std::string_view text) {
-  return contains_any(lower(text), {"image", "img", "snap", "still", "picture", "photo", "jpg",
-                                    "jpeg", "bild", "foto", "kuva"});
-}
-
-double merit_of_url(std::string_view text) {
-  const http::Url url = http::Url::parse(text);
-  if (url.scheme.starts_with("rtsp")) return kStream * 0.9;
-  if (!url.is_http() && !url.scheme.empty() && url.scheme != "file") return 0;
-  const std::string rest = url.path + url.query;
-  if (says_icon(rest) || lower(url.path).ends_with(".svg")) return kUseless;
-  const double discount = (says_small(rest) ? 0.8 : 1) * (says_old(rest) ? 0.8 : 1);
-  switch (content_by_name(url.path)) {
-    case Content::kJpeg:
-      return kStill * discount;
-    case Content::kText:
-      return kUseless;
-    case Content::kUnknown:
-      if (contains_any(lower(rest), {"mjpg", "mjpeg", "m3u8"})) return kStream;
-      if (says_picture(rest)) return kLikelyStill * discount;
-      return contains_any(lower(rest), {"cctv", "cam"}) ? kMayBeStill : kUnclear;
-    default:
-      return url.scheme == "http" ? kStream * 0.99 : kStream;
-  }
-}
 
 // "/map/cctv/17", but not .NET's "/Date(0)/".
 bool is_site_path(std::string_view text) {
@@ -95,148 +38,162 @@ bool lacks_only_scheme(std::string_view text, const std::filesystem::path& folde
          !std::filesystem::exists(folder / text.substr(0, text.find('/')), ignored);
 }
 
-// A URL in a sentence, as in "Camera 7 (http://host/7.jpg)."
-std::string_view without_punctuation(std::string_view url) {
-  const auto closes = [&](char open, char close) {
-    return url.ends_with(close) && std::ranges::count(url, close) > std::ranges::count(url, open);
-  };
-  while (url.ends_with('.') || url.ends_with(',') || url.ends_with(';') || closes('(', ')') ||
-         closes('[', ']')) {
-    url.remove_suffix(1);
-  }
-  return url;
+// "a.jpg", "live/a.m3u8?t=1", or a script with a picture's name, as in "show?file=a.jpg&t=1".
+bool names_media(std::string_view text) {
+  static const Pattern script(R"(^[\w./-]+\?[^<>]*\.(?:jpe?g|png|gif|webp)(?:&\S*)?$)");
+  const std::size_t query = text.find('?');
+  const Content content = content_by_name(text.substr(0, query));
+  if (content != Content::kUnknown) return content != Content::kText;
+  return query != kNowhere && script.occurs_in(text);
 }
 
-// KML and RSS keep the picture in a piece of HTML, often between a logo and a link.
-std::string url_in_markup(std::string_view text) {
-  static const Pattern pattern(
-      R"re(\b(?:src|poster)\s*=\s*(?|"([^"]+)"|'([^']+)'|([^\s>]+))|((?:https?|rtsp)://[^\s"'<>]+))re");
-  std::string best;
-  double best_merit = kLeastMerit;
-  for (auto parts = pattern.find(text); !parts.empty(); parts = pattern.find(text)) {
-    const bool is_shown = !parts[1].empty();
-    const std::string_view url = is_shown ? parts[1] : without_punctuation(parts[2]);
-    const double merit = merit_of_url(url) * (is_shown ? 1.5 : 1);
-    if (merit > best_merit && (is_shown || merit > kUnclear)) {
-      best = url;
-      best_merit = merit;
-    }
-    text.remove_prefix(parts[0].data() + parts[0].size() - text.data());
-  }
-  for (std::size_t at = 0; (at = best.find("&amp;", at)) != kNowhere;) best.erase(++at, 4);
-  return best;
+// "cgi/snapshot.php?id=7"
+bool is_picture_script(std::string_view text) {
+  static const Pattern pattern(R"(^[\w./-]+\?\w+=\S*$)");
+  return text.find('?') != kNowhere && pattern.occurs_in(text) &&
+         look_of(text).kind == Look::Kind::kStill;
 }
 
-bool is_markup(std::string_view text) {
-  return !has_scheme(text) && contains_any(text, {"://", "src=", "SRC="});
+// The address that a cell holds, as it is written there. It may be relative.
+std::string written_address(std::string_view text) {
+  if (is_markup(text)) return url_in_markup(text);
+  const bool is_address = has_scheme(text) || text.starts_with("//") || is_site_path(text) ||
+                          names_media(text) || is_picture_script(text);
+  return std::string(is_address ? text : "");
 }
 
 // The address in a cell that nobody has vouched for.
 std::string evident_address(std::string_view text, const std::string& base) {
-  if (is_markup(text)) {
-    const std::string url = url_in_markup(text);
-    return url.empty() ? url : locate(url, base);
+  const std::string written = written_address(text);
+  if (written.empty()) return {};
+  if (has_scheme(written) || written.starts_with("//")) return locate(written, base);
+  if (is_remote(base)) {
+    // A bare file name says nothing of where the file is.
+    const bool is_bare = !is_markup(text) && written.find_first_of("/?") == kNowhere;
+    return is_bare ? "" : locate(written, base);
   }
-  if (has_scheme(text) || text.starts_with("//")) return locate(text, base);
-  if (is_site_path(text) && is_remote(base)) return locate(text, base);
-  const Content content = content_by_name(text.substr(0, text.find('?')));
-  if (content == Content::kUnknown || content == Content::kText) return {};
-  // A bare file name says nothing of where the file is.
-  if (is_remote(base)) return text.find('/') != kNowhere ? locate(text, base) : "";
   std::error_code ignored;
-  return std::filesystem::exists(locate(text, base), ignored) ? locate(text, base) : "";
+  const std::string path = locate(written, base);
+  return names_media(written) && std::filesystem::exists(path, ignored) ? path : "";
 }
 
-double factor_of_name(std::string_view name, double merit) {
-  if (says_icon(name)) return kUseless;
-  const double age = says_old(name) ? 0.5 : says_current(name) ? 1.04 : 1;
-  const double discount = (says_small(name) ? 0.4 : 1) * age;
-  if (merit > kMayBeStill * 1.05) return discount * (says_picture(name) ? 1.05 : 1);
-  // Only the name can tell a script that gives a picture from one that gives a page.
-  if (has_word(name, {"page", "web", "website", "site", "owner", "home", "homepage", "info",
-                      "schema", "style", "license", "licence"})) {
-    return 0.2;
-  }
-  if (says_picture(name)) return discount * kLikelyStill / std::max(merit, kUnclear);
-  return contains_any(lower(name), {"stream", "video"}) ? 1.3 : discount;
+ReadAddress evident_in(const std::string& base) {
+  return [&base](std::string_view text) { return evident_address(text, base); };
 }
 
-struct Rating {
-  const Column* column;
-  double merit = 0;  // Of the addresses that it has.
-  double count = 0;
-  double length = 0;
-};
-
-Rating rate(const Column& column, const std::string& base) {
-  Rating rating{&column};
+AddressColumn rate(const Column& column, const ReadAddress& read) {
+  AddressColumn rating{&column};
+  std::array<std::size_t, static_cast<std::size_t>(Look::Kind::kStill) + 1> kinds{};
   for (const Cell& cell : column.cells) {
     if (cell.type != Cell::Type::kText || cell.empty()) continue;
-    const std::string address = evident_address(cell.text, base);
-    if (address.empty()) continue;
-    rating.merit += merit_of_url(address);
+    const std::string address = read(cell.text);
+    const Look look = address.empty() ? Look() : look_of(address);
+    if (look.kind == Look::Kind::kUnread) continue;
+    ++kinds.at(static_cast<std::size_t>(look.kind));
+    rating.usual.merit += look.merit;
     rating.length += static_cast<double>(address.size());
     ++rating.count;
   }
   if (rating.count == 0) return rating;
   rating.length /= rating.count;
-  rating.merit /= rating.count;
+  rating.usual = {static_cast<Look::Kind>(std::ranges::max_element(kinds) - kinds.begin()),
+                  rating.usual.merit / rating.count};
   // What many records share is an icon or an owner's page.
   const double variety =
       static_cast<double>(column.distinct()) / static_cast<double>(column.filled());
-  rating.merit *= factor_of_name(column.name, rating.merit) * std::min(1.0, variety * 1.25);
-  if (column.distinct() == 1 && column.filled() > 1) rating.merit *= 0.5;
+  rating.factor = factor_of_name(column.name, rating.usual) * std::min(1.0, variety * 1.25);
+  if (column.distinct() == 1 && column.filled() > 1) rating.factor *= 0.5;
   return rating;
+}
+
+std::vector<AddressColumn> best_first(const Table& table, const ReadAddress& read) {
+  std::vector<AddressColumn> ratings;
+  double most = 0;
+  for (const Column& column : table.columns()) {
+    const AddressColumn rating = rate(column, read);
+    if (rating.merit() < kLeastMerit) continue;
+    ratings.push_back(rating);
+    most = std::max(most, rating.count);
+  }
+  // The order of the fields plays no part. A column that few records have comes last.
+  std::ranges::sort(ratings, {}, [&](const AddressColumn& rating) {
+    return std::tuple(rating.count < most / 10, -std::round(rating.merit() * 50), -rating.count,
+                      rating.length, std::string_view(rating.column->name));
+  });
+  return ratings;
 }
 
 }  // namespace
 
-unsigned weigh_address(const format::Field& field) {
+unsigned weigh_address(const format::Field& field, std::string_view /*within*/) {
   // A few plain pictures must outweigh many mere links.
   const auto weight = [](double merit) { return static_cast<unsigned>(std::pow(merit, 3) * 100); };
   const std::string_view text = trim(field.text);
   if (says_icon(field.name)) return 0;
-  if (is_markup(text)) return url_in_markup(text).empty() ? 0 : weight(kStill);
-  if (has_scheme(text)) return weight(merit_of_url(text));
+  if (is_markup(text)) return url_in_markup(text).empty() ? 0 : weight(kStillMerit);
+  if (has_scheme(text)) return weight(look_of(text).merit);
   if (content_by_name(text) == Content::kJpeg) return weight(kLikelyStill);
-  if (is_site_path(text)) return weight(std::min(merit_of_url(text), kLikelyStill));
+  if (!written_address(text).empty()) return weight(std::min(look_of(text).merit, kLikelyStill));
   // In a document of one camera, only its position shows how far the record reaches.
   const std::string name = lower(field.name);
   return name == "url" ? weight(kMayBeStill) : is_any(name, {"lat", "latitude"}) ? 1 : 0;
 }
 
-std::vector<const Column*> find_address_columns(const Table& table, const std::string& base) {
-  std::vector<Rating> ratings;
-  double most = 0;
-  for (const Column& column : table.columns()) {
-    const Rating rating = rate(column, base);
-    if (rating.merit < kLeastMerit) continue;
-    ratings.push_back(rating);
-    most = std::max(most, rating.count);
-  }
-  // The order of the fields plays no part. A column that few records have comes last.
-  std::ranges::sort(ratings, {}, [&](const Rating& rating) {
-    return std::tuple(rating.count < most / 10, -std::round(rating.merit * 50), -rating.count,
-                      rating.length, std::string_view(rating.column->name));
-  });
-  std::vector<const Column*> columns;
-  for (const Rating& rating : ratings) {
-    if (columns.empty() || rating.merit >= kLeastFallback) columns.push_back(rating.column);
-  }
-  return columns;
+std::vector<AddressColumn> find_address_columns(const Table& table, const std::string& base) {
+  return best_first(table, evident_in(base));
 }
 
-Address address_of(const std::vector<const Column*>& columns, std::size_t row,
-                   const std::string& base, bool named) {
-  for (const Column* column : columns) {
-    const std::string& text = column->cells[row].text;
-    if (text.empty() || format::means_no_value(text)) continue;
-    std::string location =
-        named && !is_markup(text) ? locate(text, base) : evident_address(text, base);
-    const double merit = location.empty() ? 0 : merit_of_url(location);
-    if (named || merit > 0) return {std::move(location), merit, column};
+std::optional<AddressColumn> find_path_column(const Table& table, const std::string& base) {
+  const auto unresolved = [&](std::string_view text) {
+    return has_scheme(text) || !evident_address(text, base).empty() ? "" : written_address(text);
+  };
+  for (const AddressColumn& paths : best_first(table, unresolved)) {
+    if (paths.merit() > kMayBeStill * 1.05) return paths;
   }
-  return {};
+  return std::nullopt;
+}
+
+Address address_in(const AddressColumn& column, std::size_t row, const std::string& base) {
+  std::string location = evident_address(column.column->cells[row].text, base);
+  const Look look = location.empty() ? Look() : look_of(location);
+  if (look.kind <= Look::Kind::kPage) return {};
+  return {std::move(location), look, look.merit * column.factor, column.column};
+}
+
+Address address_of(const std::vector<AddressColumn>& columns, std::size_t row,
+                   const std::string& base) {
+  Address best;
+  for (const AddressColumn& column : columns) {
+    if (&column != columns.data() && column.merit() < kLeastFallback) continue;
+    Address next = address_in(column, row, base);
+    // A column may hold stills for some cameras and streams for others, whose stills are elsewhere.
+    if (best.location.empty() ||
+        (next.look.kind == Look::Kind::kStill && next.score > kStreamMerit)) {
+      best = std::move(next);
+    }
+    if (best.look.kind == Look::Kind::kStill || best.look.kind == Look::Kind::kUnclear) break;
+  }
+  return best;
+}
+
+Address named_address(const Column& column, std::size_t row, const std::string& base) {
+  const std::string& cell = column.cells[row].text;
+  const std::string text = is_markup(cell) ? url_in_markup(cell) : cell;
+  if (text.empty() || format::means_no_value(text)) return {};
+  const std::string location = locate(text, base);
+  return {location, look_of(location), 0, &column};
+}
+
+bool contests(const Address& rival, const Address& chosen) {
+  if (rival.location == chosen.location || rival.location.empty()) return false;
+  if (rival.look.kind == Look::Kind::kStream) return false;
+  if (chosen.look.kind == Look::Kind::kStream) {
+    // A field called "map" may also hold what a map shows when it is clicked.
+    if (rival.look.kind == Look::Kind::kStill) return says_map(rival.column->name);
+    return rival.look.kind == Look::Kind::kUnclear && rival.score >= kLeastFallback;
+  }
+  if (says_current(chosen.column->name) && !says_current(rival.column->name)) return false;
+  return rival.score >= chosen.score * 0.9;
 }
 
 bool is_own_catalog(const Table& table, const std::string& base) {
@@ -263,36 +220,13 @@ bool is_own_catalog(const Table& table, const std::string& base) {
   // An authority's `url` may be the camera's page, with the picture in a column that says so.
   const auto is_plainly_pictures = [&](const Column& column) {
     return has_word(column.name, {"image", "snapshot", "still", "img", "imageurl"}) &&
-           column.filled() * 2 > url->filled() && rate(column, base).merit >= kStill;
+           column.filled() * 2 > url->filled() &&
+           rate(column, evident_in(base)).merit() >= kStillMerit;
   };
-  return !most([](const std::string& text) { return merit_of_url(text) <= kMayBeStill; }) ||
-         std::ranges::none_of(table.columns(), is_plainly_pictures);
-}
-
-UrlTemplate::UrlTemplate(std::string_view text) {
-  for (std::size_t open = 0;
-       (open = text.find('{')) != kNowhere && text.find('}', open) != kNowhere;) {
-    const std::size_t close = text.find('}', open);
-    texts_.emplace_back(text.substr(0, open));
-    fields_.emplace_back(text.substr(open + 1, close - open - 1));
-    text.remove_prefix(close + 1);
-  }
-  texts_.emplace_back(text);
-  if (fields_.empty()) {
-    throw Error(Error::Kind::kSetting,
-                "url-template names no field. Put one in braces, as in https://host/{filename}.");
-  }
-}
-
-std::string UrlTemplate::fill(const std::vector<const Column*>& columns, std::size_t row) const {
-  std::string url = texts_[0];
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const std::string& value = columns[i]->cells[row].text;
-    if (value.empty()) return {};
-    url += has_scheme(url) ? http::percent_encode(value, "/") : value;
-    url += texts_[i + 1];
-  }
-  return url;
+  const auto may_be_page = [](const std::string& text) {
+    return look_of(text).kind < Look::Kind::kStream;
+  };
+  return !most(may_be_page) || std::ranges::none_of(table.columns(), is_plainly_pictures);
 }
 
 std::string locate(std::string_view text, const std::string& base) {

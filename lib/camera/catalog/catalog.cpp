@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "camera/catalog/identity.h"
 #include "camera/catalog/layout.h"
+#include "camera/catalog/service.h"
 #include "camera/catalog/tuning.h"
+#include "camera/catalog/url_template.h"
 #include "camera/words.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -57,11 +60,13 @@ class Builder {
       note("bad-record", problem + "; it is left out");
     for (const std::size_t row : layout_.lacking)
       note("no-url", table_.place(row) + " has no usable URL; it is left out");
-    if (table_.is_partial()) {
-      note("partial",
-           "its server gave only a part of it; ask for more in its URL, or save all its pages as "
-           "one file");
+    if (layout_.rival != nullptr) {
+      note("guessed-url", "the pictures are taken to be in " +
+                              quoted(*layout_.candidates[0].column) + ", but may be in " +
+                              quoted(*layout_.rival) +
+                              ". Run ldv cameras check, which tries both, and set url-field");
     }
+    if (!layout_.advice.empty()) note("guessed-url", layout_.advice);
     if (layout_.position.guessed) {
       note("guessed-position", "the latitude is taken to be \"" + layout_.position.lat->name +
                                    "\"; if it is not, set lat-field and lon-field");
@@ -70,10 +75,20 @@ class Builder {
     catalog.fields = table_.names();
     catalog.id_field = layout_.id != nullptr ? layout_.id->name : "";
     const std::vector<std::string> ids = make_ids();
+    const std::vector<bool> idle =
+        options_.in_service_only ? find_out_of_service(table_) : std::vector<bool>(table_.rows());
     for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (idle[layout_.rows[i]]) continue;
       Entry entry = make_entry(ids[i], layout_.rows[i], layout_.addresses[i]);
-      if (matches(selector, entry) && admit(entry)) catalog.entries.push_back(std::move(entry));
+      if (!matches(selector, entry)) continue;
+      if (const std::string refusal = admit(entry); !refusal.empty()) {
+        note("refused", "camera \"" + ids[i] + "\" " + refusal);
+        continue;
+      }
+      add_samples(entry, layout_.rows[i], catalog.url_choice);
+      catalog.entries.push_back(std::move(entry));
     }
+    catalog.url_choice.in_doubt = layout_.rival != nullptr;
     for (auto& [cause, first] : notes_) {
       const std::string more =
           first.count > 1 ? " (and " + std::to_string(first.count - 1) + " more like it)" : "";
@@ -121,6 +136,23 @@ class Builder {
     return column != nullptr ? http::redact(column->cells[row].text) : "";
   }
 
+  static std::string quoted(const Column& column) { return '"' + http::redact(column.name) + '"'; }
+
+  void add_samples(const Entry& entry, std::size_t row, UrlChoice& choice) const {
+    constexpr std::size_t kMostFields = 4;
+    constexpr std::size_t kMostCameras = 5;
+    if (layout_.candidates.size() < 2) return;
+    choice.fields.resize(std::min(layout_.candidates.size(), kMostFields));
+    for (std::size_t i = 0; i < choice.fields.size(); ++i) {
+      UrlChoice::Field& field = choice.fields[i];
+      if (field.samples.size() == kMostCameras) continue;
+      field.name = http::redact(layout_.candidates[i].column->name);
+      Entry sample = entry;
+      sample.location = address_in(layout_.candidates[i], row, origin_.location).location;
+      if (!sample.location.empty() && admit(sample).empty()) field.samples.push_back(sample);
+    }
+  }
+
   std::vector<std::string> make_ids() {
     std::vector<Identity> cameras;
     for (std::size_t i = 0; i < layout_.rows.size(); ++i) {
@@ -143,9 +175,9 @@ class Builder {
     Entry entry{.location = address.location};
     Tuning tuning;
     attributes_.clear();
-    if (const std::string name = text_at(layout_.name, row); !name.empty())
-      attributes_.add("name", name);
-    if (const auto position = layout_.position.at(row)) {
+    const std::string name = name_at_site(text_at(layout_.site, row), text_at(layout_.name, row));
+    if (!name.empty()) attributes_.add("name", name);
+    if (const auto position = layout_.position.in_any(row)) {
       attributes_.add("lat", position->lat).add("lon", position->lon);
     } else {
       check_position(row);
@@ -186,7 +218,10 @@ class Builder {
         }
         break;
       case Role::kTuning:
-        tuning.set(field.column->name, cell, origin_.location);
+        if (const std::string doubt = tuning.set(field.column->name, cell, origin_.location);
+            !doubt.empty()) {
+          note("guessed-date-order", "a camera " + doubt);
+        }
         break;
       case Role::kInterval:
         if (!cell.number || *cell.number < 1e-3 || *cell.number > 1e9) {
@@ -215,24 +250,19 @@ class Builder {
     return selector.matches({.source = entry.camera->id, .attributes = attributes_.view()});
   }
 
-  // What a stranger's document may make us touch, and tell.
-  bool admit(Entry& entry) {
-    if (!fetched_) return true;
+  // What a stranger's document may make us touch, and tell. Says why not, if it is refused.
+  std::string admit(Entry& entry) const {
+    if (!fetched_) return {};
     const http::Url url = http::Url::parse(entry.location);
-    if (url.scheme.empty()) {
-      note("refused", "camera \"" + entry.camera->id +
-                          "\" is a local file, which a fetched catalogue may not name");
-      return false;
-    }
+    if (url.scheme.empty()) return "is a local file, which a fetched catalogue may not name";
     const bool allowed = lists_host(options_.trusted_hosts, url) ||
                          url.server() == http::Url::parse(options_.url_template).server();
     entry.trusted = allowed || url.server() == (origin_.server.empty()
                                                     ? http::Url::parse(origin_.location).server()
                                                     : origin_.server);
     entry.reach = allowed ? http::Reach::kMachine : origin_.reach;
-    if (http::reach_of_literal(url.host) <= entry.reach) return true;
-    note("refused", "camera \"" + entry.camera->id + "\" is left out: " + http::kOutOfReach);
-    return false;
+    if (http::reach_of_literal(url.host) <= entry.reach) return {};
+    return std::string("is left out: ") + http::kOutOfReach;
   }
 
   const Table& table_;
@@ -245,16 +275,42 @@ class Builder {
   std::map<Counter, FirstNote> notes_;
 };
 
+// A template that starts with "else:" gives way to the catalogue's own pictures.
+CatalogOptions options_for(const Page& page, const std::string& base, CatalogOptions options) {
+  constexpr std::string_view kElse = "else:";
+  if (!options.url_template.starts_with(kElse)) return options;
+  options.url_template.erase(0, kElse.size());
+  const Table table = Table::of(page, weigh_address);
+  const auto columns = find_address_columns(table, base);
+  if (!options.url_field.empty() ||
+      (!columns.empty() && columns[0].merit() > kLeastFallback * 1.2)) {
+    options.trusted_hosts +=
+        ',' + http::Url::parse(std::exchange(options.url_template, {})).server();
+  }
+  return options;
+}
+
 }  // namespace
 
-Catalog read_catalog(std::string_view bytes, const Origin& origin, const CatalogOptions& options,
+Catalog read_catalog(std::string_view bytes, const Origin& origin, const CatalogOptions& given,
                      const std::optional<std::string>& earlier_id) {
-  const Selector selector(options.where);
-  const format::Weigh weigh = weigh_for(options);
+  const Selector selector(given.where);
+  if (!given.url_template.empty()) static_cast<void>(UrlTemplate(given.url_template));
   try {
-    const Table table = Table::read(bytes, weigh, options.encoding);
+    Page page = Page::read(bytes, given.encoding);
+    const Paging paging =
+        read_further_pages(page, origin.location, origin.fetch_page, given.encoding);
+    const CatalogOptions options = options_for(page, origin.location, given);
+    const Table table = Table::of(std::move(page), weigh_for(options));
     const Layout layout = Layout::of(table, origin.location, options, earlier_id);
-    return Builder(table, layout, origin, options).build(selector);
+    Catalog catalog = Builder(table, layout, origin, options).build(selector);
+    catalog.is_paged = paging.asked_for_more;
+    if (!paging.shortfall.empty()) {
+      catalog.notes.push_back({"partial", catalog_title(origin.location) +
+                                              ": only a part of it is read, since " +
+                                              paging.shortfall});
+    }
+    return catalog;
   } catch (const Error& error) {
     throw Error(error.kind(), catalog_title(origin.location) + ' ' + http::redact(error.what()));
   }

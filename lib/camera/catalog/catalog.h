@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "camera/catalog/paging.h"
 #include "camera/entry.h"
 #include "core/counter.h"
 
@@ -23,6 +24,7 @@ struct CatalogOptions : FieldNames {
   std::string encoding;  // As in format::TextOptions.
   std::string url_template;
   std::string where;
+  bool in_service_only = false;
   // Separated by commas, or "*". A fetched catalogue may name them wherever they are, and they are
   // sent the user's login and headers.
   std::string trusted_hosts;
@@ -33,12 +35,24 @@ struct Origin {
   std::string location;
   http::Reach reach = http::Reach::kMachine;  // Of its server.
   std::string server;                         // That the user named, if it redirected to another.
+  FetchPage fetch_page;                       // Null for a file.
 };
 
 // Something that was left out or guessed.
 struct Note {
   Counter cause;
   std::string text;
+};
+
+// The fields that the cameras' addresses were chosen from, if there were several.
+struct UrlChoice {
+  struct Field {
+    std::string name;
+    std::vector<Entry> samples;  // A few cameras, with the address that it gives them.
+  };
+
+  std::vector<Field> fields;  // The chosen one first.
+  bool in_doubt = false;
 };
 
 struct Catalog {
@@ -48,10 +62,12 @@ struct Catalog {
   // The one chosen, or empty if ids were made. Pass it to the next reading, so that ids do not
   // change with the data.
   std::optional<std::string> id_field;
+  UrlChoice url_choice;
+  bool is_paged = false;  // Then it may change while its first page does not.
 };
 
 // Throws if there is no camera in it, before `where` is applied.
-Catalog read_catalog(std::string_view bytes, const Origin& origin, const CatalogOptions& options,
+Catalog read_catalog(std::string_view bytes, const Origin& origin, const CatalogOptions& given,
                      const std::optional<std::string>& earlier_id = {});
 
 // A camera that is known only by its address.

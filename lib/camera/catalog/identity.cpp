@@ -13,6 +13,7 @@
 #include "camera/pattern.h"
 #include "camera/words.h"
 #include "core/text.h"
+#include "core/value.h"
 #include "http/url.h"
 
 namespace ldv::camera {
@@ -116,18 +117,98 @@ std::string slug(std::string_view text) {
   return result.substr(0, result.find_last_not_of('-') + 1);
 }
 
-// The last part of a path that tells one camera from another.
-std::string stem_of(const http::Url& url) {
+// The path up to the last part that tells one camera from another, without its ending.
+std::filesystem::path telling_path(const http::Url& url) {
   std::filesystem::path path = http::percent_decode(url.path.substr(0, url.path.find('=')));
   for (; path.has_relative_path(); path = path.parent_path()) {
-    const std::string stem = path.stem();
-    if (!is_any(lower(stem),
+    if (!is_any(lower(path.stem().string()),
                 {"", "playlist", "index", "master", "chunklist", "stream", "live", "image",
                  "snapshot", "snap", "latest", "current", "still", "video"})) {
-      return slug(stem);
+      return path.parent_path() / path.stem();
     }
   }
   return {};
+}
+
+std::string stem_of(const http::Url& url) { return slug(telling_path(url).filename().string()); }
+
+// Tells an access token in Base64 from a name. Of its characters, 41 % are capitals and as many are
+// small letters, and 60 % are of another class than the one before. One path is too short to be
+// sure of, so those of a server are counted together.
+struct TokenCensus {
+  static constexpr std::size_t kLength = 32;
+
+  std::size_t length = 0;
+  std::size_t capitals = 0;
+  std::size_t smalls = 0;
+  std::size_t digits = 0;
+  std::size_t changes = 0;
+
+  // Of the end of its path, where a token may be cut anywhere by its own slashes. Empty if that is
+  // plainly no token.
+  static TokenCensus of(const std::string& location) {
+    const http::Url url = http::Url::parse(location);
+    const std::string path = telling_path(url);
+    if (url.scheme.empty() || path.size() < kLength) return {};
+    TokenCensus census{kLength};
+    const std::size_t* last = nullptr;
+    for (const char c : std::string_view(path).substr(path.size() - kLength)) {
+      std::size_t* kind = g_ascii_isupper(c)   ? &census.capitals
+                          : g_ascii_islower(c) ? &census.smalls
+                          : g_ascii_isdigit(c) ? &census.digits
+                                               : nullptr;
+      if (kind == nullptr && std::string_view("+/-_").find(c) == kNowhere) return {};
+      if (kind != nullptr) ++*kind;
+      if (kind != nullptr && last != nullptr && kind != last) ++census.changes;
+      last = kind;
+    }
+    return census.capitals >= 3 && census.changes >= 7 ? census : TokenCensus();
+  }
+
+  void add(const TokenCensus& other) {
+    length += other.length;
+    capitals += other.capitals;
+    smalls += other.smalls;
+    digits += other.digits;
+    changes += other.changes;
+  }
+
+  bool is_random() const {
+    return std::min(capitals, smalls) * 100 > length * 28 && changes * 100 > length * 45 &&
+           (capitals + smalls + digits) * 100 > length * 88;
+  }
+};
+
+std::vector<bool> find_tokens(std::span<const Identity> cameras) {
+  std::vector<bool> tokens;
+  std::unordered_map<std::string, TokenCensus> servers;
+  const auto server_of = [&](std::size_t i) -> TokenCensus& {
+    return servers[http::Url::parse(cameras[i].location).host];
+  };
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    const TokenCensus census = TokenCensus::of(cameras[i].location);
+    tokens.push_back(census.length > 0);
+    if (tokens[i]) server_of(i).add(census);
+  }
+  for (std::size_t i = 0; i < cameras.size(); ++i)
+    tokens[i] = tokens[i] && server_of(i).is_random();
+  return tokens;
+}
+
+// Only a number that comes first is surely no part of the token.
+std::string without_token(const std::string& location) {
+  static const Pattern number(R"(^/\d+(?=/))");
+  http::Url url = http::Url::parse(location);
+  const auto parts = number.find(url.path);
+  url.path = parts.empty() ? "" : std::string(parts[0]);
+  return url.text();
+}
+
+bool defeats_caches(std::string_view parameter) {
+  static const Pattern pattern(
+      R"(^[?&](?:(?:_|v|ver|t|ts|time|timestamp|r|rnd|rand|random|cb|nocache|cachebust\w*)=[\d.]{3,})"
+      R"(|[\d.]{5,})$)");
+  return is_fleeting(parameter) || pattern.occurs_in(parameter);
 }
 
 // The address without its secrets, and without what only defeats caches.
@@ -137,7 +218,7 @@ std::string lasting_address(const std::string& location) {
   std::string address = url.host + (is_fleeting(url.path) ? "" : url.path);
   for (std::string_view query = url.query; !query.empty();) {
     const std::string_view parameter = query.substr(0, query.find('&', 1));
-    if (!is_fleeting(parameter)) address += parameter.substr(1);
+    if (!defeats_caches(parameter)) address += parameter.substr(1);
     query.remove_prefix(parameter.size());
   }
   return address;
@@ -183,11 +264,12 @@ const Column* find_id_column(const Table& table, std::span<const std::size_t> ro
   return best;
 }
 
-const Column* find_name_column(const Table& table, bool by_values) {
+const Column* find_name_column(const Table& table, bool by_values, bool only_inherited) {
   const Column* best = nullptr;
   std::pair<double, std::string_view> best_merit;
   const auto rows = static_cast<double>(table.rows());
   for (const Column& column : table.columns()) {
+    if (only_inherited && !column.inherited) continue;
     const auto share = [&](auto test) {
       return static_cast<double>(std::ranges::count_if(column.cells, test)) / rows;
     };
@@ -208,7 +290,26 @@ const Column* find_name_column(const Table& table, bool by_values) {
   return best;
 }
 
-std::vector<std::string> unique_ids(std::span<const Identity> cameras) {
+const Column* find_site_column(const Table& table, const Column& names) {
+  const Column* sites = names.inherited ? nullptr : find_name_column(table, false, true);
+  if (sites == nullptr) return nullptr;
+  std::unordered_set<std::string> both;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    both.insert(name_at_site(sites->cells[row].text, names.cells[row].text));
+  }
+  return names.distinct() * 10 < both.size() * 9 ? sites : nullptr;
+}
+
+std::string name_at_site(const std::string& site, const std::string& view) {
+  if (view.empty()) return site;
+  return view.find(site) != kNowhere ? view : site + " - " + view;
+}
+
+std::vector<std::string> unique_ids(std::vector<Identity> cameras) {
+  const std::vector<bool> tokens = find_tokens(cameras);
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    if (tokens[i]) cameras[i].location = without_token(cameras[i].location);
+  }
   std::vector<std::string> ids;
   std::unordered_map<std::string, int> uses;
   for (const Identity& camera : cameras) ++uses[ids.emplace_back(natural_id(camera))];

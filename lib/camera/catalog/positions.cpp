@@ -70,6 +70,21 @@ bool holds(const PositionColumns& columns) {
   return fit_of(columns).valid * 2 > columns.lat->filled();
 }
 
+// Whether they tell of the same places, and not, say, of a camera and of the end of its road.
+bool agree(const PositionColumns& one, const PositionColumns& other) {
+  constexpr double kNear = 0.01;  // About a kilometre.
+  std::size_t both = 0;
+  std::size_t near = 0;
+  for (std::size_t row = 0; row < one.lat->cells.size(); ++row) {
+    const auto a = one.at(row);
+    const auto b = other.at(row);
+    if (!a || !b) continue;
+    ++both;
+    if (std::abs(a->lat - b->lat) < kNear && std::abs(a->lon - b->lon) < kNear) ++near;
+  }
+  return near * 10 > both * 8;
+}
+
 // Keeps the order that the names or the format give, unless the numbers plainly speak against it.
 PositionColumns oriented(PositionColumns columns) {
   PositionColumns swapped = columns;
@@ -223,9 +238,23 @@ PositionColumns PositionColumns::find(const Table& table, bool by_values) {
   add_other_units(table, found);
   if (by_values) add_unnamed(table, found);
   const auto best = std::ranges::find_if(found, holds);
-  if (best != found.end()) return *best;
+  if (best != found.end()) {
+    PositionColumns columns = *best;
+    std::ranges::copy_if(found, std::back_inserter(columns.spares), [&](const auto& other) {
+      return &other != &*best && !other.guessed && agree(columns, other);
+    });
+    return columns;
+  }
   // Columns that are named so are kept even if they hold rubbish, which can then be reported.
   return !found.empty() && says_lat(found[0].lat->name) ? found[0] : PositionColumns{};
+}
+
+std::optional<Position> PositionColumns::in_any(std::size_t row) const {
+  std::optional<Position> position = at(row);
+  for (const PositionColumns& spare : spares) {
+    if (!position) position = spare.at(row);
+  }
+  return position;
 }
 
 std::optional<Position> PositionColumns::at(std::size_t row) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "camera/catalog/table.h"
 
@@ -20,7 +21,8 @@ struct PositionColumns {
   const Column* lon = nullptr;
   bool lon_first = false;  // In a column that holds both.
   Unit unit = Unit::kDegrees;
-  bool guessed = false;  // Nothing but their order tells which is which.
+  bool guessed = false;                 // Nothing but their order tells which is which.
+  std::vector<PositionColumns> spares;  // Other fields with the same places.
 
   // By the fields' names, or else, with `by_values`, by what the numbers are like.
   static PositionColumns find(const Table& table, bool by_values);
@@ -28,6 +30,8 @@ struct PositionColumns {
 
   // Nothing for a missing or impossible one, and for 0, 0.
   std::optional<Position> at(std::size_t row) const;
+  // The same, or else from a spare.
+  std::optional<Position> in_any(std::size_t row) const;
 };
 
 }  // namespace ldv::camera

@@ -124,18 +124,36 @@ void name_rows(Node& node, const Node& root) {
   }
 }
 
+bool is_list_of_addresses(const Node& node) {
+  const auto addresses = std::ranges::count_if(node.children, [](const Node& item) {
+    return is_url(item) || contains_any(item.text, {"<img", "<IMG"});
+  });
+  return is_array(node) && addresses * 2 >= std::ssize(node.children) &&
+         std::ranges::all_of(node.children, [](const Node& item) { return item.children.empty(); });
+}
+
+// A list of addresses has a camera in each, unless it is a field of a record: then they may be the
+// sizes or the history of one picture.
+void name_addresses(Node& node, bool is_root) {
+  if (is_list_of_addresses(node)) {
+    for (Node& item : node.children) {
+      item.children.push_back({"url", std::exchange(item.text, {}), {}, item.kind});
+      item.kind = Field::Kind::kMissing;
+    }
+    return;
+  }
+  const auto is_field = [](const Node& child) { return !child.text.empty() || child.listed; };
+  if (is_array(node) || (!is_root && std::ranges::any_of(node.children, is_field))) return;
+  for (Node& child : node.children) name_addresses(child, false);
+}
+
 }  // namespace
 
 Node reshape(Node root) {
   Node placemarks;
   gather_placemarks(root, {}, placemarks);
   if (!placemarks.children.empty()) root = std::move(placemarks);
-  if (is_array(root) && std::ranges::all_of(root.children, is_url)) {
-    for (Node& item : root.children) {
-      item.children.push_back({"url", std::exchange(item.text, {}), {}, item.kind});
-      item.kind = Field::Kind::kMissing;
-    }
-  }
+  name_addresses(root, true);
   name_rows(root, root);
   fold_pairs(root, false);
   return root;

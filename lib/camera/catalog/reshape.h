@@ -5,7 +5,7 @@
 
 namespace ldv::camera {
 
-// Undoes KML's folders, lists of key-value pairs, and rows that are arrays.
+// Undoes KML's folders, lists of addresses or of key-value pairs, and rows that are arrays.
 format::Node reshape(format::Node root);
 
 }  // namespace ldv::camera

@@ -1,6 +1,7 @@
 #include "camera/catalog/table.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 #include <utility>
 
@@ -11,10 +12,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "format/csv/csv_reader.h"
-#include "format/json/json_document.h"
 #include "format/limits.h"
-#include "format/text_decoder.h"
-#include "format/xml/xml_document.h"
 #include "http/url.h"
 
 namespace ldv::camera {
@@ -48,59 +46,6 @@ bool names_mercator(const Node& node) {
   return std::ranges::any_of(node.children, names_mercator);
 }
 
-// How ArcGIS, OData and many others say that there is another page.
-bool says_more_follow(const Node& node) {
-  if (node.name == "exceededTransferLimit") return node.text == "true";
-  if (is_any(plain_name(node.name), {"next", "nextlink", "nextpage", "nextpagetoken"})) {
-    return node.kind == Field::Kind::kText && !node.text.empty() &&
-           !contains_any(node.text, {"datastore_search"});  // CKAN links on from its last page too.
-  }
-  return std::ranges::any_of(
-      node.children, [](const Node& child) { return !child.listed && says_more_follow(child); });
-}
-
-// Web maps load their lists as scripts: `var cameras = [...];` or `show({...})`.
-std::string_view without_script(std::string_view text) {
-  static const Pattern opening(R"(^(?:(?:var|let|const)\s+)?[\w$.]+\s*[=(]\s*(?=[\[{]))");
-  const auto parts = opening.find(text.substr(0, 200));
-  if (parts.empty()) return text;
-  return text.substr(0, text.find_last_not_of("); \r\n") + 1).substr(parts[0].size());
-}
-
-// A Markdown fence, or comments above a document. Left in, they would make it pass for CSV.
-std::string_view without_pasted_lines(std::string_view text) {
-  while (text.starts_with("```") || text.starts_with("//") || text.starts_with("# ")) {
-    text = trim(text.substr(std::min(text.find('\n'), text.size())));
-  }
-  return text.ends_with("```") ? trim(text.substr(0, text.size() - 3)) : text;
-}
-
-// The marks are short, so a table may start with one by chance. But it holds no zero byte,
-// unless it is UTF-16.
-bool is_picture_or_video(std::string_view bytes) {
-  const Content content = sniff(bytes);
-  return (content == Content::kJpeg || content == Content::kOtherPicture ||
-          content == Content::kVideo) &&
-         bytes.substr(0, kSniffSize).find('\0') != std::string_view::npos &&
-         !bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff");
-}
-
-// One document, or else one on each line.
-Node read_json_or_lines(std::string_view text) {
-  const std::string_view first = trim(text.substr(0, text.find('\n')));
-  if (first.size() == text.size() || !first.starts_with('{') || !first.ends_with('}') ||
-      !trim(text.substr(first.size())).starts_with('{')) {
-    return format::read_json(text);
-  }
-  std::string array;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    array.append(array.empty() ? "[" : ",").append(line);
-    text = trim(text.substr(line.size()));
-  }
-  return format::read_json(array + ']');
-}
-
 }  // namespace
 
 Value Cell::value() const {
@@ -121,31 +66,38 @@ std::size_t Column::distinct() const {
   return values.size();
 }
 
-Table Table::read(std::string_view bytes, const format::Weigh& weigh, const std::string& encoding) {
-  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b")) {
-    throw Error(Error::Kind::kInput,
-                "is compressed, or a workbook. Unpack it (a KMZ holds a KML), or save it as CSV.");
-  }
-  if (is_picture_or_video(bytes)) {
-    throw Error(Error::Kind::kInput,
-                "is a picture or a video, not a list of cameras. For one camera, set uri instead.");
-  }
-  const std::string decoded =
-      encoding.empty() ? format::decode_document(bytes) : format::decode_text(bytes, encoding);
-  const std::string_view text = without_script(without_pasted_lines(trim(decoded)));
-  if (text.empty()) throw Error(Error::Kind::kInput, "is empty");
-  if (contains_any(lower(text.substr(0, 100)), {"<html", "<!doctype html"})) {
-    throw Error(Error::Kind::kInput, "is a web page. Give the address of the data itself.");
-  }
+Table Table::of(Page page, const format::Weigh& weigh) {
   Table table;
-  if (text.starts_with('<')) {
-    table.read_tree(format::read_xml(text), weigh);
-  } else if (text.starts_with('{') || text.starts_with('[')) {
-    table.read_tree(read_json_or_lines(text), weigh);
+  if (page.tree) {
+    table.read_tree(std::move(*page.tree), weigh);
+  } else if (sniff(page.text) == Content::kPlaylist) {
+    table.read_playlist(page.text);
   } else {
-    table.read_csv(decoded.find("```") == std::string::npos ? decoded : text);
+    table.read_csv(page.text);
   }
   return table;
+}
+
+// M3U has a line "#EXTINF:-1 key="a,b",Name" above each address.
+void Table::read_playlist(std::string_view text) {
+  static const Pattern info(R"(^#EXTINF:(?:[^",]++|"[^"]*+")*+,(.*))");
+  if (contains_any(text, {"#EXT-X-TARGETDURATION", "#EXT-X-STREAM-INF"})) {
+    throw Error(Error::Kind::kInput,
+                "is one HLS stream, not a list of cameras. For one camera, set uri instead.");
+  }
+  is_csv_ = true;
+  std::string_view name;
+  for (std::uint64_t number = 1; !text.empty(); ++number) {
+    const std::size_t length = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = trim(text.substr(0, length));
+    text.remove_prefix(length);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    if (const auto parts = info.find(line); !parts.empty()) name = parts[1];
+    if (line.empty() || line.starts_with('#')) continue;
+    const std::array fields = {Field{"name", std::exchange(name, {}), Field::Kind::kText},
+                               Field{"url", line, Field::Kind::kText}};
+    add({fields, number});
+  }
 }
 
 void Table::read_csv(std::string_view text) {
@@ -175,7 +127,6 @@ void Table::read_csv(std::string_view text) {
 
 void Table::read_tree(Node root, const format::Weigh& weigh) {
   is_mercator_ = names_mercator(root);
-  is_partial_ = says_more_follow(root);
   root = reshape(std::move(root));
   format::find_records(root, weigh, [this](const format::Record& record) { add(record, true); });
   shorten_names();
@@ -184,9 +135,11 @@ void Table::read_tree(Node root, const format::Weigh& weigh) {
 void Table::add(const format::Record& record, bool borrowed) {
   lines_.push_back(record.line);
   for (Column& column : columns_) column.cells.emplace_back();
+  const Field* own_end = record.fields.data() + (record.fields.size() - record.inherited);
   for (const Field& field : record.fields) {
     const auto index = index_of(field.name);
     if (!index || !columns_[*index].cells.back().empty()) continue;
+    if (&field < own_end) columns_[*index].inherited = false;
     Cell& cell = columns_[*index].cells.back() = cell_of(record, field);
     cell.shared =
         borrowed && std::exchange(last_texts_[*index], field.text.data()) == field.text.data();

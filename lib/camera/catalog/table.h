@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "camera/catalog/page.h"
 #include "core/value.h"
 #include "format/document.h"
 
@@ -28,6 +29,7 @@ struct Cell {
 struct Column {
   std::string name;
   std::vector<Cell> cells;
+  bool inherited = true;  // Only from what encloses the records, as a station does its views.
 
   std::size_t filled() const;
   // The number of different values.
@@ -36,11 +38,9 @@ struct Column {
 
 class Table {
  public:
-  // CSV, JSON, JSON Lines or XML, in `encoding` or else a usual one. `weigh` marks the fields that
-  // the wanted records have. Throws an error whose message continues a sentence that names the
-  // file.
-  static Table read(std::string_view bytes, const format::Weigh& weigh,
-                    const std::string& encoding = {});
+  // CSV, M3U or a tree. `weigh` marks the fields that the wanted records have. Throws an error
+  // whose message continues a sentence that names the file.
+  static Table of(Page page, const format::Weigh& weigh);
 
   // `borrowed` says that the record's text lies in a tree that outlives the reading.
   void add(const format::Record& record, bool borrowed = false);
@@ -50,8 +50,6 @@ class Table {
   bool is_csv() const { return is_csv_; }
   // Whether the document says that its geometry is in Web Mercator, as ArcGIS does.
   bool is_mercator() const { return is_mercator_; }
-  // Whether it says that it is one page of several.
-  bool is_partial() const { return is_partial_; }
   // By its whole name or its last part, exactly or else in any letter case. Null if there is none.
   const Column* find(std::string_view name) const;
   // The same, but only by its whole name.
@@ -64,6 +62,7 @@ class Table {
 
  private:
   void read_csv(std::string_view text);
+  void read_playlist(std::string_view text);
   void read_tree(format::Node root, const format::Weigh& weigh);
   void add_unnamed(format::Record record, std::string_view format::Field::*text);
   std::optional<std::size_t> index_of(std::string_view name);
@@ -76,7 +75,6 @@ class Table {
   std::vector<std::string> bad_rows_;
   bool is_csv_ = false;
   bool is_mercator_ = false;
-  bool is_partial_ = false;
 };
 
 }  // namespace ldv::camera

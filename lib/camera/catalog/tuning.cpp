@@ -1,6 +1,7 @@
 #include "camera/catalog/tuning.h"
 
 #include "camera/catalog/addresses.h"
+#include "camera/pattern.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "format/json/json_document.h"
@@ -29,10 +30,29 @@ double fraction_of(std::string_view setting, const Cell& cell) {
   refuse(setting, cell, "a number from 0 to 1");
 }
 
+// No mute ends on the first day of 1970, so a number of that size is a spreadsheet's for a day.
+format::WrittenTime time_of(const Cell& cell) {
+  format::TimeReader times("UTC");
+  if (cell.number && format::may_be_day_number(*cell.number)) {
+    return format::WrittenTime::certain(times.from_day_number(*cell.number));
+  }
+  return times.read_both_ways(cell.text);
+}
+
+bool is_setting(std::string_view name) {
+  return is_any(format::fold_name(name),
+                {"enabled", "name", "zones", "mask", "muteuntil", "clearat", "jamat"});
+}
+
+std::string unknown(std::string_view setting) {
+  return format::excerpt(setting) +
+         ", which is none of enabled, name, zones, mask, mute-until, clear-at and jam-at";
+}
+
 // {"version": 1, "cameras": {"ID": {...}}}, the inner map alone, or a list of objects with `id`.
 Table table_of_json(const Node& root) {
   const Node* version = root.child("version");
-  if (version != nullptr && version->children.empty() && version->text != "1") {
+  if (version != nullptr && version->children.empty() && parse_number(version->text) != 1) {
     throw Error(Error::Kind::kInput, "is of version " + format::excerpt(version->text) + ", not 1");
   }
   Table table;
@@ -47,29 +67,56 @@ Table table_of_json(const Node& root) {
   return table;
 }
 
-Overrides overrides_of(const Table& table, const std::string& path) {
+Overrides overrides_of(const Table& table, const std::string& path, const Warn& warn) {
   if (!table.bad_rows().empty())
     throw Error(Error::Kind::kInput, "is damaged: " + table.bad_rows()[0]);
   const Column* ids = table.find_whole("id");
   if (ids == nullptr && table.rows() > 0) throw Error(Error::Kind::kInput, "has no column id");
   Overrides overrides;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string& id = ids->cells[row].text;
-    try {
-      for (const Column& column : table.columns()) {
-        if (&column != ids) overrides[id].set(column.name, column.cells[row], path);
+  for (const Column& column : table.columns()) {
+    if (&column == ids) continue;
+    // People keep notes beside a table.
+    const bool is_remark = table.is_csv() && !is_setting(column.name);
+    if (is_remark && column.filled() > 0) {
+      warn("has the column " + unknown(column.name) + "; it is ignored");
+    }
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      const Cell& cell = column.cells[row];
+      const std::string camera = "names the camera \"" + ids->cells[row].text + "\" and ";
+      Tuning& tuning = overrides[ids->cells[row].text];
+      if (is_remark) {
+        if (!cell.empty()) tuning.remarks[column.name] = cell.text;
+        continue;
       }
-    } catch (const Error& error) {
-      throw Error(error.kind(), "names the camera \"" + id + "\" and " + error.what());
+      try {
+        if (const std::string doubt = tuning.set(column.name, cell, path); !doubt.empty()) {
+          warn(camera + doubt);
+        }
+      } catch (const Error& error) {
+        throw Error(error.kind(), camera + error.what());
+      }
     }
   }
   return overrides;
 }
 
+Table table_of_text(std::string_view text) {
+  static const Pattern json(R"((?m)^\s*(?:\[\s*)?\{\s*")");
+  if (text.starts_with('{') || text.starts_with('[')) return table_of_json(format::read_json(text));
+  Table table = Table::of(Page::read(text), [](const format::Field& field, std::string_view) {
+    return field.name == "id" ? 1U : 0U;
+  });
+  if (table.find_whole("id") == nullptr && json.occurs_in(text)) {
+    throw Error(Error::Kind::kInput,
+                "is not valid JSON: a comment or other text comes before its first bracket");
+  }
+  return table;
+}
+
 }  // namespace
 
-void Tuning::set(std::string_view setting, const Cell& cell, const std::string& base) {
-  if (cell.empty()) return;
+std::string Tuning::set(std::string_view setting, const Cell& cell, const std::string& base) {
+  if (cell.empty()) return {};
   const std::string key = format::fold_name(setting);
   if (key == "enabled") {
     enabled = flag_of(setting, cell);
@@ -84,17 +131,20 @@ void Tuning::set(std::string_view setting, const Cell& cell, const std::string& 
   } else if (key == "jamat") {
     jam_at = fraction_of(setting, cell);
   } else if (key == "muteuntil") {
-    mute_until = format::TimeReader("UTC").read(cell.text);
-    if (!mute_until) refuse(setting, cell, "a time such as 2026-01-31T18:00Z");
+    const format::WrittenTime time = time_of(cell);
+    if (!time.valid()) refuse(setting, cell, "a time such as 2026-01-31T18:00Z");
+    mute_until = time.month_first != kNoTime ? time.month_first : time.day_first;
+    if (time.day_first != kNoTime && time.day_first != mute_until) {
+      return "has mute-until " + format::excerpt(cell.text) +
+             ", which is taken to have the month first. Write it as in 2026-01-31T18:00Z";
+    }
   } else {
-    throw Error(
-        Error::Kind::kInput,
-        "has " + format::excerpt(setting) +
-            ", which is none of enabled, name, zones, mask, mute-until, clear-at and jam-at");
+    throw Error(Error::Kind::kInput, "has " + unknown(setting));
   }
   if (clear_at && jam_at && *clear_at >= *jam_at) {
     throw Error(Error::Kind::kInput, "has a clear-at that is not below its jam-at");
   }
+  return {};
 }
 
 void Tuning::apply(Camera& camera) const {
@@ -114,17 +164,16 @@ void Tuning::apply(Camera& camera) const {
   camera.attributes = attributes.build();
 }
 
-Overrides read_overrides(std::string_view bytes, const std::string& path) {
+Overrides read_overrides(std::string_view bytes, const std::string& path, const Warn& warn) {
+  const std::string title = "the overrides file \"" + path + "\" ";
   try {
     const std::string decoded = format::decode_document(bytes);
-    const std::string_view text = trim(decoded);
-    if (text.empty()) return {};
-    const bool is_json = text.starts_with('{') || text.starts_with('[');
-    const auto weigh = [](const format::Field& field) { return field.name == "id" ? 1U : 0U; };
-    return overrides_of(is_json ? table_of_json(format::read_json(text)) : Table::read(text, weigh),
-                        path);
+    if (trim(decoded).empty()) return {};
+    return overrides_of(table_of_text(trim(decoded)), path, [&](const std::string& text) {
+      if (warn) warn(title + text);
+    });
   } catch (const Error& error) {
-    throw Error(error.kind(), "the overrides file \"" + path + "\" " + error.what());
+    throw Error(error.kind(), title + error.what());
   }
 }
 

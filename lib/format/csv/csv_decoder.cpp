@@ -34,6 +34,7 @@ class CsvDecoder : public Decoder {
                 [this](auto cells) {
                   return is_view_header(cells, &Field::text) || mapper_.is_header(cells);
                 },
+            .is_data = [this](auto cells) { return mapper_.is_first_of_data(cells); },
             .on_header = [this](const Record& header) { take_header(header); },
             .on_record = [this](const Record& record) { take_record(record); },
             .on_bad_row = [this](auto line, const auto& reason) { reject(line, reason); },

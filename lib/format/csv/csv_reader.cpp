@@ -37,8 +37,9 @@ bool CsvReader::find_header(bool last) {
     const auto dialect = find_dialect(sample, options_.is_header);
     if (dialect && (dialect->sure || complete)) {
       delimiter_ = dialect->delimiter;
-      learn_decimal_mark(sample.substr(dialect->header_offset));
-      skip_title(dialect->header_offset);
+      const std::size_t start = first_row_offset(sample, dialect->header_offset);
+      learn_decimal_mark(sample.substr(start));
+      skip_title(start);
       return true;
     }
     if (!complete) continue;
@@ -47,6 +48,22 @@ bool CsvReader::find_header(bool last) {
     buffer_.erase(0, std::exchange(at_, 0));
   }
   return false;
+}
+
+// In a table with no header, rows with empty cells may come before the one that looks like it.
+std::size_t CsvReader::first_row_offset(std::string_view sample, std::size_t header_offset) {
+  const auto is_data_at = [&](std::size_t offset) {
+    row_.split(sample.substr(offset), delimiter_.value_or(','), true);
+    return options_.is_data(row_.cells());
+  };
+  is_headless_ = options_.is_data && is_data_at(header_offset);
+  if (!is_headless_) return header_offset;
+  const std::size_t cells = row_.cells().size();
+  std::size_t offset = 0;
+  while (offset < header_offset && !(is_data_at(offset) && row_.cells().size() == cells)) {
+    offset += row_.length();
+  }
+  return std::min(offset, header_offset);
 }
 
 // Samples end at places that depend on the text alone, not on how it was cut.
@@ -125,15 +142,19 @@ bool CsvReader::read_row(bool last) {
 }
 
 void CsvReader::take_header() {
-  std::vector<Field>& cells = row_.cells();
   std::unordered_map<std::string_view, std::size_t> uses;
-  for (const Field& cell : cells) {
+  for (const Field& cell : row_.cells()) {
     const std::string_view name = trim(cell.text);
     const std::size_t earlier = name.empty() ? 0 : uses[name]++;
-    names_.push_back(std::string(name) + (earlier > 0 ? "." + std::to_string(earlier) : ""));
+    names_.push_back(is_headless_
+                         ? "column" + std::to_string(names_.size() + 1)
+                         : std::string(name) + (earlier > 0 ? "." + std::to_string(earlier) : ""));
   }
-  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = {names_[i]};
-  if (options_.on_header) options_.on_header({cells, line_, shape_, DecimalMark::kPoint, true});
+  std::vector<Field> header;
+  header.reserve(names_.size());
+  for (const std::string& name : names_) header.push_back({name});
+  if (options_.on_header) options_.on_header({header, line_, shape_, DecimalMark::kPoint, true});
+  if (is_headless_) take_row();
 }
 
 void CsvReader::take_row() {

@@ -21,6 +21,9 @@ class CsvReader {
  public:
   struct Options {
     IsHeader is_header;  // Optional. It helps to tell the header from a title.
+    // Optional. True for a row that shows the table to have no header. The names are then
+    // `column1` and so on.
+    IsHeader is_data;
     // Optional. The fields have names and no text.
     OnRecord on_header;
     OnRecord on_record;
@@ -40,6 +43,7 @@ class CsvReader {
 
   bool find_header(bool last);
   Sample next_sample(bool last);
+  std::size_t first_row_offset(std::string_view sample, std::size_t header_offset);
   void skip_title(std::size_t length);
   void advance(std::size_t length);
   bool skip_line();
@@ -61,6 +65,7 @@ class CsvReader {
   std::optional<char> delimiter_;
   std::vector<std::string> names_;
   std::uint64_t shape_ = new_shape();
+  bool is_headless_ = false;
   bool saw_point_ = false;
   bool saw_comma_ = false;
   CsvRow row_;

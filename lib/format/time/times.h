@@ -23,6 +23,9 @@ struct WrittenTime {
 // if it is no number or too large.
 Time read_unix_time(std::string_view text);
 
+// From 1982 to 2119, as a spreadsheet counts days.
+inline bool may_be_day_number(double number) { return number > 30'000 && number < 80'000; }
+
 class TimeReader {
  public:
   // `zone` is for times that name none: Europe/Paris, +02:00, or UTC if empty. Throws if unknown.

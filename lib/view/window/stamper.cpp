@@ -40,6 +40,10 @@ void Stamper::replay(const std::shared_ptr<const ReadingBatch>& batch) {
     }
   }
   seen_ += times.size();
+  // Readings with no times and each of another source are a snapshot: all are of instant 0.
+  if (untimed_ == seen_) {
+    for (std::size_t i = 0; i < times.size(); ++i) untimed_sources_.add((*batch)[i].source);
+  }
   check(kEnoughOnTheWay);
   window_.offer(*batch, 0, stamps_);
 }
@@ -103,10 +107,11 @@ Time Stamper::stamp_late(const Reading& reading) {
 
 void Stamper::check(std::uint64_t enough_to_judge) const {
   const bool all_seen = enough_to_judge == kEnoughAtTheEnd;
-  if (untimed_ == seen_ && untimed_ >= (all_seen ? 1 : enough_to_judge)) {
+  if (untimed_ == seen_ && !untimed_sources_.all_differ() &&
+      (all_seen || untimed_ >= enough_to_judge)) {
     throw Error(Error::Kind::kInput,
-                "no reading of the recording has a time. On ldvparse, name the field with "
-                "time-field, or space the rows with interval=SECONDS.");
+                "no reading of the recording has a time, and a source has several. On ldvparse, "
+                "name the field with time-field, or space the rows with interval=SECONDS.");
   }
   if (out_of_order_ >= enough_to_judge && out_of_order_ > seen_ / 4) {
     throw Error(Error::Kind::kInput,

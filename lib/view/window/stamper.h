@@ -7,6 +7,7 @@
 
 #include "core/tally.h"
 #include "view/readings.h"
+#include "view/repeat_finder.h"
 #include "view/window/window.h"
 
 namespace ldv {
@@ -17,7 +18,7 @@ class Stamper {
 
   // Offers the readings to the window. One that leaps ahead is held until the next is known.
   void replay(const std::shared_ptr<const ReadingBatch>& batch);
-  // At the end of the recording. Throws if it had no times, or was plainly out of order.
+  // At the end of the recording. Throws if it was a series with no times, or plainly out of order.
   void finish();
 
  private:
@@ -36,6 +37,7 @@ class Stamper {
   std::vector<Time> stamps_;
   std::uint64_t seen_ = 0;
   std::uint64_t untimed_ = 0;
+  RepeatFinder untimed_sources_;
   std::uint64_t out_of_order_ = 0;
 };
 

@@ -111,11 +111,11 @@ Labels labels_of(const Table& table, const std::vector<Entry>& entries) {
 Labels read_labels(const std::string& path, const std::vector<Entry>& entries,
                    const std::string& encoding) {
   const std::string bytes = read_input(path, "the labels file");
-  const auto weigh = [](const format::Field& field) {
+  const auto weigh = [](const format::Field& field, std::string_view /*within*/) {
     return lower(field.name).ends_with("label") ? 1U : 0U;
   };
   try {
-    return labels_of(Table::read(bytes, weigh, encoding), entries);
+    return labels_of(Table::of(camera::Page::read(bytes, encoding), weigh), entries);
   } catch (const Error& error) {
     throw Error(error.kind(), "the labels file \"" + path + "\" " + error.what());
   }

@@ -102,5 +102,14 @@ TEST(a_folder_of_folders_is_a_catalogue) {
   EXPECT_EQ(RosterRig({.catalog = folder}).ids(), Lines{"9", "10", "v1.2"});
 }
 
+TEST(a_mute_whose_date_can_be_read_in_two_ways_is_warned_of) {
+  std::string warnings;
+  const Overrides overrides = read_overrides("id,mute-until\na,01/02/1970\nb,13/01/1970\n", "f",
+                                             [&](const std::string& text) { warnings += text; });
+  EXPECT(overrides.at("a").mute_until == 24 * kHour);
+  EXPECT(warnings.find("\"01/02/1970\", which is taken to have the month first") != kNowhere);
+  EXPECT(warnings.find("13/01") == kNowhere);
+}
+
 }  // namespace
 }  // namespace ldv::camera

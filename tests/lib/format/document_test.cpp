@@ -14,7 +14,7 @@ std::string records(std::string_view text) {
   std::string out;
   find_records(
       text.starts_with('<') ? read_xml(text) : read_json(text),
-      [](const Field& field) { return field.name == "v" ? 1U : 0U; },
+      [](const Field& field, std::string_view) { return field.name == "v" ? 1U : 0U; },
       [&](const Record& record) {
         for (const Field& field : record.fields) {
           out.append(field.name).append("=").append(field.text).append(" ");

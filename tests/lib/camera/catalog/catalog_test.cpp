@@ -1,5 +1,8 @@
 #include "camera/catalog/catalog.h"
 
+#include <algorithm>
+#include <random>
+
 #include "tests/support/test.h"
 
 namespace ldv::camera {
@@ -195,6 +198,116 @@ TEST(a_mile_marker_is_no_icon) {
                  "1,http://h.example/marker-1.png,http://h.example/MileMarker12.jpg\n"
                  "2,http://h.example/marker-2.png,http://h.example/mile_marker_14.jpg\n")),
       Lines{"1|http://h.example/MileMarker12.jpg|||", "2|http://h.example/mile_marker_14.jpg|||"});
+}
+
+// A JSON list of three records, with each # of `record` replaced by its number.
+std::string three(const std::string& record) {
+  std::string text;
+  for (const char number : {'1', '2', '3'}) {
+    text += text.empty() ? '[' : ',';
+    std::ranges::replace_copy(record, std::back_inserter(text), '#', number);
+  }
+  return text + ']';
+}
+
+TEST(the_address_among_others_and_whether_it_is_in_doubt) {
+  struct Case {
+    std::string record;
+    std::string location;
+    bool in_doubt = false;
+  };
+  const std::vector<Case> cases = {
+      {R"({"Url":"http://h.example/map/Cctv/#","VideoUrl":"http://h.example/#/a.m3u8"})",
+       "map/Cctv/1"},
+      {R"({"page":"http://h.example/cctv/#","VideoUrl":"http://h.example/#/a.m3u8"})", "1/a.m3u8"},
+      {R"({"url":"http://h.example/cameras/#","hls":"http://h.example/#/a.m3u8"})", "1/a.m3u8",
+       true},
+      {R"({"url":"http://h.example/#.m3u8","videoPreviewUrl":"http://h.example/#.png"})", "1.png"},
+      {R"({"url":"http://h.example/#.m3u8","thumbnail":"http://h.example/#.png"})", "1.m3u8"},
+      {R"({"url":"http://h.example/#.mpd","other":"http://h.example/#.m3u8"})", "1.m3u8"},
+      {R"({"a":"http://h.example/maps/#.png","b":"http://h.example/pictures/#.jpg"})",
+       "pictures/1.jpg"},
+      {R"({"locatorImage":"http://h.example/#.png","b":"http://h.example/#.m3u8"})", "1.m3u8",
+       true},
+      {R"({"id":#,"images":["http://h.example/#.jpg","http://h.example/#b.jpg"]})", "1.jpg", true},
+      {R"({"html":"<iframe src='http://h.example/camera.aspx?#'></iframe><img src='http://h.example/?#'>"})",
+       "?1"},
+  };
+  for (const Case& one : cases) {
+    test::set_context(one.record);
+    const Catalog catalog = read(three(one.record));
+    EXPECT_EQ(catalog.entries.at(0).location, "http://h.example/" + one.location);
+    EXPECT_EQ(catalog.url_choice.in_doubt, one.in_doubt);
+    EXPECT_EQ(catalog.notes.size(), one.in_doubt ? 1U : 0U);
+  }
+}
+
+TEST(what_is_not_read_is_named_and_an_icon_is_never_advised) {
+  EXPECT_ERROR(read(three(R"({"u":"mms://h.example/#","IconURL":"images/#.png"})")),
+               "\"u\" holds mms:// addresses, which are not read");
+  EXPECT_ERROR(read(three(R"({"u":"http://h.example/#/manifest.f4m","p":"images/camera.png"})")),
+               "\"u\" holds .f4m addresses");
+  EXPECT_ERROR(read("#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\na.ts\n"), "is one HLS stream");
+}
+
+TEST(a_saved_copy_says_that_its_stills_need_a_base) {
+  const std::string text = three(R"({"Url":"/map/Cctv/#","VideoUrl":"http://h.example/#.m3u8"})");
+  EXPECT(read(text).notes.at(0).text.ends_with("url-template=https://HOST/PATH/{Url}"));
+  EXPECT_EQ(read(text, {.url_template = "http://h.example/{Url}"}).entries[0].location,
+            "http://h.example/map/Cctv/1");
+}
+
+Lines ids_of(const std::string& text) {
+  Lines ids;
+  for (const Entry& entry : read(text).entries) ids.push_back(entry.camera->id);
+  return ids;
+}
+
+TEST(ids_outlast_any_token) {
+  constexpr std::string_view kBase64 =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    test::set_context("seed " + std::to_string(seed));
+    std::mt19937 random(seed);
+    std::string text = "cctvname,cctvurl\n";
+    Lines wanted;
+    for (int number = 100; number < 120; ++number) {
+      text += "Road,http://h.example/" + wanted.emplace_back(std::to_string(number)) + '/';
+      for (int i = 0; i < 64; ++i) text += kBase64[random() % kBase64.size()];
+      text += '\n';
+    }
+    EXPECT_EQ(ids_of(text), wanted);
+  }
+}
+
+TEST(a_long_name_is_no_token_and_a_version_is_no_part_of_an_id) {
+  EXPECT_EQ(ids_of(three(R"({"u":"http://h.example/I5AtMainStreetNorthBoundExit12Cam#.jpg"})"))[0],
+            "I5AtMainStreetNorthBoundExit12Cam1");
+  EXPECT_EQ(ids_of(three(R"({"name":"Road #","u":"http://h.example/7.jpg?v=51444"})")),
+            ids_of(three(R"({"name":"Road #","u":"http://h.example/7.jpg?v=7673"})")));
+}
+
+TEST(a_view_with_no_name_has_its_sites) {
+  const Catalog catalog = read(three(R"({"name":"Pass #","views":[
+      {"name":"North","url":"http://h.example/#n.jpg"},{"url":"http://h.example/#.jpg"}]})"));
+  EXPECT_EQ(attribute(catalog.entries.at(0), "name"), "Pass 1 - North");
+  EXPECT_EQ(attribute(catalog.entries.at(1), "name"), "Pass 1");
+}
+
+TEST(another_place_is_no_spare_for_a_position) {
+  const Catalog catalog = read(
+      "image,lat,lon,end_latitude,end_longitude\n"
+      "http://h.example/a.jpg,47.5,8.5,46.5,8.5\nhttp://h.example/b.jpg,47.25,8.5,46.5,8.5\n"
+      "http://h.example/c.jpg,0,0,46.5,8.5\n");
+  EXPECT_EQ(attribute(catalog.entries.at(2), "lat"), "");
+}
+
+TEST(cameras_out_of_service_are_left_out_when_asked) {
+  const std::string text =
+      "id,url,IsActive,Disabled,Status,videoDisabled\n"
+      "a,x,true,false,Enabled,true\nb,x,FALSE,,,\nc,x,,1,,\nd,x,,,Out of service,\ne,x,,,,\n";
+  EXPECT_EQ(read(text).entries.size(), 5U);
+  EXPECT_EQ(lines(read(text, {.in_service_only = true})), Lines{"a|lists/x|||", "e|lists/x|||"});
 }
 
 }  // namespace

@@ -126,5 +126,24 @@ TEST(a_live_table_does_not_wait_for_more_rows) {
   EXPECT_EQ(count, 1U);
 }
 
+TEST(columns_may_be_given_by_number) {
+  const ParseOptions numbered{.source_field = "2", .value_field = "3"};
+  EXPECT_EQ(read("Counts\n,a,1,,\nx,b,2,y,z\n", numbered),
+            "a =1 column1:null column2:\"a\" column3:1 column4:null column5:null\n"
+            "b =2 column1:\"x\" column2:\"b\" column3:2 column4:\"y\" column5:\"z\"\n");
+  EXPECT_EQ(read("p,q,r\nx,a,1\n", numbered), "a =1 p:\"x\" q:\"a\" r:1\n");
+  EXPECT_EQ(read("0,1,2,3\nw,x,a,1\n", numbered), "a =1 0:\"w\" 1:\"x\" 2:\"a\" 3:1\n");
+  EXPECT_ERROR(read("a,1\nb,2\n"), "If it has no header, give the columns' numbers");
+  EXPECT_ERROR(read("1970-01-01 00:01,1,2\n1970-01-01 00:02,3,4\n", {.layout = Layout::kWide}),
+               "has no header");
+}
+
+TEST(a_time_of_day_beside_a_date_is_used_or_warned_of) {
+  EXPECT(read("source,date,Hour\na,1970-01-02,1:00\n").starts_with("a @90000 "));
+  const Parsed parsed = parse("source,date,wait\na,1970-01-02,1:00\n");
+  EXPECT(parsed.text().starts_with("a @86400 "));
+  EXPECT(parsed.warnings.find("a time of day in \"wait\"") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace ldv::format

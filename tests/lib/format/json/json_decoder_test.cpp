@@ -133,5 +133,11 @@ TEST(a_known_shape_reads_as_the_full_parser_would) {
   EXPECT_EQ(read(lines, options), wanted);
 }
 
+TEST(text_that_may_be_two_numbers_is_warned_of_but_a_state_is_not) {
+  const Parsed parsed = parse(R"([{"source":"a","value":"open"},{"source":"b","value":"1,234"}])");
+  EXPECT_EQ(parsed.text(), "a value:\"open\"\nb value:\"1,234\"\n");
+  EXPECT(parsed.warnings.find("has the value \"1,234\"") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace ldv::format
