@@ -26,7 +26,7 @@ if get_option('camera').allowed() and get_option('vision').allowed()
   ldv_deps += [camera_video_dep, evaluation_dep]
 endif
 if with_server
-  ldv_sources += ['watch/job.cpp', 'watch/settings.cpp', 'watch/target.cpp', 'watch/toml_file.cpp', 'watch/watch.cpp']
+  ldv_sources += ['watch/authorities.cpp', 'watch/job.cpp', 'watch/settings.cpp', 'watch/target.cpp', 'watch/toml_file.cpp', 'watch/watch.cpp']
   ldv_args += '-DLDV_HAS_SERVER'
   configure_file(
     input: 'watch/ldv-watch.service.in',

@@ -11,6 +11,7 @@
 #include "format/time/times.h"
 #include "http/url.h"
 #include "tools/camera_arguments.h"
+#include "tools/watch/authorities.h"
 
 namespace ldv::tools::watch {
 namespace {
@@ -34,9 +35,13 @@ std::vector<Setting> camera_settings() {
 
 std::vector<Setting> make_settings() {
   std::vector<Setting> settings = {
-      {"catalog", kPath, "ldvcamsrc", "The cameras: a catalogue's file or URL"},
+      {"catalog", kPath, "ldvcamsrc",
+       "The cameras: a catalogue's file or URL, or an authority's name"},
       {"uri", kPath, "ldvcamsrc", "One camera, instead: its URL, a video or a folder of stills"},
       {"interval", kPeriod, "ldvcamsrc", "Between polls of a camera (default: 30s)"},
+      {"reload", kPeriod, "ldvcamsrc", "Between fetches of a catalogue (default: two intervals)"},
+      {"frozen-after", kPeriod, "ldvcongestion",
+       "How long a picture may stay the same (default: 10m)"},
       {"zones", kText, "ldvcongestion", "Carriageways, as \"north:x,y,x,y,x,y;south:...\""},
       {"mask", kPath, "ldvcongestion", "A picture that is non-zero on the road"},
       {"model", kPath, "ldvcongestion", "builtin (the default), none, or a file of scripts/train"},
@@ -100,6 +105,7 @@ std::string Setting::read(const std::string& label, const std::string& text,
   const double number = parse_number(text).value_or(NAN);
   switch (kind) {
     case kPath:
+      if (name == "catalog" && names_an_authority(text, base)) return text;
       return name == "model" && is_any(text, {"builtin", "none"}) ? text : absolute(text, base);
     case kNumber:
       require(std::isfinite(number), "number. Write it as in 0.65.");

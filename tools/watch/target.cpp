@@ -8,7 +8,9 @@
 #include "camera/options.h"
 #include "camera/sniff.h"
 #include "core/error.h"
+#include "format/gzip.h"
 #include "format/record.h"
+#include "tools/watch/authorities.h"
 
 namespace ldv::tools::watch {
 namespace {
@@ -18,7 +20,7 @@ using camera::Content;
 // Unknown bytes may be a catalogue in UTF-16.
 bool is_document(std::string_view bytes) {
   return camera::sniff(bytes) == Content::kText || bytes.starts_with("\xff\xfe") ||
-         bytes.starts_with("\xfe\xff");
+         bytes.starts_with("\xfe\xff") || format::is_gzip(bytes);
 }
 
 // A folder of folders or videos, and not one camera's stills.
@@ -38,12 +40,15 @@ bool is_catalog_file(const std::string& path) {
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) return is_catalog_folder(path);
   if (error) {
-    throw Error(Error::Kind::kNotFound, "cannot read \"" + path + "\": " + error.message() +
-                                            ". Give a camera's URL, a catalogue or a .toml file.");
+    throw Error(Error::Kind::kNotFound,
+                "cannot read \"" + path + "\": " + error.message() +
+                    ". Give a camera's URL, a catalogue or a .toml file, or one of " +
+                    authority_names() + '.');
   }
   std::string head(camera::kSniffSize, '\0');
   head.resize(std::ifstream(path).read(head.data(), std::ssize(head)).gcount());
-  return is_document(head);
+  // A stream's playlist makes no sense as a file, so M3U lists cameras.
+  return is_document(head) || camera::sniff(head) == Content::kPlaylist;
 }
 
 http::Response fetch_head(const std::string& url, const Values& values) {
@@ -65,6 +70,7 @@ http::Response fetch_head(const std::string& url, const Values& values) {
 }  // namespace
 
 bool is_catalog(const std::string& target, const Values& values) {
+  if (names_an_authority(target)) return true;
   const std::string location = camera::locate(target, "");
   const http::Url url = http::Url::parse(location);
   if (url.scheme.empty()) return is_catalog_file(location);

@@ -6,6 +6,7 @@
 #include "format/record.h"
 #include "tools/command.h"
 #include "tools/run_pipeline.h"
+#include "tools/watch/authorities.h"
 #include "tools/watch/job.h"
 #include "tools/watch/target.h"
 #include "tools/watch/toml_file.h"
@@ -43,6 +44,7 @@ Values values_of(const WatchArguments& request) {
     const char* name = watch::is_catalog(request.target, values) ? "catalog" : "uri";
     values[name] = watch::find_setting(name)->read(name, request.target, "");
   }
+  watch::expand_authority(values);
   return watch::with_defaults(std::move(values));
 }
 
@@ -66,9 +68,9 @@ int run_watch(const WatchArguments& request) {
 
 Command watch_command() {
   const auto request = std::make_shared<WatchArguments>();
-  std::vector<Argument> arguments = {
-      {"[CAMERAS]", &request->target,
-       "A camera's URL, a catalogue, or a .toml file whose keys are these flags"}};
+  std::vector<Argument> arguments = {{"[CAMERAS]", &request->target,
+                                      "A camera's URL, a catalogue, an authority such as london, "
+                                      "or a .toml file whose keys are these flags"}};
   for (const Setting& setting : watch::all_settings()) {
     const std::string flag = "--" + setting.name;
     if (setting.kind == Setting::Kind::kSwitch) {
