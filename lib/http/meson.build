@@ -15,6 +15,7 @@ if get_option('network').allowed() or with_channels
   http_server_deps = [http_dep, format_dep, dependency('libsoup-3.0', include_type: 'system')]
   http_server_lib = static_library(
     'ldv-http-server',
+    'assets.cpp',
     'event_streams.cpp',
     'exchange.cpp',
     'http_reception.cpp',

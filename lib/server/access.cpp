@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "format/record.h"
+#include "http/assets.h"
 #include "http/url.h"
 
 namespace ldv::server {
@@ -31,22 +32,6 @@ bool is_same_secret(std::string_view given, const std::string& secret) {
          CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
 }
 
-// The server of a template such as https://{s}.tile.example.org/{z}/{x}/{y}.png, for a policy.
-std::string site_of_tiles(std::string tiles) {
-  if (tiles.empty()) return {};
-  if (const std::size_t at = tiles.find("://{s}."); at != std::string::npos) {
-    tiles.replace(at, 7, "://*.");
-  }
-  const http::Url url = http::Url::parse(tiles);
-  const bool plain = url.server().find_first_of(" ;,'{\r\n") == std::string::npos;
-  if (!url.is_http() || !url.login.empty() || !plain || tiles.find("{z}") == std::string::npos) {
-    throw Error(Error::Kind::kSetting,
-                "tiles must be a URL with no login, such as "
-                "https://tile.example.org/{z}/{x}/{y}.png");
-  }
-  return ' ' + url.scheme + "://" + url.server();
-}
-
 }  // namespace
 
 Access::Access(const Options& options, bool on_loopback)
@@ -54,7 +39,8 @@ Access::Access(const Options& options, bool on_loopback)
       is_public_(options.is_public),
       own_host_(lower(options.host)),
       policy_("default-src 'self'; base-uri 'none'; form-action 'none'; img-src 'self' data:" +
-              site_of_tiles(options.tiles) + (is_unguarded() ? "; frame-ancestors 'self'" : "")) {
+              http::site_of_tiles(options.tiles) +
+              (is_unguarded() ? "; frame-ancestors 'self'" : "")) {
   if (on_loopback || !is_unguarded()) return;
   throw Error(Error::Kind::kSetting,
               "host " + options.host +
