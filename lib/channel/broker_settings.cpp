@@ -2,6 +2,7 @@
 
 #include "channel/mail/message.h"
 #include "format/record.h"
+#include "http/assets.h"
 #include "http/request.h"
 
 namespace ldv::channel {
@@ -24,6 +25,18 @@ void read_site(OptionReader& reader, BrokerSettings& settings) {
   settings.listen = read_endpoint("listen", listen.empty() ? url.port : listen);
 }
 
+void read_publishers(OptionReader& reader, BrokerSettings& settings) {
+  settings.published = reader.take_list("published");
+  for (const std::string& text : reader.take_list("publishers")) {
+    const std::optional<mail::Mailbox> mailbox = mail::read_mailbox(text);
+    if (!mailbox) refuse_option("publishers", text, "Write e-mail addresses, with commas.");
+    settings.publishers.push_back(mailbox->address);
+  }
+  if (settings.publishers.empty()) return;
+  if (settings.published.empty()) reader.require("published", "Stations, Openings");
+  if (settings.site.empty()) reader.require("site", "https://alerts.example.org");
+}
+
 void read_mail(OptionReader& reader, BrokerSettings& settings) {
   const std::string from = reader.require("from", "Alerts <alerts@example.org>");
   const std::optional<mail::Mailbox> sender = mail::read_mailbox(from);
@@ -42,6 +55,10 @@ void read_mail(OptionReader& reader, BrokerSettings& settings) {
   settings.mails_per_hour = reader.take_positive("mails-per-hour", settings.mails_per_hour);
   settings.channels = reader.take_list("channels");
   settings.datasets = reader.take_list("datasets");
+  read_publishers(reader, settings);
+  settings.tiles = reader.take("tiles");
+  settings.tiles_credit = reader.take("tiles-credit");
+  http::site_of_tiles(settings.tiles);
   reader.finish();
   if (settings.site.empty() && !settings.inbox) {
     throw Error(Error::Kind::kSetting,

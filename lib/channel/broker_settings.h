@@ -30,8 +30,12 @@ struct BrokerSettings {
   std::optional<http::Url> inbox;
   std::string password_file;
   double mails_per_hour = 12;
-  std::vector<std::string> channels;  // Those that people are offered. Empty for all.
-  std::vector<std::string> datasets;  // Those in which people may keep a record.
+  std::vector<std::string> channels;    // Those that people are offered. Empty for all.
+  std::vector<std::string> datasets;    // Those in which people may keep a record.
+  std::vector<std::string> published;   // Those in which `publishers` may.
+  std::vector<std::string> publishers;  // Bare addresses.
+  std::string tiles;                    // Of the map on which a place is chosen.
+  std::string tiles_credit;
 };
 
 // These throw if something is wrong.

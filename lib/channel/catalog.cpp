@@ -91,8 +91,10 @@ void add_feed(store::Database& database, const Feed& feed) {
       .run();
 }
 
-void add_broker(store::Database& database, const Broker& broker) {
-  Statement(database, "INSERT INTO ldv_brokers (name, uri, options) VALUES (?, ?, ?)")
+void save_broker(store::Database& database, const Broker& broker) {
+  Statement(database,
+            "INSERT INTO ldv_brokers (name, uri, options) VALUES (?1, ?2, ?3) "
+            "ON CONFLICT DO UPDATE SET uri = ?2, options = ?3")
       .with(broker.name, broker.uri, json_object(broker.options))
       .run();
 }
@@ -121,7 +123,8 @@ void drop_broker(store::Database& database, const Broker& broker) {
   const std::string of_addresses =
       " WHERE address IN (SELECT id FROM ldv_addresses WHERE broker = ?)";
   remove(database,
-         {"ldv_requests" + of_addresses, "ldv_notices" + of_addresses, "ldv_mails WHERE broker = ?",
+         {"ldv_requests" + of_addresses, "ldv_sign_ins" + of_addresses,
+          "ldv_notices" + of_addresses, "ldv_mails WHERE broker = ?",
           "ldv_addresses WHERE broker = ?", "ldv_subscriptions WHERE broker = ?",
           "ldv_outbox WHERE broker = ?", "ldv_brokers WHERE id = ?"},
          broker.id);

@@ -19,7 +19,8 @@ std::vector<Channel> list_channels(store::Database& database);
 
 // The rest is called in a transaction.
 void add_feed(store::Database& database, const Feed& feed);
-void add_broker(store::Database& database, const Broker& broker);
+// One of the same name is changed, and keeps its subscriptions.
+void save_broker(store::Database& database, const Broker& broker);
 // The rows that `datasets` hold now are not new to it.
 void add_channel(store::Database& database, const Channel& channel,
                  const std::vector<store::Dataset>& datasets);

@@ -91,11 +91,34 @@ void Declarer::operator()(const StartFeed& statement) {
 }
 
 void Declarer::operator()(const CreateBroker& statement) {
-  if (!is_new(Thing::kBroker, statement.broker.name)) return;
-  read_broker_settings(statement.broker);
   Broker broker = statement.broker;
+  if ((!statement.replaces || conditional_) && !is_new(Thing::kBroker, broker.name)) return;
+  const BrokerSettings settings = read_broker_settings(broker);
+  const std::vector<Broker> brokers = list_brokers(database_);
+  const Broker* old = find_named(brokers, broker.name);
+  const bool by_mail = settings.kind == BrokerKind::kMail;
+  if (old != nullptr && (kind_of(*old) == BrokerKind::kMail) != by_mail) {
+    refuse(the(Thing::kBroker, broker.name) + " cannot change " + (by_mail ? "to" : "from") +
+           " e-mail and keep its subscriptions. DROP it first.");
+  }
+  for (const std::string& name : settings.datasets) check_owners("datasets", name);
+  for (const std::string& name : settings.published) check_owners("published", name);
   std::erase_if(broker.options, [](const auto& option) { return option.second.empty(); });
-  add_broker(database_, broker);
+  save_broker(database_, broker);
+}
+
+// It only warns, since the dataset may be declared later.
+void Declarer::check_owners(const std::string& option, const std::string& name) {
+  const std::string subject = '"' + option + "\" names " + name;
+  const auto dataset = store::find_dataset(database_, name);
+  if (!dataset) return warn_(subject + ", but there is no such dataset yet.");
+  const store::RecordType type = store::layout_of(database_, *dataset).type;
+  if (dataset->mode == store::Mode::kAppend) {
+    warn_(subject + ", but that is history, which only ldvstoresink writes.");
+  } else if (!type.open && type.find("email") == nullptr) {
+    warn_(subject + ", whose records cannot say whose they are. Give " +
+          the(Thing::kType, type.name) + " a field email, or make it OPEN.");
+  }
 }
 
 void Declarer::operator()(const CreateChannel& statement) {

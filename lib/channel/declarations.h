@@ -37,6 +37,7 @@ class Declarer {
   bool exists(Thing thing, const std::string& name);
   // False if there is nothing to do.
   bool is_new(Thing thing, const std::string& name);
+  void check_owners(const std::string& option, const std::string& name);
   void refuse_if_used(const Drop& drop, Thing user, const std::string& query);
 
   store::Database& database_;

@@ -84,10 +84,12 @@ class ChannelJob {
   std::unique_ptr<Runner> runner_;
 };
 
-std::unique_ptr<Courier> make_courier(const std::string& path, const Broker& broker,
+std::unique_ptr<Courier> make_courier(const ServiceOptions& options, const Broker& broker,
                                       Reporter& reporter, const std::stop_token& stop) {
-  if (kind_of(broker) == BrokerKind::kMail) return mail::make_mailer(path, broker, reporter, stop);
-  return make_network_courier(path, broker, reporter, stop);
+  if (kind_of(broker) != BrokerKind::kMail)
+    return make_network_courier(options.database, broker, reporter, stop);
+  return mail::make_mailer(options.database, broker, from_seconds(options.time_limit), reporter,
+                           stop);
 }
 
 }  // namespace
@@ -125,7 +127,7 @@ void Jobs::keep_broker(const Broker& broker, const std::stop_token& stop) {
   std::unique_ptr<Courier> courier;
   std::uint64_t seen = 0;
   persist(reporter, stop, [&] {
-    if (!courier) courier = make_courier(options_.database, broker, reporter, stop);
+    if (!courier) courier = make_courier(options_, broker, reporter, stop);
     courier->deliver(wall_now());
     reporter.recover();
     await_wake(seen, stop);
@@ -167,7 +169,7 @@ bool Jobs::empty_outbox(const Broker& broker, const std::stop_token& evaluated,
   });
   std::unique_ptr<Courier> courier;
   const auto deliver = [&] {
-    if (!courier) courier = make_courier(options_.database, broker, reporter, stop);
+    if (!courier) courier = make_courier(options_, broker, reporter, stop);
     courier->deliver(wall_now());
   };
   std::uint64_t seen = 0;

@@ -1,3 +1,14 @@
+javascript_dir = get_option('javascript_dir')
+if not import('fs').is_file(javascript_dir / 'leaflet/leaflet.min.js')
+  error(javascript_dir / 'leaflet/leaflet.min.js', 'is missing. Install libjs-leaflet, or set javascript_dir.')
+endif
+site_assets = import('gnome').compile_resources(
+  'site-resources',
+  'site/files.gresource.xml',
+  source_dir: ['site/files', javascript_dir],
+  c_name: 'ldv_site',
+)
+
 channel_deps = [
   http_server_dep,
   store_dep,
@@ -15,6 +26,13 @@ channel_lib = static_library(
   'declarations.cpp',
   'feed.cpp',
   'feed_settings.cpp',
+  'form/known_values.cpp',
+  'form/offers.cpp',
+  'form/own_records.cpp',
+  'form/relations.cpp',
+  'form/tables.cpp',
+  'form/titles.cpp',
+  'form/typed_values.cpp',
   'jobs.cpp',
   'language/dialect.cpp',
   'language/literals.cpp',
@@ -23,12 +41,12 @@ channel_lib = static_library(
   'language/tokens.cpp',
   'language/uses.cpp',
   'mail/commands.cpp',
+  'mail/digests.cpp',
   'mail/inbox.cpp',
   'mail/mailer.cpp',
   'mail/mailing_list.cpp',
   'mail/message.cpp',
   'mail/notices.cpp',
-  'mail/offers.cpp',
   'mail/own_words.cpp',
   'mail/prose.cpp',
   'mail/transport.cpp',
@@ -49,10 +67,13 @@ channel_lib = static_library(
   'runner.cpp',
   'service.cpp',
   'session.cpp',
+  'site/inputs.cpp',
   'site/pages.cpp',
+  'site/publishing.cpp',
   'site/routes.cpp',
   'site/site.cpp',
   'subscriptions.cpp',
+  site_assets,
   dependencies: channel_deps,
   kwargs: lib_defaults,
 )

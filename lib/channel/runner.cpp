@@ -143,14 +143,16 @@ bool Runner::commit(const Snapshot& snapshot, Time now, const RunReport& report)
   Statement(writer_, "DELETE FROM ldv_results WHERE channel = ? AND time < ?")
       .with(channel_.id, now - kResultsKept)
       .run();
+  const std::string since = write_marks(snapshot.marks);
   Statement post(
-      writer_, "INSERT INTO ldv_outbox (broker, body) SELECT id, ? FROM ldv_brokers WHERE id = ?");
+      writer_,
+      "INSERT INTO ldv_outbox (broker, body, since) SELECT id, ?, ? FROM ldv_brokers WHERE id = ?");
   Statement keep(writer_, "INSERT INTO ldv_results VALUES (?, ?, ?, ?)");
   for (Statement row(reader_, "SELECT broker, id, json FROM ldv_spool"); row.step();) {
     if (row.is_null(0)) {
       keep.with(row.text(1), channel_.id, now, row.text(2)).run();
     } else {
-      post.with(row.text(2), row.integer(0)).run();
+      post.with(row.text(2), since, row.integer(0)).run();
     }
   }
   transaction.commit();

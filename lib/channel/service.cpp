@@ -61,7 +61,8 @@ void follow_catalog(store::Database& database, Jobs& jobs, JobThreads& threads) 
                  std::bind_front(&Jobs::keep_channel, &jobs, channel));
   }
   for (const Broker& broker : brokers) {
-    const std::string id = std::to_string(broker.id);
+    std::string id = std::to_string(broker.id) + ' ' + broker.uri;
+    for (const auto& [name, value] : broker.options) id.append('\n' + name + '=').append(value);
     threads.want("broker " + id, std::bind_front(&Jobs::keep_broker, &jobs, broker));
     if (broker.options.contains("site")) {
       threads.want("site " + id, std::bind_front(&Jobs::keep_site, &jobs, broker));

@@ -112,6 +112,19 @@ CREATE TABLE ldv_mails (
   message TEXT NOT NULL);
 CREATE INDEX ldv_mails_by_due ON ldv_mails (broker, has_results, due);
 CREATE INDEX ldv_mails_by_address ON ldv_mails (address);
+)",
+                                      R"(
+-- Marks are a JSON object: for each dataset's id, the last version that is not new. A batch has
+-- those that its run began with, and a subscription those at which it was last mailed.
+ALTER TABLE ldv_outbox ADD since JSON;
+ALTER TABLE ldv_subscriptions ADD mailed JSON;
+-- Whether its address asked for it, and not the operator. Null where that is not known.
+ALTER TABLE ldv_subscriptions ADD requested BOOLEAN;
+-- Null while it waits, empty once it has been carried out, and else why it was not.
+ALTER TABLE ldv_requests ADD outcome TEXT;
+-- The links with which publishers have signed in.
+CREATE TABLE ldv_sign_ins (
+  token TEXT PRIMARY KEY, address INTEGER NOT NULL, expires INTEGER NOT NULL);
 )"};
 
 }  // namespace ldv::store

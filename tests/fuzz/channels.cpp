@@ -49,6 +49,7 @@ void plan_statements(store::Database& database, std::string_view input) {
                              made->channel.continuous, [](const std::string&) {});
     channel::find_uses(body.query(), {}, made->channel.parameters);
     channel::make_plan(database, body);
+    channel::form::read_relations(made->channel, channel::form::list_tables(database, {}));
   }
 }
 

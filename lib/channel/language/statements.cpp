@@ -65,15 +65,18 @@ class Parser {
     if (accept("type")) return create_type();
     if (peek().is_any({"active", "dataset"})) return create_dataset();
     if (accept("feed")) return CreateFeed{new_name(), expect("with").options()};
-    if (accept("broker")) {
-      return CreateBroker{{.name = new_name(),
-                           .uri = expect("at").text("the broker's address in quotes"),
-                           .options = accept("with") ? options() : Options()}};
-    }
+    if (accept("broker")) return CreateBroker{broker()};
+    if (accept("or")) return CreateBroker{expect("replace").expect("broker").broker(), true};
     if (peek().is_any({"continuous", "repetitive", "push", "pull", "channel"})) {
       return create_channel();
     }
     unexpected("TYPE, DATASET, FEED, BROKER, CHANNEL or INDEX");
+  }
+
+  Broker broker() {
+    return {.name = new_name(),
+            .uri = expect("at").text("the broker's address in quotes"),
+            .options = accept("with") ? options() : Options()};
   }
 
   CreateType create_type() {

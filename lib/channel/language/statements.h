@@ -35,6 +35,7 @@ struct StartFeed {
 };
 struct CreateBroker {
   Broker broker;
+  bool replaces = false;
 };
 struct CreateChannel {
   Channel channel;

@@ -1,19 +1,27 @@
 #include "channel/mail/commands.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
-#include "channel/catalog.h"
+#include "channel/form/known_values.h"
+#include "channel/form/titles.h"
+#include "channel/form/typed_values.h"
 #include "channel/mail/message.h"
 #include "channel/mail/own_words.h"
 #include "core/text.h"
+#include "store/names.h"
 
 namespace ldv::channel::mail {
 namespace {
 
+using form::Input;
+using form::Offer;
 using Words = std::vector<std::string>;
 
 constexpr std::size_t kTokenSize = 32;
 constexpr std::size_t kMostTokens = 50;
+constexpr std::size_t kLongestTitle = 20;  // In words.
+constexpr std::size_t kMostChoicesMailed = 50;
 
 Words words_of(const std::string& line) {
   return absl::StrSplit(line, absl::ByAnyChar(" \t,.!:\"*"), absl::SkipEmpty());
@@ -35,6 +43,15 @@ Words tokens_in(std::string_view text) {
   return tokens;
 }
 
+// How many of the words from `at` on spell the name, or its title. 0 if they do not.
+std::size_t words_for(const std::string& name, const Words& words, std::size_t at) {
+  std::string joined;
+  for (std::size_t i = at; i < std::min(words.size(), at + kLongestTitle); ++i) {
+    if (form::spells(joined += words[i], name)) return i - at + 1;
+  }
+  return 0;
+}
+
 // "Re:", "AW:", "SV:" and their like. None of our own subjects starts with so short a word.
 bool has_reply_prefix(const std::string& subject) {
   return subject.find(':') < 5 && !starts_with(words_of(subject), {"help", "stop"});
@@ -47,7 +64,7 @@ class Conversation {
         message_(message),
         sender_(sender),
         now_(now),
-        offers_(list.offers()),
+        offers_(list.offers().for_anyone()),
         lines_(own_lines(message.text, list.settings().from)) {}
 
   void answer() {
@@ -58,9 +75,11 @@ class Conversation {
       return;
     }
     // A reply to our description of an offer, with its fields filled in.
-    const Offer* offer = find_offer(subject, subject.size() - 1);
-    const auto is_given = [&](const Parameter& parameter) { return !field(parameter).empty(); };
-    const bool filled_in = offer != nullptr && std::ranges::any_of(offer->parameters, is_given);
+    const Offer* offer = nullptr;
+    for (std::size_t n = std::min(subject.size(), kLongestTitle); n > 0 && offer == nullptr; --n)
+      offer = offer_ending(subject, subject.size() - n);
+    const auto is_given = [&](const Input& input) { return !field(input).empty(); };
+    const bool filled_in = offer != nullptr && std::ranges::any_of(offer->inputs, is_given);
     const bool starts_with_field = filled_in && lines_[0].find_first_of(":=") != std::string::npos;
     if (!starts_with_field && follow(first)) return;
     if (filled_in) request(*offer);
@@ -75,12 +94,11 @@ class Conversation {
       confirm();
     } else if (starts_with(words, {"unsubscribe"}) ||
                (words.size() == 1 && starts_with(words, {"stop"}))) {
-      unsubscribe(object < words.size() ? words[object] : "");
+      unsubscribe(words, object);
     } else if (starts_with(words, {"subscribe", "update"})) {
       const Offer* offer = find_offer(words, object);
       offer == nullptr ? list_offers() : request(*offer);
-    } else if (const Offer* named = find_offer(words, about);
-               named != nullptr && words.size() == about + 1) {
+    } else if (const Offer* named = offer_ending(words, about)) {
       describe(*named, "");
     } else if (words.size() == 1 && starts_with(words, {"help"})) {
       help();
@@ -92,30 +110,54 @@ class Conversation {
     return true;
   }
 
+  // Of two titles that start alike, the longer.
   const Offer* find_offer(const Words& words, std::size_t at) const {
-    return at < words.size() ? find_named(offers_, words[at]) : nullptr;
+    const auto fit = [&](const Offer& offer) {
+      const std::size_t count = words_for(offer.name, words, at);
+      return std::pair(count, count == 1 && store::same_name(words[at], offer.name));
+    };
+    const auto best = std::ranges::max_element(offers_, {}, fit);
+    return best != offers_.end() && fit(*best).first > 0 ? &*best : nullptr;
   }
 
-  // From a line "name: value" or "name = value".
-  std::string field(const Parameter& parameter) const {
-    for (const std::string& line : lines_) {
-      const std::size_t mark = line.find_first_of(":=");
-      if (mark == std::string::npos) continue;
-      if (format::fold_name(line.substr(0, mark)) == format::fold_name(parameter.name)) {
-        return std::string(trim(line.substr(mark + 1)));
+  const Offer* offer_ending(const Words& words, std::size_t at) const {
+    const Offer* offer = find_offer(words, at);
+    const bool ends = offer != nullptr && at + words_for(offer->name, words, at) == words.size();
+    return ends ? offer : nullptr;
+  }
+
+  // From a line "name: value" or "name = value". The label on the form will do for the name.
+  std::string field(const Input& input) const {
+    for (const std::string* name : {&input.name, &input.label}) {
+      for (const std::string& line : lines_) {
+        const std::size_t mark = line.find_first_of(":=");
+        if (mark != std::string::npos &&
+            format::fold_name(line.substr(0, mark)) == format::fold_name(*name)) {
+          return std::string(trim(line.substr(mark + 1)));
+        }
       }
+      if (input.name.find('.') != std::string::npos) break;  // Another input has its label.
     }
     return "";
   }
 
   void request(const Offer& offer) {
-    Arguments arguments;
+    Request asked{sender_, offer};
+    // A mistake is told of by the name that its line has.
+    for (Input& input : asked.offer->inputs) input.label = input.name;
     try {
-      arguments = read_typed(offer, [&](const Parameter& parameter) { return field(parameter); });
-    } catch (const Error& error) {
-      return describe(offer, error.what());
+      asked.arguments = form::read_typed(list_.database(), *asked.offer, [&](const Input& input) {
+        return field(offer.inputs.at(&input - asked.offer->inputs.data()));
+      });
+      list_.check(asked);
+    } catch (const form::Mistakes& mistakes) {
+      return describe(offer, mistakes.what());
     }
-    list_.ask({sender_, offer, arguments}, now_, message_.id);
+    asked.offer = offer;
+    if (list_.ask(asked, now_, message_.id) != Asked::kTooManyWaiting) return;
+    Letter letter{"Not carried out"};
+    letter.body.paragraph(kTooManyWaitingText);
+    reply(std::move(letter), sender_);
   }
 
   void confirm() {
@@ -125,47 +167,66 @@ class Conversation {
       if (request && letter) return reply(std::move(*letter), request->address);
     }
     Letter letter{"Nothing to confirm"};
-    letter.body.paragraph("That request has been confirmed already, or has lapsed.");
+    letter.body.paragraph("That request has lapsed, or has been discarded.");
     reply(std::move(letter), sender_);
   }
 
-  // `what` is a channel, or empty for all. A reply holds the token of the address that we wrote to,
-  // which may forward to the sender.
-  void unsubscribe(const std::string& what) {
+  // Ends all, unless the words from `at` on name a channel. A reply holds the token of the address
+  // that we wrote to, which may forward to the sender.
+  void unsubscribe(const Words& words, std::size_t at) {
     Address owner = sender_;
     for (const std::string& token : tokens_in(message_.subject + ' ' + message_.text)) {
       owner = list_.find_address(token).value_or(owner);
     }
     const std::vector<Subscription> all = list_.subscriptions(owner);
-    const bool names_one =
-        find_named(offers_, what) != nullptr || std::ranges::any_of(all, [&](const auto& one) {
-          return store::same_name(one.channel, what);
-        });
+    const Offer* offer = find_offer(words, at);
+    std::string what = offer == nullptr ? "" : offer->name;
+    for (const Subscription& one : all) {
+      if (words_for(one.channel, words, at) > words_for(what, words, at)) what = one.channel;
+    }
+    const bool names_one = !what.empty();
     Letter letter{"Unsubscribed"};
     for (const Subscription& subscription : all) {
       if (names_one && !store::same_name(subscription.channel, what)) continue;
       list_.unsubscribe(owner, subscription.id);
-      letter.body.paragraph("You no longer get " + subscription.summary() + ".");
+      letter.body.paragraph("You no longer get " + subscription.summary + ".");
     }
     if (!names_one) list_.unsubscribe_all(owner);
     if (letter.body.text().empty()) letter.body.paragraph("You had no such subscription.");
     reply(std::move(letter), owner);
   }
 
+  // What its value must be, as a sentence. Empty if anything will do.
+  std::string advice_on(const Input& input) const {
+    Words labels;
+    for (const form::Choice& choice : form::KnownValues(list_.database(), input).choices())
+      labels.push_back(choice.label);
+    if (labels.empty() || labels.size() > kMostChoicesMailed) {
+      const std::string hint(form::hint_for(input));
+      return hint.empty() ? "" : input.name + " is " + hint + ".";
+    }
+    return input.name + " is one of these: " + absl::StrJoin(labels, "; ") +
+           ". To wait for another, put it in double quotes.";
+  }
+
   void describe(const Offer& offer, const std::string& fault) {
-    Letter letter{"About " + offer.name};
-    std::string form = (offer.is_channel() ? "Subscribe " : "Update ") + offer.name;
-    std::string hints;
-    for (const Parameter& parameter : offer.parameters) {
-      form += '\n' + parameter.name + ':';
-      if (hint_for(parameter).empty()) continue;
-      hints.append((hints.empty() ? "" : " ") + parameter.name + " is ")
-          .append(hint_for(parameter)) += '.';
+    Letter letter{"About " + offer.title};
+    std::string lines = (offer.is_channel() ? "Subscribe " : "Update ") + offer.name;
+    Words of_record;
+    for (const Input& input : offer.inputs) {
+      if (!input.is_asked()) continue;
+      lines += '\n' + input.name + ':';
+      if (offer.is_channel() && !input.is_parameter()) of_record.push_back(input.name);
     }
     letter.body.paragraph(fault).paragraph(offer.description);
-    letter.body.paragraph("Reply with these lines, and put a value after each colon.")
-        .lines(form)
-        .paragraph(hints);
+    letter.body.paragraph("Reply with these lines, and put a value after each colon.").lines(lines);
+    for (const Input& input : offer.inputs) {
+      if (input.is_asked()) letter.body.paragraph(advice_on(input));
+    }
+    if (!of_record.empty()) {
+      letter.body.paragraph("If you have given them before, you may leave out " +
+                            absl::StrJoin(of_record, ", ") + ".");
+    }
     if (const std::string& site = list_.settings().site; !site.empty()) {
       letter.body.link("Or use the form", site + '/' + offer.path());
     }
@@ -175,7 +236,8 @@ class Conversation {
   void list_offers() {
     Letter letter{"What you can subscribe to"};
     letter.body.paragraph("Send one of these names as the subject, to learn what it needs.");
-    for (const Offer& offer : offers_) letter.body.heading(offer.name).paragraph(offer.description);
+    for (const Offer& offer : offers_)
+      letter.body.heading(offer.title).paragraph(offer.description);
     reply(std::move(letter), sender_);
   }
 

@@ -1,6 +1,7 @@
 #include "channel/mail/mailer.h"
 
 #include "channel/catalog.h"
+#include "channel/form/own_records.h"
 #include "channel/mail/notices.h"
 #include "channel/mail/transport.h"
 
@@ -11,24 +12,25 @@ using store::Statement;
 using Outcome = MailServer::Receipt::Outcome;
 
 constexpr Time kLongestRefusal = kHour * 24 * 5;
-constexpr std::int64_t kMailsAtATime = 50;
 
 class Mailer : public Courier {
  public:
-  Mailer(const std::string& path, const Broker& broker, Reporter& reporter, std::stop_token stop)
+  Mailer(const std::string& path, const Broker& broker, Time time_limit, Reporter& reporter,
+         std::stop_token stop)
       : database_(open_durably(path)),
         broker_(broker.id),
         list_(database_, broker),
         reporter_(reporter),
         stop_(std::move(stop)),
+        notices_(list_, time_limit, std::bind_front(&Reporter::warn, &reporter), stop_),
         server_(list_.settings().url, list_.settings(), stop_) {}
 
   void deliver(Time now) override {
     remove_sent();
     if (now >= next_tidying_) tidy(now);
-    while (!stop_.stop_requested() && file_next_batch()) {
+    while (!stop_.stop_requested() && notices_.file_next_batch()) {
     }
-    while (!stop_.stop_requested() && (send_next(now) || write_mails(now))) {
+    while (!stop_.stop_requested() && (send_next(now) || notices_.write_mails(now))) {
     }
   }
 
@@ -49,31 +51,7 @@ class Mailer : public Courier {
         .run();
     if (database_.changes() > 0) reporter_.warn(kExpiryWarning);
     list_.forget_old(now);
-  }
-
-  bool file_next_batch() {
-    const auto id =
-        Statement(database_, "SELECT id FROM ldv_outbox WHERE broker = ? ORDER BY id LIMIT 1")
-            .with(broker_)
-            .run();
-    if (!id) return false;
-    store::Transaction transaction(database_);
-    Statement taken(database_, "DELETE FROM ldv_outbox WHERE id = ? RETURNING body");
-    const std::string batch(taken.with(id).step() ? taken.text(0) : "{}");
-    taken.reset();
-    file_batch(database_, batch);
-    transaction.commit();
-    return true;
-  }
-
-  bool write_mails(Time now) {
-    if (list_.due_for_results(now, 1).empty()) return false;
-    store::Transaction transaction(database_);
-    for (const std::int64_t address : list_.due_for_results(now, kMailsAtATime)) {
-      mail_notices(database_, list_, address, now);
-    }
-    transaction.commit();
-    return true;
+    form::index_owners(database_, form::list_tables(database_, list_.settings()));
   }
 
   // An answer that was written while results go out is due too, though its time is after `now`.
@@ -126,6 +104,7 @@ class Mailer : public Courier {
   MailingList list_;
   Reporter& reporter_;
   std::stop_token stop_;
+  Notices notices_;
   MailServer server_;
   std::int64_t sent_ = 0;
   Time next_tidying_ = 0;
@@ -133,9 +112,9 @@ class Mailer : public Courier {
 
 }  // namespace
 
-std::unique_ptr<Courier> make_mailer(const std::string& path, const Broker& broker,
+std::unique_ptr<Courier> make_mailer(const std::string& path, const Broker& broker, Time time_limit,
                                      Reporter& reporter, std::stop_token stop) {
-  return std::make_unique<Mailer>(path, broker, reporter, std::move(stop));
+  return std::make_unique<Mailer>(path, broker, time_limit, reporter, std::move(stop));
 }
 
 }  // namespace ldv::channel::mail

@@ -7,7 +7,8 @@
 namespace ldv::channel::mail {
 
 // Answers go before results. A mail that the server refuses waits, and holds up no other.
-std::unique_ptr<Courier> make_mailer(const std::string& path, const Broker& broker,
+// `time_limit` is for one subscriber's query.
+std::unique_ptr<Courier> make_mailer(const std::string& path, const Broker& broker, Time time_limit,
                                      Reporter& reporter, std::stop_token stop);
 
 }  // namespace ldv::channel::mail

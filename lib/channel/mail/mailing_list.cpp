@@ -1,6 +1,8 @@
 #include "channel/mail/mailing_list.h"
 
 #include "channel/declarations.h"
+#include "channel/form/own_records.h"
+#include "channel/form/typed_values.h"
 #include "channel/mail/message.h"
 #include "channel/subscriptions.h"
 
@@ -18,12 +20,11 @@ constexpr std::int64_t kResultBurst = 3;
 constexpr std::int64_t kAnswerBurst = 10;
 constexpr Time kAnswerInterval = kHour / 6;
 
-Letter confirmation(const Request& request, const std::string& token,
+Letter confirmation(const Request& request, const std::string& summary, const std::string& token,
                     const BrokerSettings& settings) {
-  Letter letter{"Please confirm" + (request.offer ? ": " + request.offer->name : "") + " [" +
+  Letter letter{"Please confirm" + (request.offer ? ": " + request.offer->title : "") + " [" +
                 token + "]"};
-  letter.body.paragraph("Someone has asked, for " + request.address.text + ", to " +
-                        request.summary() + ".");
+  letter.body.paragraph("Someone has asked, for " + request.address.text + ", to " + summary + ".");
   if (!settings.site.empty()) letter.body.link("Confirm", settings.site + "/confirm/" + token);
   if (settings.inbox) {
     letter.body.paragraph(
@@ -33,14 +34,14 @@ Letter confirmation(const Request& request, const std::string& token,
   return letter;
 }
 
-}  // namespace
-
-std::string Request::summary() const {
-  if (!offer) return "receive alerts";
-  const std::string values = describe(offer->parameters, arguments);
-  return (offer->is_channel() ? "subscribe to " : "update a record of ") + offer->name +
-         (values.empty() ? "" : " (" + values + ")");
+// As in "Jams near (Distance: 5 km)".
+std::string summary_of(store::Database& database, const form::Offer& offer,
+                       const Arguments& arguments) {
+  const std::string values = form::describe(database, offer, arguments);
+  return values.empty() ? offer.title : offer.title + " (" + values + ")";
 }
+
+}  // namespace
 
 MailingList::MailingList(store::Database& database, const Broker& broker)
     : database_(database), broker_(broker.id), settings_(read_broker_settings(broker)) {}
@@ -48,8 +49,7 @@ MailingList::MailingList(store::Database& database, const Broker& broker)
 Address MailingList::address(const std::string& text, Time now) {
   const std::optional<Mailbox> mailbox = read_mailbox(text);
   if (!mailbox || store::same_name(mailbox->address, settings_.from)) {
-    throw Error(Error::Kind::kInput,
-                format::excerpt(text) + " is not an e-mail address that can be used.");
+    throw form::Mistakes(format::excerpt(text) + " is not an e-mail address that can be used.");
   }
   const auto id =
       Statement(
@@ -76,72 +76,129 @@ std::optional<Address> MailingList::find_address(std::string_view token) {
 }
 std::optional<Address> MailingList::find_address(std::int64_t id) { return find_by("id", id); }
 
-void MailingList::ask(const Request& request, Time now, const std::string& in_reply_to) {
-  Statement open(database_, "SELECT count(*) FROM ldv_requests WHERE address = ? AND expires > ?");
-  if (open.with(request.address.id, now).run() >= kMostOpenRequests) return;
+void MailingList::check(const Request& request) {
+  const store::Transaction undone(database_);
+  carry_out(request);
+}
+
+Asked MailingList::ask(const Request& request, Time now, const std::string& in_reply_to) {
+  Statement open(database_,
+                 "SELECT count(*) FROM ldv_requests "
+                 "WHERE address = ? AND expires > ? AND outcome IS NULL");
+  if (open.with(request.address.id, now).run() >= kMostOpenRequests) return Asked::kTooManyWaiting;
   const std::string token = random_token();
-  Letter letter = confirmation(request, token, settings_);
+  Letter letter = confirmation(request, summary(request), token, settings_);
   letter.in_reply_to = in_reply_to;
-  if (!answer(request.address, std::move(letter), now)) return;
-  Statement(database_, "INSERT INTO ldv_requests VALUES (?, ?, ?, ?, ?)")
+  if (!answer(request.address, std::move(letter), now)) return Asked::kTooManyMails;
+  Statement(database_, "INSERT INTO ldv_requests VALUES (?, ?, ?, ?, ?, NULL)")
       .with(token, request.address.id, request.offer ? request.offer->key : "",
             write_arguments(request.arguments), now + kRequestLife)
       .run();
+  return Asked::kSent;
 }
 
 std::optional<Request> MailingList::find_request(std::string_view token, Time now) {
-  Statement row(
-      database_,
-      "SELECT address, offer, arguments FROM ldv_requests WHERE token = ? AND expires > ?");
+  Statement row(database_,
+                "SELECT address, offer, arguments, outcome FROM ldv_requests "
+                "WHERE token = ? AND expires > ?");
   const auto owner = row.with(token, now).step() ? find_address(row.integer(0)) : std::nullopt;
   if (!owner) return std::nullopt;
   Request request{*owner};
+  if (!row.is_null(3)) request.outcome = row.text(3);
+  if (row.text(1).empty()) return request;
   read_arguments(row.text(2), request.arguments);
-  for (Offer& offer : offers()) {
-    if (offer.key == row.text(1)) request.offer = std::move(offer);
+  for (form::Offer& offer : offers().for_anyone()) {
+    if (offer.key != row.text(1)) continue;
+    // It may be from before the form asked for the subscriber's record too.
+    request.arguments.resize(offer.inputs.size());
+    request.offer = std::move(offer);
+    return request;
   }
-  return request.offer || row.text(1).empty() ? std::optional(request) : std::nullopt;
+  return std::nullopt;
+}
+
+std::string MailingList::summary(const Request& request) {
+  if (!request.offer) return "receive alerts";
+  return (request.offer->is_channel() ? "subscribe to " : "update a record of ") +
+         summary_of(database_, *request.offer, request.arguments);
 }
 
 std::optional<Letter> MailingList::confirm(std::string_view token, Time now) {
-  const std::optional<Request> request = find_request(token, now);
+  std::optional<Request> request = find_request(token, now);
   if (!request) return std::nullopt;
-  Statement(database_, "DELETE FROM ldv_requests WHERE token = ?").with(token).run();
-  // Whoever confirms is a person who wants these mails, so the count of answers starts again.
-  Statement(database_, "UPDATE ldv_addresses SET confirmed = 1, answers_until = ? WHERE id = ?")
-      .with(now, request->address.id)
-      .run();
-  Letter letter{"Confirmed"};
-  try {
-    if (request->offer && request->offer->is_channel()) {
-      subscribe(*request);
-    } else if (request->offer) {
-      keep_record(database_, *request->offer, request->arguments, request->address.text);
+  if (!request->outcome) {
+    // Whoever confirms is a person who wants these mails, so the count of answers starts again.
+    Statement(database_, "UPDATE ldv_addresses SET confirmed = 1, answers_until = ? WHERE id = ?")
+        .with(now, request->address.id)
+        .run();
+    try {
+      store::Transaction all_or_nothing(database_);
+      carry_out(*request);
+      supersede_older(*request, token, now);
+      all_or_nothing.commit();
+      request->outcome = "";
+    } catch (const form::Mistakes& mistakes) {
+      request->outcome = mistakes.what();
     }
-    letter.body.paragraph("Your request to " + request->summary() + " has been carried out.");
-  } catch (const Error& error) {
-    if (error.kind() != Error::Kind::kInput) throw;
-    letter.subject = "Not carried out";
-    letter.body.paragraph(error.what());
+    Statement(database_, "UPDATE ldv_requests SET outcome = ? WHERE token = ?")
+        .with(request->outcome, token)
+        .run();
   }
+  const bool done = request->outcome->empty();
+  Letter letter{done ? "Confirmed" : "Not carried out"};
+  letter.body.paragraph(done ? "Your request to " + summary(*request) + " has been carried out."
+                             : *request->outcome);
   return letter;
 }
 
-// A second that is the same would only bring each result twice.
-void MailingList::subscribe(const Request& request) {
-  const Channel channel = require_named(database_, Thing::kChannel, list_channels(database_),
-                                        request.offer.value_or(Offer()).name);
-  if (std::ssize(subscriptions(request.address)) >= kMostSubscriptions) {
-    throw Error(Error::Kind::kInput,
-                "An address may have " + std::to_string(kMostSubscriptions) + " subscriptions.");
-  }
-  SubscriptionWriter(database_).add(channel, request.arguments, broker_, request.address.id);
+void MailingList::discard(std::string_view token) {
+  Statement(database_, "DELETE FROM ldv_requests WHERE token = ?").with(token).run();
+}
+
+void MailingList::carry_out(const Request& request) {
+  if (!request.offer) return;
+  const Address& address = request.address;
+  const Arguments arguments =
+      form::OwnRecords(database_, address.text).keep(*request.offer, request.arguments);
+  if (!request.offer->is_channel()) return;
+  const Channel channel =
+      require_named(database_, Thing::kChannel, list_channels(database_), request.offer->name);
+  const std::int64_t id =
+      SubscriptionWriter(database_).add(channel, arguments, broker_, address.id);
+  Statement(database_, "UPDATE ldv_subscriptions SET requested = 1 WHERE id = ?").with(id).run();
+  // A second that is the same would only bring each result twice.
   Statement(database_,
-            "DELETE FROM ldv_subscriptions AS s WHERE id = last_insert_rowid() AND EXISTS ("
+            "DELETE FROM ldv_subscriptions AS s WHERE id = ? AND EXISTS ("
             "SELECT 1 FROM ldv_subscriptions WHERE address = ? AND channel = s.channel AND "
             "arguments = s.arguments AND id < s.id)")
-      .with(request.address.id)
+      .with(id, address.id)
       .run();
+  Statement count(database_, "SELECT count(*) FROM ldv_subscriptions WHERE address = ?");
+  if (count.with(address.id).run() > kMostSubscriptions) {
+    throw form::Mistakes("An address may have " + std::to_string(kMostSubscriptions) +
+                         " subscriptions.");
+  }
+}
+
+// Mails may be opened in any order, and the request that was made last is the one that counts.
+void MailingList::supersede_older(const Request& request, std::string_view token, Time now) {
+  if (!request.offer || request.offer->tables.empty()) return;
+  std::vector<std::string> tokens;
+  Statement row(database_,
+                "SELECT token FROM ldv_requests WHERE address = ? AND outcome IS NULL AND "
+                "rowid < (SELECT rowid FROM ldv_requests WHERE token = ?)");
+  for (row.with(request.address.id, token); row.step();) tokens.emplace_back(row.text(0));
+  for (const std::string& other : tokens) {
+    std::optional<Request> older = find_request(other, now);
+    if (!older || !older->offer) continue;
+    if (form::supersede(*older->offer, older->arguments, *request.offer, request.arguments) &&
+        !older->offer->is_channel()) {
+      older->outcome = "You have confirmed a newer request since, and that one stands.";
+    }
+    Statement(database_, "UPDATE ldv_requests SET arguments = ?, outcome = ? WHERE token = ?")
+        .with(write_arguments(older->arguments), older->outcome, other)
+        .run();
+  }
 }
 
 std::int64_t MailingList::enrol(const std::string& to, const Channel& channel,
@@ -149,13 +206,15 @@ std::int64_t MailingList::enrol(const std::string& to, const Channel& channel,
   const Address owner = address(to, now);
   const std::int64_t id = SubscriptionWriter(database_).add(channel, arguments, broker_, owner.id);
   Statement asked(database_,
-                  "SELECT 1 FROM ldv_requests WHERE address = ? AND offer = '' AND expires > ?");
+                  "SELECT 1 FROM ldv_requests WHERE address = ? AND offer = '' AND expires > ? AND "
+                  "outcome IS NULL");
   if (!owner.confirmed && !asked.with(owner.id, now).run()) ask({owner}, now);
   return id;
 }
 
 std::vector<Subscription> MailingList::subscriptions(const Address& address) {
-  const std::vector<Channel> channels = list_channels(database_);
+  const form::Offers all = offers();
+  const std::vector<Channel>& channels = all.channels();
   std::vector<Subscription> found;
   Statement row(database_,
                 "SELECT id, channel, arguments FROM ldv_subscriptions WHERE address = ?");
@@ -164,7 +223,8 @@ std::vector<Subscription> MailingList::subscriptions(const Address& address) {
     const auto channel = std::ranges::find(channels, row.integer(1), &Channel::id);
     if (channel == channels.end()) continue;
     read_arguments(row.text(2), arguments);
-    found.push_back({row.integer(0), channel->name, describe(channel->parameters, arguments)});
+    found.push_back(
+        {row.integer(0), channel->name, summary_of(database_, all.of(*channel), arguments)});
   }
   return found;
 }
@@ -222,6 +282,7 @@ void MailingList::send_results(const Address& address, Letter letter, Time now) 
 
 void MailingList::forget_old(Time now) {
   Statement(database_, "DELETE FROM ldv_requests WHERE expires <= ?").with(now).run();
+  Statement(database_, "DELETE FROM ldv_sign_ins WHERE expires <= ?").with(now).run();
   Statement(
       database_,
       "DELETE FROM ldv_addresses AS a WHERE broker = ? AND max(answers_until, results_until) < ? "

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "channel/form/titles.h"
+
 namespace ldv::channel::mail {
 namespace {
 
@@ -58,7 +60,7 @@ Prose& Prose::results(const format::Node& rows) {
   }
   html_ += "<table cellpadding=\"4\">\n<tr>";
   for (const std::string_view name : names)
-    html_ += "<th align=\"left\">" + escape_html(name) + "</th>";
+    html_ += "<th align=\"left\">" + escape_html(form::title_of(name)) + "</th>";
   for (const format::Node& row : rows.children) {
     html_ += "</tr>\n<tr>";
     for (const std::string_view name : names) {

@@ -6,6 +6,8 @@
 
 #include "channel/language/dialect.h"
 #include "channel/language/select.h"
+#include "format/json/json_document.h"
+#include "format/json/json_writer.h"
 #include "store/names.h"
 #include "store/records.h"
 
@@ -53,12 +55,27 @@ bool asks_for_new(const Select& select, const Token& alias) {
 
 }  // namespace
 
-Body::Views::Views(store::Database& connection, TokenSpan written, bool continuous)
+std::string write_marks(const Marks& marks) {
+  format::Json json = format::Json::object();
+  for (const auto& [dataset, version] : marks) json.add(std::to_string(dataset), version);
+  return json.text();
+}
+
+Marks read_marks(std::string_view json) {
+  Marks marks;
+  for (const format::Node& node : format::read_json(json).children)
+    marks[std::stoll(node.name)] = std::stoll(node.text);
+  return marks;
+}
+
+Body::Views::Views(store::Database& connection, TokenSpan written, bool continuous,
+                   const RowFilters& filters)
     : database(connection), datasets(datasets_named_in(database, written)) {
   std::string creation;
   for (const store::Dataset& dataset : datasets) {
     const std::string name = "temp." + store::quoted_name(dataset.name);
-    creation += "CREATE VIEW " + name + " AS " + view_query(database, dataset, continuous) + ";";
+    creation += "CREATE VIEW " + name + " AS " + view_query(database, dataset, continuous);
+    creation += filters.contains(dataset.id) ? " WHERE " + filters.at(dataset.id) + ";" : ";";
     removal += "DROP VIEW " + name + ";";
   }
   database.execute(creation);
@@ -74,8 +91,8 @@ Body::Views::~Views() {
 }
 
 Body::Body(store::Database& database, TokenSpan written, std::span<const Parameter> parameters,
-           bool continuous, const Warn& warn)
-    : views_(database, written, continuous),
+           bool continuous, const Warn& warn, const RowFilters& filters)
+    : views_(database, written, continuous, filters),
       query_(resolve(database, to_sqlite({written.begin(), written.end()}, parameters), warn)),
       format_(store::Statement(database, render(query_)), written, parameters) {
   if (sqlite3_stmt_readonly(store::Statement(database, render(query_)).handle()) == 0) {

@@ -14,12 +14,19 @@ namespace ldv::channel {
 // For each dataset's id, the last version that is not new.
 using Marks = std::map<std::int64_t, std::int64_t>;
 
+// As a JSON object.
+std::string write_marks(const Marks& marks);
+Marks read_marks(std::string_view json);
+
+// For some datasets' ids, an SQL condition. The query sees only the rows that meet it.
+using RowFilters = std::map<std::int64_t, std::string>;
+
 // While it exists, temporary views that know which rows are new hide those of its datasets.
 class Body {
  public:
   // `warn` is as for resolve(). Throws a LineError.
   Body(store::Database& database, TokenSpan written, std::span<const Parameter> parameters,
-       bool continuous, const Warn& warn);
+       bool continuous, const Warn& warn, const RowFilters& filters = {});
 
   const std::vector<store::Dataset>& datasets() const { return views_.datasets; }
   // Its parameters are ?1, ?2 and so on.
@@ -31,7 +38,8 @@ class Body {
 
  private:
   struct Views {
-    Views(store::Database& connection, TokenSpan written, bool continuous);
+    Views(store::Database& connection, TokenSpan written, bool continuous,
+          const RowFilters& filters);
     Views(const Views&) = delete;
     Views& operator=(const Views&) = delete;
     ~Views();

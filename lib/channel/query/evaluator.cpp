@@ -25,9 +25,10 @@ store::Database& prepared(store::Database& database) {
 }  // namespace
 
 Evaluator::Evaluator(store::Database& database, const Channel& channel, Time time_limit,
-                     std::stop_token stop)
+                     std::stop_token stop, const RowFilters& filters)
     : watchdog_(prepared(database), time_limit, std::move(stop)),
-      body_(database, sql_tokens(channel.body), channel.parameters, channel.continuous, {}),
+      body_(database, sql_tokens(channel.body), channel.parameters, channel.continuous, {},
+            filters),
       plain_(database, render(body_.query())) {
   std::optional<Plan> plan = make_plan(database, body_);
   if (!plan) return;

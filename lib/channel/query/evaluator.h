@@ -17,7 +17,7 @@ class Evaluator {
   static constexpr std::size_t kMany = 2000;
 
   Evaluator(store::Database& database, const Channel& channel, Time time_limit,
-            std::stop_token stop = {});
+            std::stop_token stop = {}, const RowFilters& filters = {});
 
   // With a few `subscribers`, each gets the plain query.
   void begin(const Marks& marks, std::size_t subscribers);

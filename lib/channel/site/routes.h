@@ -1,8 +1,7 @@
 // What each address of a broker's site does.
 #pragma once
 
-#include "channel/mail/mailing_list.h"
-#include "http/exchange.h"
+#include "channel/site/pages.h"
 
 namespace ldv::channel::site {
 
@@ -21,10 +20,15 @@ class Routes {
 
  private:
   http::ServerResponse route(const http::ServerRequest& request, Time now);
-  http::ServerResponse results(const std::string& id, bool for_people);
-  http::ServerResponse form(const mail::Offer& offer, http::Query* posted, Time now);
-  http::ServerResponse confirm(const std::string& token, bool posted, Time now);
-  http::ServerResponse unsubscribe(const std::string& token, http::Query* posted);
+  // `fields` are the body of a POST, or else the query.
+  Page find_page(std::string_view folder, std::string_view rest, bool posts, http::Query& fields,
+                 Time now);
+  http::ServerResponse results(const std::string& id);
+  Page read(const std::string& id);
+  Page ask(const form::Offers& offers, const form::Offer& offer, bool posts, http::Query& fields,
+           Time now);
+  Page confirm(const std::string& token, bool posts, http::Query& fields, Time now);
+  Page unsubscribe(const std::string& token, bool posts, http::Query& fields);
 
   store::Database& database_;
   mail::MailingList list_;
