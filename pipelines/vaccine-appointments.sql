@@ -8,7 +8,7 @@ CREATE DATASET IF NOT EXISTS Stations(Station) PRIMARY KEY id;
 CREATE ACTIVE DATASET IF NOT EXISTS Openings(Opening) PRIMARY KEY station, eligible;
 CREATE ACTIVE DATASET IF NOT EXISTS Patients(Patient) PRIMARY KEY id;
 
--- Stations announce their free places here.
+-- Stations' own programs announce their free places here. Managers use the broker's pages.
 CREATE FEED IF NOT EXISTS Announcements WITH {
   "adapter-name": "socket_adapter", "sockets": "127.0.0.1:10001", "type-name": "Opening"};
 CONNECT FEED Announcements TO DATASET Openings;
@@ -24,7 +24,7 @@ PERIOD duration("PT10S") {
 };
 
 CREATE CONTINUOUS PUSH CHANNEL IF NOT EXISTS StationsForMe(patient, eligibility)
-DESCRIPTION "The five nearest stations with new appointments for your group. Give your id and place under Patients first, and again whenever you move."
+DESCRIPTION "The five nearest stations with new appointments for your group. Whenever you move, say so under Patients."
 PERIOD duration("PT10S") {
   SELECT s.name, s.address, o.places, round(away, 1) AS km_away
   FROM Openings o JOIN Stations s ON s.id = o.station JOIN Patients p ON p.id = patient

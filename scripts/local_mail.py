@@ -16,7 +16,6 @@ import os
 import pwd
 import secrets
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -28,6 +27,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from aiosmtpd.controller import Controller
+from child_command import ChildCommand
 
 SENDER = "alerts@example.org"
 DOVECOT = shutil.which("dovecot", path=f"{os.environ.get('PATH', '')}:/usr/sbin")
@@ -70,7 +70,7 @@ def free_port() -> int:
 
 
 @contextlib.contextmanager
-def dovecot(program: str, port: int, password: str) -> Iterator[None]:
+def dovecot(program: str, port: int, password: str, more: str) -> Iterator[None]:
     # It refuses to keep mail as root.
     account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
     with tempfile.TemporaryDirectory(prefix="ldv-mail-") as folder:
@@ -78,7 +78,7 @@ def dovecot(program: str, port: int, password: str) -> Iterator[None]:
         settings = Path(folder, "dovecot.conf")
         settings.write_text(DOVECOT_SETTINGS.format(
             folder=folder, user=account.pw_name, group=grp.getgrgid(account.pw_gid).gr_name,
-            password=password, port=port))
+            password=password, port=port) + more)
         with subprocess.Popen([program, "-F", "-c", settings], env={"PATH": os.defpath},
                               start_new_session=True) as server:
             try:
@@ -97,19 +97,23 @@ def is_open(port: int) -> bool:
 
 
 class LocalMail(contextlib.ExitStack):
-    """`refusals` maps an address to the SMTP reply that turns it away."""
+    """`refusals` maps an address to the SMTP reply that turns it away.
 
-    def __init__(self, on_mail: Callable[[EmailMessage], None] = lambda mail: None) -> None:
+    `imap` is added to Dovecot's settings, and `smtp` to aiosmtpd's.
+    """
+
+    def __init__(self, on_mail: Callable[[EmailMessage], None] = lambda mail: None,
+                 imap: str = "", **smtp: Any) -> None:
         super().__init__()
         self.on_mail = on_mail
         self.refusals: dict[str, str] = {}
         self.password = secrets.token_hex(8)
         self.imap_port = free_port()
         if DOVECOT:
-            self.enter_context(dovecot(DOVECOT, self.imap_port, self.password))
+            self.enter_context(dovecot(DOVECOT, self.imap_port, self.password, imap))
         self.smtp_port = free_port()
         controller: Any = Controller(self, hostname="127.0.0.1", port=self.smtp_port,
-                                     server_hostname="localhost", ready_timeout=60)
+                                     server_hostname="localhost", ready_timeout=60, **smtp)
         controller.start()
         self.callback(controller.stop)
         self.site = f"http://127.0.0.1:{free_port()}"
@@ -153,6 +157,7 @@ def show(mail: EmailMessage) -> None:
 def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
+    command = ChildCommand()
     with LocalMail(show) as mail:
         print(f"Mail is printed here. To write to {SENDER}, use SMTP at 127.0.0.1:{mail.smtp_port}"
               f" and IMAP at 127.0.0.1:{mail.imap_port}, as any address, with the password"
@@ -160,11 +165,7 @@ def main() -> int:
               "Mail is printed here. To send requests by mail too, install dovecot-imapd.",
               file=sys.stderr, flush=True)
         more = json.loads(os.environ.get("LDV_MAIL_OPTIONS", "{}"))
-        command = subprocess.Popen(sys.argv[1:],
-                                   env=os.environ | {"LDV_MAIL_BROKER": mail.broker(**more)})
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: command.terminate())
-        status = command.wait()
+        status = command.run(sys.argv[1:], os.environ | {"LDV_MAIL_BROKER": mail.broker(**more)})
     return status
 
 

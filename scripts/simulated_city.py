@@ -7,8 +7,6 @@ In the command, {} stands for its address, which has /cameras.csv and the map's 
 import contextlib
 import math
 import re
-import signal
-import subprocess
 import sys
 import threading
 import time
@@ -17,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import gi
+from child_command import ChildCommand
 
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
@@ -127,24 +126,15 @@ def serve(cameras: dict[str, Camera]) -> str:
     return site
 
 
-def interrupt_later(command: subprocess.Popen[bytes]) -> None:
-    timer = threading.Timer(2, command.send_signal, [signal.SIGINT])
-    timer.daemon = True
-    timer.start()
-
-
 def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
+    command = ChildCommand()
     Gst.init(None)
     cameras = {f"/{road.id}.jpg": Camera(road, seed) for seed, road in enumerate(ROADS)}
     site = serve(cameras)
     print(f"Its cameras are listed at {site}/cameras.csv", file=sys.stderr, flush=True)
-    command = subprocess.Popen([word.replace("{}", site) for word in sys.argv[1:]])
-    signal.signal(signal.SIGTERM, lambda *_: command.terminate())
-    # A terminal sends Ctrl-C to both, and a second one would cut the command's clean end short.
-    signal.signal(signal.SIGINT, lambda *_: interrupt_later(command))
-    return command.wait()
+    return command.run([word.replace("{}", site) for word in sys.argv[1:]])
 
 
 if __name__ == "__main__":

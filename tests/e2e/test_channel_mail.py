@@ -5,23 +5,16 @@ import contextlib
 import http.client
 import json
 import re
-import smtplib
 import socket
-import ssl
-import sys
 import urllib.parse
-from email.message import EmailMessage
 
 import launch
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from channel_service import LDV, REPORTS, fetch, service, sql, started
-from chromium import start_chromium
+from channel_service import LDV, REPORTS, fetch, service, sql
 from launch import wait_for
-
-sys.path.insert(0, str(launch.ROOT / "scripts"))
-import local_mail  # noqa: E402
+from mail_people import Person, fill, link, local_mail, make_certificate, press, text
 
 pytestmark = pytest.mark.patience(120)
 
@@ -31,47 +24,6 @@ CREATE CHANNEL Town(town, least) DESCRIPTION "Reports of <i>one</i> town"
 PERIOD duration("PT0.05S") {
   SELECT r.note, r.value FROM Reports r WHERE is_new(r) AND source = town AND r.value > least };
 """
-
-
-class Person:
-    def __init__(self, mail, address):
-        self.mail, self.address, self.read = mail, address, 0
-
-    def count(self):
-        with self.mail.mailbox(self.address) as mailbox:
-            return int(mailbox.select()[1][0])
-
-    def receive(self):
-        self.read += 1
-        wait_for(lambda: self.count() >= self.read)
-        with self.mail.mailbox(self.address) as mailbox:
-            mailbox.select()
-            message = local_mail.parse(mailbox.fetch(str(self.read), "(RFC822)")[1][0][1])
-        assert message["Auto-Submitted"].startswith("auto-")
-        assert fetch(link(message, "unsubscribe"))[0] == 200
-        return message
-
-    def send(self, subject, body="", subtype="plain", charset="utf-8", **headers):
-        message = EmailMessage()
-        for name, value in {"From": f"Pärson <{self.address}>", "To": local_mail.SENDER,
-                            "Subject": subject, **headers}.items():
-            message[name] = value
-        message.set_content(body, subtype=subtype, charset=charset, cte="base64")
-        with smtplib.SMTP("127.0.0.1", self.mail.smtp_port, "localhost") as server:
-            server.send_message(message)
-
-    def reply(self, original, words):
-        quoted = "".join(f"> {line}\n" for line in text(original).splitlines())
-        self.send("AW: " + original["Subject"], f"Am Montag schrieb Alerts:\n{quoted}\n{words}",
-                  **{"In-Reply-To": original["Message-ID"]})
-
-
-def text(message, subtype="plain"):
-    return message.get_body((subtype,)).get_content().replace("\r\n", "\n")
-
-
-def link(message, kind):
-    return re.search(rf"http\S+/{kind}/\w+", text(message))[0]
 
 
 def report(database, note, source=AWKWARD):
@@ -245,12 +197,9 @@ def test_results_wait_for_a_silent_server_only_as_long_as_the_retention(tmp_path
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("has_tls", [True, False])
 def test_a_login_is_only_sent_inside_tls(tmp_path, mail, has_tls):
-    key, certificate, password = (tmp_path / name for name in ("key", "certificate", "password"))
-    launch.output(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
-                   "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate])
+    certificate, _, context = make_certificate(tmp_path)
+    password = tmp_path / "password"
     password.write_text("p@ss word\r\n")
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(certificate, key)
     logins = []
     server = Controller(
         mail, hostname="127.0.0.1", port=local_mail.free_port(), server_hostname="localhost",
@@ -268,35 +217,25 @@ def test_a_login_is_only_sent_inside_tls(tmp_path, mail, has_tls):
     assert Person(mail, f"tls-{has_tls}@example.org").count() == has_tls != result.returncode
 
 
-def test_the_form_in_a_browser(database, mail):
+def test_the_form_in_a_browser(database, mail, browser):
     person = Person(mail, "form@example.org")
-    with start_chromium() as browser:
-        def press(label, title):
-            browser.find_element("xpath", f"//*[self::a or self::button][.='{label}']").click()
-            wait_for(lambda: browser.execute_script(
-                "return document.readyState == 'complete' && document.body.innerText"
-                ".includes(arguments[0])", title))
-            return browser.find_element("tag name", "main").text
+    browser.get(mail.site)
+    assert "Reports of <i>one</i> town" in press(browser, "Town", "Your e-mail address")
+    fill(browser, town=AWKWARD, least="x", e_mail=person.address)
+    press(browser, "Subscribe", "Least must be a number")
+    assert browser.find_element("name", "town").get_property("value") == AWKWARD
+    fill(browser, least=0.5)
+    press(browser, "Subscribe", "Check your mail")
 
-        browser.get(mail.site)
-        assert "Reports of <i>one</i> town" in press("Town", "Your e-mail address")
-        for name, value in {"town": AWKWARD, "least": "x", "e-mail": person.address}.items():
-            browser.find_element("name", name).send_keys(value)
-        press("Subscribe", "least must be a number")
-        assert browser.find_element("name", "town").get_property("value") == AWKWARD
-        browser.find_element("name", "least").clear()
-        browser.find_element("name", "least").send_keys("0.5")
-        press("Subscribe", "Check your mail")
-
-        browser.get(link(person.receive(), "confirm"))
-        assert subscriptions(database) == []
-        assert "<b>&東京" in press("Confirm", "carried out")
-        assert subscriptions(database) == [[AWKWARD, 0.5]]
-        report(database, "x")
-        browser.get(link(person.receive(), "unsubscribe"))
-        assert browser.find_elements("tag name", "b") == []
-        press("Stop this", "has no subscriptions")
-        assert subscriptions(database) == []
+    browser.get(link(person.receive(), "confirm"))
+    assert subscriptions(database) == []
+    assert "<b>&東京" in press(browser, "Confirm", "carried out")
+    assert subscriptions(database) == [[AWKWARD, 0.5]]
+    report(database, "x")
+    browser.get(link(person.receive(), "unsubscribe"))
+    assert browser.find_elements("tag name", "b") == []
+    press(browser, "Stop this", "has no subscriptions")
+    assert subscriptions(database) == []
 
 
 def test_the_form_takes_one_address_and_mails_it_only_a_few_times(database, mail):
@@ -315,29 +254,3 @@ def test_the_site_says_which_methods_it_takes(database, mail):
     connection.request("DELETE", "/")
     with connection.getresponse() as answer:
         assert (answer.status, answer.headers["Allow"]) == (405, "GET, HEAD, POST")
-
-
-def ask_on_the_site(application, path, **fields):
-    site = application.says(r"its pages are at (\S+)")[1]
-    earlier = len(re.findall("/confirm/", application.said))
-    data = urllib.parse.urlencode(fields | {"e-mail": "user@example.org"}).encode()
-    assert fetch(site + path, data)[0] == 200
-    links = wait_for(lambda: re.findall(r"http\S+/confirm/\w+", application.said)[earlier:])
-    assert "carried out" in fetch(links[0], b"")[1]
-
-
-def test_the_jams_application():
-    with started([launch.ROOT / "pipelines/jams-near-me"]) as application:
-        ask_on_the_site(application, "channels/JamsNearMe", latitude=29.97, longitude=-39.33, km=1)
-        application.says(r"road: Harbour Bridge\ntraffic: jammed\nkm_away: 0")
-        assert "Ring Road" not in application.said
-
-
-def test_the_vaccine_application():
-    with started([launch.ROOT / "pipelines/vaccine-appointments"]) as application:
-        ask_on_the_site(application, "datasets/Patients", id=222, latitude=50, longitude=10)
-        ask_on_the_site(application, "channels/StationsForMe", patient=222, eligibility="everyone")
-        ask_on_the_site(application, "channels/AllStationsNearAddress", latitude=50, longitude=10,
-                        km=7)
-        application.says(r"Example Street\nplaces: \d+\nkm_away: ")
-        application.says(r"Example Street\neligible: .*\nplaces: ")

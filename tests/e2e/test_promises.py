@@ -10,8 +10,9 @@ from pathlib import Path
 
 import launch
 import pytest
-from channel_service import LDV, Broker, sql
+from channel_service import LDV, Broker, fetch, service, sql
 from launch import wait_for
+from mail_people import local_mail, text
 
 PROMISES = launch.ROOT / "tests/promises"
 PRINT = "ldvenc ! fdsink sync=false"
@@ -103,3 +104,30 @@ def test_a_database_with_history_and_a_channel(samples):
         launch.output([LDV, "channels", database, "--once"])
         wait_for(lambda: broker.batches)
         assert broker.batches[0]["deliveries"][0]["results"] == [{"source": "a"}]
+
+
+@pytest.mark.patience(60)
+@pytest.mark.parametrize("name", ["database-2-mail.db", "database-3.db"])
+def test_a_database_with_subscribers_by_mail(samples, name):
+    """A patient and a stranger subscribe with the patient's id. Results and a request wait."""
+    database, mails = samples / name, []
+
+    def told(person):
+        return re.findall(r"name: (\w+)", "".join(
+            text(mail) for mail in list(mails) if mail["To"] == f"{person}@example.org"))
+
+    with local_mail.LocalMail(mails.append) as mail:
+        [request] = sql(database, f"""
+            CREATE OR REPLACE BROKER EmailBroker {mail.broker(datasets="Patients")};
+            UPDATE ldv_notices SET time = unixepoch() * 1000000;
+            UPDATE ldv_addresses SET results_until = 0;
+            UPDATE ldv_requests SET expires = (unixepoch() + 3600) * 1000000 RETURNING token""")
+        with service(database) as running:
+            running.says("its pages are at")
+            assert "carried out" in fetch(f"{mail.site}/confirm/{request['token']}", b"")[1]
+            wait_for(lambda: told("patient") and told("neighbour"))
+            running.says("does not belong to stranger@")
+    assert (told("patient"), told("stranger")) == (["S1", "S2", "S3", "S4", "S5"], [])
+    assert set(told("neighbour")) == {"S7"}
+    assert [row["arguments"] for row in sql(database, "SELECT * FROM ldv_subscriptions")] == [
+        [222, "everyone"], [222, "everyone"], [50.7, 10, 5], [222, "65 and older"]]
