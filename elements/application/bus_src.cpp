@@ -133,7 +133,7 @@ class BusSrc : public Configured<StructureSource, BusSrcSettings> {
       gst_structure_set(fields.get(), "source", G_TYPE_STRING, poster.get(), nullptr);
     }
     if (!gst_structure_has_field(posted, "time")) {
-      set_field(fields.get(), "time", to_seconds(LiveClock(gst()).now()));
+      set_field(fields.get(), "time", to_seconds(LiveClock(gst()).corrected_now()));
     }
     if (const auto queue = inbox().lock(); queue->waiting.size() < kMostWaiting) {
       return queue->waiting.push_back(std::move(fields));

@@ -101,6 +101,11 @@ GstPad* Element::new_request_pad(GstPadTemplate* pad_template, const char* name)
   return is_taken(chosen) ? nullptr : gst_pad_new_from_template(pad_template, chosen.c_str());
 }
 
+void Element::run_start() {
+  start();
+  started_ = true;
+}
+
 void Element::shut_down() {
   started_ = false;
   if (pause_gap_) pause_gap_->stop();
@@ -121,11 +126,10 @@ GstStateChangeReturn Element::change_state(GstStateChange transition, GstElement
     position_ = GST_CLOCK_TIME_NONE;
     messenger_.set_running(true);
     if (pause_gap_) pause_gap_->start();
-    if (!guard([this] { start(); })) {
+    if (!guard([this] { run_start(); })) {
       shut_down();
       return GST_STATE_CHANGE_FAILURE;
     }
-    started_ = true;
   } else if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING) {
     if (!guard([this] { set_playing(true); })) return GST_STATE_CHANGE_FAILURE;
   } else if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED) {

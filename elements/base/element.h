@@ -98,6 +98,8 @@ class Element {
   // For a constructor. See pause_gap.h.
   void send_gap_at_pauses(GstPad* pad, GstPad* ordered_by);
   void log_event(GstEvent* event) const;
+  // Calls start(), after which the element counts as started. For Configured.
+  virtual void run_start();
 
  private:
   friend class ElementType;
@@ -136,7 +138,11 @@ class Configured : public Base {
     const std::scoped_lock changing(change_mutex_);
     Settings changed = settings();
     change(changed);
-    if (at_once && this->started()) reconfigure(changed);
+    if (at_once && this->started()) {
+      reconfigure(changed);
+    } else if (at_once) {
+      missed_change_ = true;
+    }
     const std::scoped_lock lock(mutex_);
     settings_ = std::move(changed);
   }
@@ -147,8 +153,27 @@ class Configured : public Base {
   virtual void reconfigure(const Settings& /*settings*/) {}
 
  private:
-  std::recursive_mutex change_mutex_;  // Orders changes. Taken before `mutex_`.
-  mutable std::mutex mutex_;           // Guards `settings_`.
+  // start() may have read the settings before a change that comes while it runs.
+  void run_start() override {
+    std::unique_lock changing(change_mutex_);
+    Settings before = settings();
+    missed_change_ = false;
+    changing.unlock();
+    Base::run_start();
+    changing.lock();
+    try {
+      if (missed_change_) reconfigure(settings());
+    } catch (const Error& error) {
+      this->warn(std::string("a property keeps its old value: ") + error.what(), error.where());
+      const std::scoped_lock lock(mutex_);
+      settings_ = std::move(before);
+    }
+  }
+
+  std::recursive_mutex
+      change_mutex_;  // Orders changes, and guards the next. Taken before `mutex_`.
+  bool missed_change_ = false;
+  mutable std::mutex mutex_;  // Guards `settings_`.
   Settings settings_;
 };
 

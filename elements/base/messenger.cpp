@@ -1,9 +1,9 @@
 #include "elements/base/messenger.h"
 
-#include <cstdio>
 #include <new>
 
 #include "core/error.h"
+#include "core/files.h"
 
 namespace ldv::gst {
 namespace {
@@ -70,9 +70,8 @@ void Messenger::post(GstMessageType type, Code code, const char* message, const 
 
 void Messenger::warn(const std::string& message, const std::string& debug,
                      SourceLocation where) const {
-  // Not g_printerr, which turns all but ASCII into question marks in the C locale.
-  std::fprintf(stderr, "WARNING: %s: %s\n", own(gst_element_get_name(element_)).get(),
-               printable(message.c_str()).get());
+  print_warning(std::string("WARNING: ") + own(gst_element_get_name(element_)).get() + ": " +
+                printable(message.c_str()).get());
   post(GST_MESSAGE_WARNING, {GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED}, message.c_str(), debug,
        where);
 }

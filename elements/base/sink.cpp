@@ -1,5 +1,7 @@
 #include "elements/base/sink.h"
 
+#include "elements/base/departure_event.h"
+
 namespace ldv::gst {
 
 Sink::Sink(GstElement* element) : Element(element) {
@@ -25,6 +27,9 @@ void Sink::install(GstElementClass* klass) {
     self.guard([&] { self.log_event(event); });
     if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) self.set_position(GST_CLOCK_TIME_NONE);
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) self.guard([&] { self.on_flush(); });
+    if (const char* camera = departed_camera(event); camera != nullptr && !self.failed()) {
+      self.guard([&] { self.on_camera_left(camera); });
+    }
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && !self.failed() &&
         !self.guard([&] { self.on_end(); })) {
       gst_event_unref(event);

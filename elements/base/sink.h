@@ -23,6 +23,8 @@ class Sink : public Element {
   virtual void on_end() {}
   // After a flushing seek: time may start again.
   virtual void on_flush() {}
+  // A camera has left its catalogue, and its last reading has come.
+  virtual void on_camera_left(const char* /*camera*/) {}
   // From another thread: while `unlocked`, the calls above must return instead of blocking.
   virtual void set_unlocked(bool /*unlocked*/) {}
 

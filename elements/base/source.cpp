@@ -2,9 +2,12 @@
 
 #include "elements/base/outlet.h"
 #include "elements/base/pause_gap.h"
+#include "elements/base/questions.h"
 
 namespace ldv::gst {
 namespace {
+
+constexpr GstClockTime kStalledAfter = 20 * GST_SECOND;
 
 // Whether this very thread is taking the element from PLAYING to PAUSED.
 bool is_pausing(GstElement* element) {
@@ -41,17 +44,42 @@ void Source::install(GstElementClass* klass) {
     auto& self = of<Source>(src);
     return self.guard([&] { self.set_unlocked(false); });
   };
+  base_class->query = [](GstBaseSrc* src, GstQuery* query) -> gboolean {
+    if (asks(query, kIsStalled)) return of<Source>(src).is_stalled() && say_yes(query);
+    return GST_BASE_SRC_CLASS(g_type_class_peek(GST_TYPE_PUSH_SRC))->query(src, query);
+  };
   GST_PUSH_SRC_CLASS(klass)->create = [](GstPushSrc* src, GstBuffer** out) {
     auto& self = of<Source>(src);
     return self.guard(GST_FLOW_ERROR, [&] {
       Handle<GstBuffer> buffer;
+      self.handing_on_since_ = GST_CLOCK_TIME_NONE;
       const GstFlowReturn flow = self.create(buffer);
       if (flow != GST_FLOW_OK) return flow;
       self.set_position(GST_BUFFER_PTS(buffer.get()));
+      self.note_handing_on(GST_BUFFER_PTS(buffer.get()));
       *out = buffer.release();
       return flow;
     });
   };
+}
+
+// GstBaseSrc may first wait for the buffer's time.
+void Source::note_handing_on(GstClockTime pts) {
+  if (!gst_base_src_is_live(base_src())) return;
+  const GstClockTime now = running_time();
+  handing_on_since_ = GST_CLOCK_TIME_IS_VALID(pts) ? std::max(now, pts) : now;
+}
+
+// A source that is merely silent is not stalled, and neither is one that is paused or has ended.
+bool Source::is_stalled() const {
+  const GstClockTime since = handing_on_since_;
+  GST_OBJECT_LOCK(gst());
+  const bool playing = GST_STATE(gst()) == GST_STATE_PLAYING;
+  GST_OBJECT_UNLOCK(gst());
+  if (!playing || !GST_CLOCK_TIME_IS_VALID(since)) return false;
+  const GstClockTime now = running_time();
+  return GST_CLOCK_TIME_IS_VALID(now) && now > since + kStalledAfter &&
+         gst_pad_get_task_state(GST_BASE_SRC_PAD(base_src())) == GST_TASK_STARTED;
 }
 
 void Source::open_stream(guint32 seqnum) {

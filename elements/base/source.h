@@ -31,6 +31,11 @@ class Source : public Element {
 
  private:
   bool negotiate();
+  void note_handing_on(GstClockTime pts);
+  bool is_stalled() const;
+
+  // The running time from which downstream has had the last buffer. None while making the next.
+  std::atomic<GstClockTime> handing_on_since_ = GST_CLOCK_TIME_NONE;
 };
 
 }  // namespace ldv::gst

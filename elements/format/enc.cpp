@@ -17,6 +17,7 @@
 #include "format/encoder.h"
 #include "format/formats.h"
 #include "format/view_steps.h"
+#include "view/shifted.h"
 
 namespace ldv::gst {
 namespace {
@@ -115,20 +116,27 @@ class Enc : public Configured<Filter, EncSettings> {
   }
 
   void write_view(const ViewBatch& batch) {
-    for (const format::ViewStep& step : steps_.follow(batch)) encoder_->write(step, bytes_);
+    correction_ = view_correction(gst(), sink_pad());
+    for (format::ViewStep& step : steps_.follow(batch)) write_step(step);
     if (steps_.lost()) request_key_frame(sink_pad());
     if (live_) write_progress();
   }
 
+  void write_step(format::ViewStep& step) {
+    step.time = shifted(step.time, correction_);
+    for (Row& row : step.set) row.stamp = shifted(row.stamp, correction_);
+    encoder_->write(step, bytes_);
+  }
+
   void write_progress() {
-    if (const auto time = steps_.take_progress()) encoder_->advance(*time, bytes_);
+    if (const auto time = steps_.take_progress()) encoder_->advance(*time + correction_, bytes_);
   }
 
   void repeat_view() {
     const StreamLock lock(sink_pad());
     if (!encoder_) return;
     set_timer();
-    if (const auto step = steps_.repeat()) encoder_->write(*step, bytes_);
+    if (auto step = steps_.repeat()) write_step(*step);
     encoder_->flush(bytes_);
     push(outlet().pts_now());
   }
@@ -143,6 +151,7 @@ class Enc : public Configured<Filter, EncSettings> {
   }
 
   Time key_interval_ = 0;
+  Time correction_ = 0;
   bool is_view_ = false;
   bool live_ = false;
   std::unique_ptr<format::Encoder> encoder_;

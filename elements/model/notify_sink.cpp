@@ -32,6 +32,7 @@
 #include "format/json/notification.h"
 #include "format/terminal_table.h"
 #include "format/text_output.h"
+#include "view/shifted.h"
 
 namespace ldv::gst {
 namespace {
@@ -129,7 +130,9 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     shows_table_ = table_is_stale_ = ended_ = false;
     next_redraw_ = kNoTime;
     const std::scoped_lock lock(mutex_);
-    notifier_.emplace(now.spec(), [this](const Notification& notification) { add(notification); });
+    notifier_.emplace(now.spec(), [this](const Notification& notification) {
+      correction_ == 0 ? add(notification) : add(shifted(notification, correction_));
+    });
     timer_.start();
   }
 
@@ -157,8 +160,9 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   std::string state() {
     const AttributeChoice attributes(settings().attributes);
     std::string json;
+    const Time correction = view_correction(gst(), sink_pad());
     const std::scoped_lock lock(mutex_);
-    format::append_state(json, notifier_ ? notifier_->now() : kNoTime,
+    format::append_state(json, notifier_ ? shifted(notifier_->now(), correction) : kNoTime,
                          notifier_ ? notifier_->view_rows() : std::vector<Row>(), attributes);
     return json;
   }
@@ -189,7 +193,9 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   void on_buffer(GstBuffer* buffer) override {
     bool in_step = true;
     if (events_) {
-      for (const WindowEvent& event : events_->process(*batch_of<WindowBatch>(buffer))) {
+      correction_ = view_correction(gst(), sink_pad());
+      for (WindowEvent event : events_->process(*batch_of<WindowBatch>(buffer))) {
+        event.time += correction_;
         format::append_event(lines_, event);
         lines_ += '\n';
       }
@@ -228,6 +234,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   template <typename Action>
   void with_notifier(Action action) {
     const std::optional<Settings> changed = changes_.take();
+    correction_ = view_correction(gst(), sink_pad());
     const std::scoped_lock lock(mutex_);
     if (changed) {
       full_ = changed->full;
@@ -280,8 +287,9 @@ class NotifySink : public Configured<Sink, NotifySettings> {
     table_is_stale_ = false;
     next_redraw_ = now + kRedrawInterval;
     const std::size_t height = std::max(output_->terminal_height(), kTableMargin) - kTableMargin;
-    const auto lines = format::table_lines(notifier_->now(), notifier_->client_rows(),
-                                           notifier_->spec().tolerance.attributes, height);
+    const auto lines =
+        format::table_lines(shifted(notifier_->now(), correction_), notifier_->client_rows(),
+                            notifier_->spec().tolerance.attributes, height);
     output_->write(format::draw_in_place(lines, ended_), unlocked_);
   }
 
@@ -298,6 +306,7 @@ class NotifySink : public Configured<Sink, NotifySettings> {
   bool shows_table_ = false;
   bool table_is_stale_ = false;
   Time next_redraw_ = kNoTime;
+  Time correction_ = 0;
   std::atomic<bool> unlocked_ = false;
   Mailbox<Settings> changes_;
 

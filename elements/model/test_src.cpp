@@ -76,6 +76,9 @@ class TestSrc : public Configured<Source, TestSrcSettings> {
 
     ReadingBatch batch = sensors_->take(live ? std::min(end, next + kLiveBatch) : end);
     const GstClockTime pts = first_pts_ + (batch.times.back() - start_) * GST_USECOND;
+    if (const Time correction = live ? LiveClock(gst()).correction() : 0; correction != 0) {
+      for (Time& time : batch.times) time += correction;
+    }
     buffer = to_buffer(std::move(batch), pts);
     return GST_FLOW_OK;
   }

@@ -23,6 +23,7 @@
 #include "elements/base/key_requests.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/mailbox.h"
+#include "elements/base/questions.h"
 #include "elements/base/timer.h"
 #include "elements/model/elements.h"
 #include "view/window/stamper.h"
@@ -131,6 +132,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     Window window;
     Stamper stamper;
     bool caught_up = false;  // Whether the clock, and not only the data, moves time on.
+    Time log_lead = 0;       // How far a log's stamps have shown this machine's clock to be slow.
     bool ended = false;
     Position expired = 0;  // As last logged.
   };
@@ -161,6 +163,7 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     } else {
       const bool logged = timing_ == Timing::kLogged && batch->log_time != kNoTime;
       const Time stamp = logged ? batch->log_time : LiveClock(gst()).now();
+      if (logged) stream_->log_lead += std::max<Time>(stamp - clock_now(), 0);
       stamps_.assign(batch->size(), stamp);
       stream_->window.offer(*batch, 0, stamps_);
       stream_->caught_up = !logged || batch->caught_up;
@@ -235,12 +238,20 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     return Filter::on_upstream_event(std::move(event));
   }
 
+  bool on_src_query(GstQuery* query) override {
+    if (!asks(query, kIsStampedHere)) return Filter::on_src_query(query);
+    const auto caps = own(gst_pad_get_current_caps(outlet().pad()));
+    return caps && timing_of(caps.get()) == Timing::kReceipt && say_yes(query);
+  }
+
+  Time clock_now() const { return LiveClock(gst()).now() + stream_->log_lead; }
+
   void on_timer() {
     key_requests_.wait_until_allowed();
     const StreamLock lock(sink_pad());
     if (!stream_ || stream_->ended || failed() || !outlet().is_open()) return;
     take_change();
-    if (stream_->caught_up) stream_->window.advance(LiveClock(gst()).now());
+    if (stream_->caught_up) stream_->window.advance(clock_now());
     if (warn_at_ != kNoTime && LiveClock(gst()).now() >= warn_at_) warn_if_none_matched();
     push(outlet().pts_now());  // If downstream fails, the next buffer will hear of it.
   }
@@ -251,13 +262,15 @@ class WindowElement : public Configured<Filter, WindowSettings> {
     changed->step = spec_.step;
     changed->drop_past_limits = spec_.drop_past_limits;
     spec_ = std::move(*changed);
-    if (stream_->caught_up) stream_->window.advance(LiveClock(gst()).now());
+    if (stream_->caught_up) stream_->window.advance(clock_now());
     stream_->window.change(spec_);
   }
 
   GstFlowReturn push(GstClockTime pts) {
     Window& window = stream_->window;
-    if (stream_->caught_up) timer_.set(window.next_instant());
+    if (const Time next = window.next_instant(); stream_->caught_up && next != kNever) {
+      timer_.set(next - stream_->log_lead);
+    }
     if (warn_at_ != kNoTime) timer_.set(warn_at_);
     const bool with_key = key_requests_.take();
     if (key_requests_.wanted()) timer_.set(Timer::kAtOnce);

@@ -1,5 +1,7 @@
 #include "core/files.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,13 +38,22 @@ void replace_without_sync(const fs::path& file, std::string_view bytes) {
   fail_to_write(file, cause);
 }
 
+void replace_with_sync(const fs::path& file, std::string_view bytes, int mode) {
+  GError* error = nullptr;
+  const auto flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
+  if (!g_file_set_contents_full(file.c_str(), bytes.data(), std::ssize(bytes),
+                                static_cast<GFileSetContentsFlags>(flags), mode, &error)) {
+    fail_to_write(file, own(error)->message);
+  }
+}
+
 }  // namespace
 
 void prepare_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error = last_error();
-  if (error) {
+  if (error && error.value() != ENOSPC && error.value() != EDQUOT) {
     throw Error(Error::Kind::kWrite, "cannot keep state in \"" + folder.string() +
                                          "\": " + error.message() +
                                          ". Set state-dir to a folder that can be written to.");
@@ -96,12 +107,31 @@ std::uint64_t file_version(const fs::path& path) {
 }
 
 void replace_file(const fs::path& file, std::string_view bytes, Sync sync) {
-  if (sync == Sync::kNo) return replace_without_sync(file, bytes);
-  GError* error = nullptr;
-  if (!g_file_set_contents_full(file.c_str(), bytes.data(), std::ssize(bytes),
-                                G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error)) {
-    fail_to_write(file, own(error)->message);
+  sync == Sync::kNo ? replace_without_sync(file, bytes) : replace_with_sync(file, bytes, 0666);
+}
+
+void replace_secret_file(const fs::path& file, std::string_view bytes) {
+  replace_with_sync(file, bytes, 0600);
+}
+
+void append_to_file(const fs::path& file, std::string_view bytes, Sync sync) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (descriptor < 0) fail_to_write(file, last_error().message());
+  ssize_t written = 0;
+  while (!bytes.empty() && (written = write(descriptor, bytes.data(), bytes.size())) > 0) {
+    bytes.remove_prefix(written);
   }
+  const bool done = bytes.empty() && (sync == Sync::kNo || fdatasync(descriptor) == 0);
+  const std::error_code cause = last_error();
+  close(descriptor);
+  if (!done) fail_to_write(file, cause.message());
+}
+
+// Not g_printerr, which turns all but ASCII into question marks in the C locale.
+void print_warning(const std::string& line) {
+  constexpr int kPatienceMilliseconds = 500;
+  pollfd ready = {STDERR_FILENO, POLLOUT, 0};
+  if (poll(&ready, 1, kPatienceMilliseconds) != 0) std::fprintf(stderr, "%s\n", line.c_str());
 }
 
 }  // namespace ldv

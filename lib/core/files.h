@@ -9,7 +9,8 @@
 
 namespace ldv {
 
-// Makes the folder if it is missing, and checks that it can be written to.
+// Makes the folder if it is missing, and checks that it can be written to. A full disk is left for
+// the writes to report.
 void prepare_folder(const std::filesystem::path& folder);
 
 // A file or a pipe that the user has named. An error calls it `what`, as in "the catalogue".
@@ -27,5 +28,13 @@ enum class Sync { kNo, kYes };
 
 // Replaces the file in one step.
 void replace_file(const std::filesystem::path& file, std::string_view bytes, Sync sync = Sync::kNo);
+// The same with Sync::kYes, for a file that only this user may read.
+void replace_secret_file(const std::filesystem::path& file, std::string_view bytes);
+
+// The file must exist. After a failure, a part of the bytes may be in it.
+void append_to_file(const std::filesystem::path& file, std::string_view bytes, Sync sync);
+
+// Writes a line to standard error, unless its reader has stopped reading.
+void print_warning(const std::string& line);
 
 }  // namespace ldv

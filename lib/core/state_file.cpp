@@ -5,7 +5,6 @@
 #include <cerrno>
 
 #include "core/error.h"
-#include "core/files.h"
 
 namespace ldv {
 namespace {
@@ -32,6 +31,7 @@ StateFile::StateFile(const std::string& folder, const std::string& kind, const s
                                            file_.string() +
                                            "\". Give each its own name, or its own state-dir.");
   }
+  remove_drafts();
 }
 
 void StateFile::load(const std::function<void(std::string_view)>& use) {
@@ -48,13 +48,41 @@ void StateFile::load(const std::function<void(std::string_view)>& use) {
 }
 
 bool StateFile::save(std::string_view bytes) {
+  return attempt([&] { replace_file(file_, bytes, Sync::kYes); });
+}
+
+bool StateFile::save_secret(std::string_view bytes) {
+  return attempt([&] { replace_secret_file(file_, bytes); });
+}
+
+bool StateFile::append(std::string_view bytes, Sync sync) {
+  return attempt([&] { append_to_file(file_, bytes, sync); });
+}
+
+bool StateFile::attempt(const std::function<void()>& write) {
   try {
-    replace_file(file_, bytes, Sync::kYes);
+    prepare_folder(file_.parent_path());  // The disk may have been too full for it.
+    write();
     return true;
   } catch (const Error& error) {
     tally_.drop("state-not-saved",
                 [&] { return std::string(error.what()) + ". It is tried again."; });
     return false;
+  }
+}
+
+// A kill in mid-save leaves GLib's draft behind: the file's name, a dot and six characters.
+void StateFile::remove_drafts() const {
+  const std::string start = file_.filename().string() + '.';
+  std::error_code error;
+  std::error_code ignored;
+  for (std::filesystem::directory_iterator item(file_.parent_path(), error), end;
+       !error && item != end; item.increment(error)) {
+    const std::string name = item->path().filename();
+    if (name.starts_with(start) && name.size() == start.size() + 6 &&
+        name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", start.size()) == name.npos) {
+      std::filesystem::remove(item->path(), ignored);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "core/files.h"
 #include "core/handle.h"
 #include "core/tally.h"
 
@@ -20,10 +21,14 @@ class StateFile {
 
   // Calls `use` if there is a file. If that throws, the file is set aside.
   void load(const std::function<void(std::string_view)>& use);
-  // Returns whether it worked.
+  // These return whether it worked.
   bool save(std::string_view bytes);
+  bool save_secret(std::string_view bytes);
+  bool append(std::string_view bytes, Sync sync);
 
  private:
+  bool attempt(const std::function<void()>& write);
+  void remove_drafts() const;
   std::filesystem::path with_extension(const char* extension) const;
 
   std::filesystem::path file_;

@@ -34,11 +34,18 @@ class Probe : public Configured<Filter, ProbeSettings> {
     type.stats("Counts");
   }
 
-  void start() override { reconfigure(settings()); }
+  void start() override {
+    reconfigure(settings());
+    if (while_starting) while_starting();
+  }
+
+  std::function<void()> while_starting;
+  std::string word_in_force;
 
  private:
   void reconfigure(const Settings& changed) override {
     if (changed.word == "bad") throw Error(Error::Kind::kSetting, "that word is bad");
+    word_in_force = changed.word;
   }
   void on_caps(GstCaps* caps) override { outlet().set_caps(make_caps(kViewCaps, timing_of(caps))); }
   GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
@@ -77,6 +84,17 @@ TEST(a_bad_setting_while_playing_leaves_the_old_one) {
   pipeline.set("p", "word", "bad");
   EXPECT_EQ(Element::of<Probe>(pipeline["p"]).settings().word, "good");
   EXPECT_EQ(pipeline.warnings().at(0), "word keeps its old value: that word is bad");
+}
+
+TEST(a_change_that_comes_after_start_has_read_the_settings_is_applied_or_refused) {
+  for (const auto& [word, wanted] : {std::pair{"late", "late"}, {"bad", "good"}}) {
+    test::Pipeline pipeline(with_probe(""));
+    auto& probe = Element::of<Probe>(pipeline["p"]);
+    probe.while_starting = [&, text = word] { pipeline.set("p", "word", text); };
+    pipeline.request(GST_STATE_PAUSED);
+    EXPECT_EQ(probe.word_in_force, wanted);
+    EXPECT_EQ(probe.settings().word, wanted);
+  }
 }
 
 TEST(an_exception_becomes_an_error_message) {

@@ -4,6 +4,7 @@ core_test = executable(
   'backoff_test.cpp',
   'blocking_queue_test.cpp',
   'picture_type_test.cpp',
+  'retention_test.cpp',
   'tally_test.cpp',
   'thread_pool_test.cpp',
   dependencies: [lib_test_dep, core_dep],

@@ -1,0 +1,20 @@
+// Questions that an element asks of those upstream, to which any of them may say yes.
+#pragma once
+
+#include <gst/gst.h>
+
+namespace ldv::gst {
+
+// Whether a live source has been unable to hand on its data for a long time.
+inline constexpr const char* kIsStalled = "ldv-is-stalled";
+// Whether an ldvwindow stamps the stream by the pipeline's clock.
+inline constexpr const char* kIsStampedHere = "ldv-is-stamped-here";
+
+// `pad` is a sink pad. It never waits for a streaming thread.
+bool ask_upstream(GstPad* pad, const char* question);
+
+bool asks(GstQuery* query, const char* question);
+// Returns true, for a query function to return.
+bool say_yes(GstQuery* query);
+
+}  // namespace ldv::gst
