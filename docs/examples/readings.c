@@ -60,6 +60,7 @@ static GError* run(void) {
   gst_element_set_state(pipeline, GST_STATE_PLAYING);
   push(in, "porch", 0, 21.5);
   push(in, "attic", 30, 35);
+  push(in, "attic", 70, 35);
   push(in, "porch", 100, 22);
   GstFlowReturn flow = GST_FLOW_OK;
   g_signal_emit_by_name(in, "end-of-stream", &flow);

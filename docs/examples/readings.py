@@ -17,7 +17,8 @@ def main() -> None:
     pipeline = Gst.parse_launch(PIPELINE)
     source = pipeline.get_by_name("in")
     pipeline.set_state(Gst.State.PLAYING)
-    for name, time, value in [("porch", 0, 21.5), ("attic", 30, 35), ("porch", 100, 22)]:
+    for name, time, value in [("porch", 0, 21.5), ("attic", 30, 35), ("attic", 70, 35),
+                              ("porch", 100, 22)]:
         reading = Gst.Structure.new_empty("reading")
         reading.set_value("source", name)
         reading.set_value("time", time)

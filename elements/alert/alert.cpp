@@ -3,15 +3,21 @@
 //
 // The reading's `state` is `raised` once the value has been over `above` for `for`, `cleared` once
 // it has been under `clear-below` for `clear-for`, and `no-data` if a raised row leaves the view.
-// `state-dir` keeps open alerts across restarts.
+// A hold ends on time only if the source has reported in its second half, and otherwise with its
+// next reading. With `state-dir`, open alerts outlast a restart, and so do those that an
+// ldvwebhooksink or ldvmqttsink downstream has not delivered.
 //
 // With post-messages=true each is also the element message `ldv-alert`, with the row's attributes
 // and:
-//   source  string
-//   state   string  raised, cleared or no-data
-//   time    double  When the hold ran out
-//   since   double  When it began
-//   value   double  Left out for no-data
+//   source    string
+//   state     string  raised, cleared or no-data
+//   id        string  Shared by a repeat of this alert, and by no other
+//   time      double  When the hold ran out
+//   since     double  When it began
+//   value     double  Left out for no-data
+//   began     double  The `since` of the jam's `raised`. This and the next two are for its endings.
+//   duration  double  Seconds from `began` to `since`
+//   peak      double  The jam's highest value
 //
 //   gst-launch-1.0 -q ldvtestsrc duration=600 ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert above=0.6 for=30 ! ldvenc ! fdsink
@@ -21,8 +27,9 @@
 
 #include <optional>
 
-#include "alert/saved_alerts.h"
-#include "core/state_file.h"
+#include "alert/journal.h"
+#include "alert/tracker.h"
+#include "core/clock.h"
 #include "elements/alert/alert_query.h"
 #include "elements/alert/elements.h"
 #include "elements/base/element_type.h"
@@ -62,7 +69,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     type.property("clear-for", &Settings::clear_after, kDuration,
                   "Seconds for which it must stay under, without a break");
     type.property("state-dir", &Settings::state_dir,
-                  "A folder that keeps open alerts across restarts");
+                  "A folder that keeps open and undelivered alerts across restarts");
     type.property("post-messages", &Settings::post_messages,
                   "Whether to post each alert on the bus, as an element message ldv-alert",
                   Change::kWhilePlaying);
@@ -74,10 +81,12 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     const Settings now = settings();
     rules_ = {now.above, from_seconds(now.raise_after), now.clear_below,
               from_seconds(now.clear_after)};
-    std::vector<alert::OpenAlert> open;
+    std::vector<alert::Alert> open;
     if (!now.state_dir.empty()) {
-      file_.emplace(now.state_dir, "ldvalert", name(), tally());
-      file_->load([&](std::string_view text) { open = alert::load_alerts(text); });
+      auto journal = std::make_shared<alert::Journal>(
+          StateFile(now.state_dir, "ldvalert", name(), tally()), tally(), steady_now(), open);
+      const std::scoped_lock lock(mutex_);
+      journal_ = std::move(journal);
     }
     begin(open);
     timer_.start();
@@ -85,18 +94,20 @@ class AlertElement : public Configured<Filter, AlertSettings> {
 
   void stop() override {
     timer_.stop();
-    if (unsaved_) save();
-    file_.reset();
+    std::unique_lock lock(mutex_);
+    const auto journal = std::move(journal_);
+    lock.unlock();
+    if (journal) journal->close(steady_now(), tracker_->open_alerts());
     Filter::stop();
   }
 
   void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
  private:
-  void begin(const std::vector<alert::OpenAlert>& open) {
+  void begin(const std::vector<alert::Alert>& open) {
     const std::scoped_lock lock(mutex_);
     tracker_.emplace(rules_, open);
-    ended_ = unsaved_ = false;
+    ended_ = false;
   }
 
   void on_caps(GstCaps* caps) override {
@@ -108,7 +119,9 @@ class AlertElement : public Configured<Filter, AlertSettings> {
 
   GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     const auto batch = batch_of<ViewBatch>(buffer.get());
+    const Time correction = view_correction(gst(), sink_pad());
     std::unique_lock lock(mutex_);
+    tracker_->set_correction(correction);
     const bool in_step = tracker_->process(*batch);
     lock.unlock();
     if (!in_step) request_key_frame(sink_pad());
@@ -119,31 +132,38 @@ class AlertElement : public Configured<Filter, AlertSettings> {
   void on_flush() override { begin(tracker_->open_alerts()); }
 
   bool on_src_query(GstQuery* query) override {
-    if (!asks_for_open_alerts(query)) return Filter::on_src_query(query);
-    std::set<std::string> sources;
-    if (const std::scoped_lock lock(mutex_); tracker_) {
-      for (const alert::OpenAlert& open : tracker_->open_alerts()) sources.insert(open.source);
-    }
-    answer_open_alerts(query, sources);
-    return true;
+    auto* answers = alert_answers_in(query);
+    if (answers == nullptr) return Filter::on_src_query(query);
+    const std::scoped_lock lock(mutex_);
+    if (!tracker_) return false;
+    AlertAnswer& answer = answers->emplace_back(AlertAnswer{journal_});
+    for (const alert::Alert& open : tracker_->open_alerts()) answer.open.insert(open.source);
+    return false;  // So that it goes on to any other ldvalert.
   }
 
   void on_timer() {
     const StreamLock stream(sink_pad());
     if (ended_ || failed() || !outlet().is_open()) return;
     {
+      const Time correction = view_correction(gst(), sink_pad());
       const std::scoped_lock lock(mutex_);
+      tracker_->set_correction(correction);
       tracker_->advance(LiveClock(gst()).now());
     }
     push(outlet().pts_now());  // If downstream fails, the next buffer will hear of it.
   }
 
-  // The state is saved first, so that no alert is given twice.
+  // An alert is on disk before it is given.
   GstFlowReturn push(GstClockTime pts) {
     if (on_clock_) timer_.set(tracker_->next_due());
-    ReadingBatch alerts = tracker_->take();
-    if (alerts.size() > 0 || unsaved_) save();
-    if (alerts.size() == 0) return gst_pad_get_last_flow_return(outlet().pad());
+    const std::vector<alert::Alert> given = tracker_->take();
+    if (journal_) {
+      journal_->add(given, tracker_->take_new_peaks(), steady_now(),
+                    [this] { return tracker_->open_alerts(); });
+    }
+    if (given.empty()) return gst_pad_get_last_flow_return(outlet().pad());
+    for (const alert::Alert& alert : given) add_reading(alert, readings_);
+    ReadingBatch alerts = readings_.take();
     tally().count("alerts", alerts.size());
     announce(alerts);
     return outlet().push_batch(std::move(alerts), pts);
@@ -160,14 +180,12 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     }
   }
 
-  void save() { unsaved_ = file_ && !file_->save(alert::save_alerts(tracker_->open_alerts())); }
-
   alert::Rules rules_;
-  std::optional<StateFile> file_;
   bool on_clock_ = false;
   bool ended_ = false;
-  bool unsaved_ = false;
-  std::mutex mutex_;  // Guards changes to the tracker against queries.
+  ReadingsBuilder readings_;
+  std::mutex mutex_;  // Guards changes to the two below against queries.
+  std::shared_ptr<alert::Journal> journal_;
   std::optional<alert::Tracker> tracker_;
   Timer timer_{*this, [this] { on_timer(); }};
 };

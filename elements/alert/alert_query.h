@@ -1,18 +1,25 @@
-// Asks an ldvalert upstream which alerts are open: after a restart it does not raise them again.
+// Asks each ldvalert upstream for what it has brought over from before a restart.
 #pragma once
 
 #include <gst/gst.h>
 
-#include <optional>
+#include <memory>
 #include <set>
 #include <string>
+#include <vector>
+
+#include "alert/journal.h"
 
 namespace ldv::gst {
 
-// Their sources, or nothing if no ldvalert is upstream of the sink pad `pad`.
-std::optional<std::set<std::string>> query_open_alerts(GstPad* pad);
+struct AlertAnswer {
+  std::shared_ptr<alert::Journal> journal;  // Null without a state-dir.
+  std::set<std::string> open;               // Sources, which it does not raise again.
+};
 
-bool asks_for_open_alerts(GstQuery* query);
-void answer_open_alerts(GstQuery* query, const std::set<std::string>& sources);
+// `pad` is a sink pad.
+std::vector<AlertAnswer> query_alerts(GstPad* pad);
+// Where to add an answer, or null if it is another query.
+std::vector<AlertAnswer>* alert_answers_in(GstQuery* query);
 
 }  // namespace ldv::gst

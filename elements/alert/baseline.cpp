@@ -10,9 +10,11 @@
 
 #include "alert/baseline.h"
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
+#include "core/background_job.h"
 #include "core/backoff.h"
 #include "core/state_file.h"
 #include "elements/alert/elements.h"
@@ -72,12 +74,13 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
   }
 
   GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
-    const Time now = LiveClock(gst()).now();
-    ReadingBatch out =
-        baseline_->process(*batch_of<ReadingBatch>(buffer.get()), live_ ? now : kNoTime);
+    const LiveClock clock(gst());
+    const Time now = clock.now();
+    ReadingBatch out = baseline_->process(*batch_of<ReadingBatch>(buffer.get()),
+                                          live_ ? clock.corrected_now() : kNoTime);
     unsaved_ = true;
-    if (now >= save_at_) {
-      save();
+    if (now >= save_at_ && !saving_.is_running()) {
+      start_saving();
       save_at_ = now + kSavePeriods.pause(saves_++);
     }
     return outlet().push_batch(std::move(out), GST_BUFFER_PTS(buffer.get()));
@@ -85,14 +88,29 @@ class BaselineElement : public Configured<Filter, BaselineSettings> {
 
   void on_end() override { save(); }
 
-  void save() { unsaved_ = unsaved_ && file_ && !file_->save(baseline_->save()); }
+  // A slow disk must not hold up the readings.
+  void start_saving() {
+    if (!file_ || !unsaved_.exchange(false)) return;
+    saving_.start([this, bytes = baseline_->save()](const std::stop_token& /*stop*/) {
+      guard([&] {
+        if (!file_->save(bytes)) unsaved_ = true;
+      });
+    });
+  }
+
+  void save() {
+    saving_.wait();
+    start_saving();
+    saving_.wait();
+  }
 
   std::optional<alert::Baseline> baseline_;
   std::optional<StateFile> file_;
   bool live_ = false;
-  bool unsaved_ = false;
+  std::atomic<bool> unsaved_ = false;
   Time save_at_ = kNoTime;
   unsigned saves_ = 0;
+  BackgroundJob saving_;
 };
 
 }  // namespace

@@ -3,7 +3,8 @@
 // The body is JSON, or comes from `template` or `preset`. While the receiver is away, messages
 // wait: beyond `max-queued` a recording is held up, and in a live stream old ones give way to later
 // ones on the same source. The end of the stream waits for what is left, up to `drain-timeout`, and
-// `state-dir` keeps the rest for the next run.
+// `state-dir` keeps the rest for the next run. Alerts never give way, and an ldvalert that has a
+// `state-dir` keeps them until they are delivered.
 //
 //   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert ! ldvwebhooksink uri=https://example.org/hook template="Jam at {name}"
@@ -43,7 +44,10 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
     type.choice("preset", &Settings::preset, "LdvWebhookPreset",
                 {{Preset::kNone, "none", "JSON, or the templates"},
                  {Preset::kSlack, "slack", "A Slack incoming webhook"},
-                 {Preset::kDiscord, "discord", "A Discord webhook"}},
+                 {Preset::kDiscord, "discord", "A Discord webhook"},
+                 {Preset::kNtfy, "ntfy", "A topic of ntfy"},
+                 {Preset::kTelegram, "telegram", "A Telegram bot's sendMessage?chat_id=..."},
+                 {Preset::kTeams, "teams", "A Microsoft Teams workflow or incoming webhook"}},
                 "Ready bodies. A template that is plain text then gives their words");
     type.property("content-type", &Settings::content_type,
                   "Of the body. Unset: JSON if the template looks like it, else plain text");
@@ -73,11 +77,11 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
       body.content_type = header.substr(kName.size());
       return true;
     });
-    bodies_.emplace(body);
+    bodies_.emplace(body, now.uri);
     request.headers.push_back("Content-Type: " + bodies_->content_type());
     std::optional<StateFile> file;
     if (!now.state_dir.empty()) file.emplace(now.state_dir, "ldvwebhooksink", name(), tally());
-    delivery::Outbox& outbox = open(now, file.has_value());
+    delivery::Outbox& outbox = open(now, "webhook", now.uri + now.body_template, file.has_value());
     webhook_.emplace(std::move(request), http::TlsOptions{.ca_file = now.ca_file}, std::move(file),
                      outbox, tally());
   }
@@ -89,7 +93,7 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
 
  private:
   void on_reading(const Reading& reading) override {
-    send({.subject = delivery::subject_of(reading), .body = bodies_->body_of(reading)});
+    send({.subject = delivery::subject_of(reading), .body = bodies_->body_of(reading)}, reading);
   }
 
   void on_change(const Notification& change) override {

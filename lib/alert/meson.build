@@ -1,6 +1,8 @@
 alert_lib = static_library(
   'ldv-alert',
+  'alert.cpp',
   'baseline.cpp',
+  'journal.cpp',
   'profile.cpp',
   'saved_alerts.cpp',
   'tracker.cpp',

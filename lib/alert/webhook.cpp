@@ -1,9 +1,13 @@
 #include "alert/webhook.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
 #include <utility>
 
 #include "core/backoff.h"
 #include "core/error.h"
+#include "core/text.h"
 
 namespace ldv::alert {
 namespace {
@@ -29,6 +33,39 @@ bool is_final_refusal(const http::Response& response) {
   return response.error.empty() && status < 500 && status != 408 && status != 425 && status != 429;
 }
 
+// A receiver may quote the request, and any longer word of its path or headers may be a password.
+std::string without_secrets(std::string text, const http::Request& request) {
+  constexpr std::size_t kShortestSecret = 6;
+  const http::Url url = http::Url::parse(request.url);
+  std::vector<std::string> secrets = list_items(url.path + url.query, "/?&=");
+  std::ranges::copy(list_items(http::percent_decode(url.path + url.query), "/?&=:"),
+                    std::back_inserter(secrets));
+  for (const std::string& header : request.headers) {
+    if (header.starts_with("Content-Type:")) continue;
+    std::ranges::copy(list_items(header.substr(header.find(':') + 1), " "),
+                      std::back_inserter(secrets));
+  }
+  std::erase_if(secrets, [](const std::string& word) {
+    return word.size() < kShortestSecret || word == "chat_id";
+  });
+  if (!url.login.password.empty()) secrets.push_back(url.login.password);
+  if (url.path.size() > 1) secrets.push_back(url.path);
+  std::ranges::sort(secrets, std::greater(), &std::string::size);
+  for (const std::string& secret : secrets) absl::StrReplaceAll({{secret, "***"}}, &text);
+  return http::redact(text);
+}
+
+// With the start of the answer, in which a chat service gives its reason.
+std::string describe_failure(const http::Response& response, const http::Request& request) {
+  constexpr std::size_t kLongestReason = 200;
+  if (!response.error.empty() || trim(response.body).empty()) return response.problem();
+  std::string reason = without_secrets(response.body.substr(0, 20 * kLongestReason), request);
+  absl::RemoveExtraAsciiWhitespace(&reason);
+  std::ranges::replace(reason, '\n', ' ');
+  if (reason.size() > kLongestReason) reason.replace(kLongestReason, kNowhere, "...");
+  return response.problem() + " (it says: " + reason + ')';
+}
+
 }  // namespace
 
 Webhook::Webhook(http::Request request, http::TlsOptions tls, std::optional<StateFile> file,
@@ -51,13 +88,14 @@ Webhook::~Webhook() {
 void Webhook::run() {
   std::optional<delivery::Message> message;
   while ((message = outbox_.wait_and_take()) && deliver(*message)) {
-    outbox_.settle();
+    outbox_.settle(*message);
     if (spool_) spool_->shrink();
   }
   if (spool_) spool_->save(message ? &*message : nullptr);
 }
 
 bool Webhook::deliver(const delivery::Message& message) {
+  if (spool_ && outbox_.unsettled() > 1) spool_->save_soon(&message);
   unsigned failures = 0;
   while (const auto response = post(message)) {
     if (is_taken(*response)) {
@@ -66,13 +104,14 @@ bool Webhook::deliver(const delivery::Message& message) {
     }
     if (is_final_refusal(*response)) {
       tally_.drop("rejected", [&] {
-        return server_ + " refused a message with " + response->problem() +
+        return server_ + " refused a message with " + describe_failure(*response, request_) +
                ", so it is dropped. Check uri, headers and the template.";
       });
       return true;
     }
     if (spool_) spool_->save_soon(&message);
-    outbox_.report("failed-attempt", "cannot post to " + server_ + ": " + response->problem());
+    outbox_.report("failed-attempt",
+                   "cannot post to " + server_ + ": " + describe_failure(*response, request_));
     if (!pause(std::max(Backoff().pause(failures++), response->retry_after), message)) break;
   }
   return false;

@@ -1,11 +1,13 @@
 #include "alert/webhook_bodies.h"
 
-#include "alert/tracker.h"
+#include "alert/alert.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "delivery/items.h"
 #include "format/json/json_document.h"
 #include "format/json/json_writer.h"
+#include "http/reach.h"
+#include "http/url.h"
 
 namespace ldv::alert {
 namespace {
@@ -19,13 +21,16 @@ bool looks_like_json(std::string_view text) {
 std::string content_type_of(const BodySpec& spec) {
   if (!spec.content_type.empty()) return spec.content_type;
   const std::string& first = spec.body_template.empty() ? spec.clear_template : spec.body_template;
-  const bool is_json = spec.preset != Preset::kNone || first.empty() || looks_like_json(first);
+  const bool is_json =
+      looks_like_json(first) ||
+      (spec.preset == Preset::kNone ? first.empty() : spec.preset != Preset::kNtfy);
   return is_json ? "application/json" : "text/plain; charset=utf-8";
 }
 
 delivery::Escaping escaping_of(Preset preset, const std::string& content_type) {
-  if (preset != Preset::kNone)
-    return preset == Preset::kSlack ? delivery::Escaping::kSlack : delivery::Escaping::kDiscord;
+  if (preset == Preset::kSlack) return delivery::Escaping::kSlack;
+  if (preset == Preset::kDiscord) return delivery::Escaping::kDiscord;
+  if (preset == Preset::kTelegram || preset == Preset::kTeams) return delivery::Escaping::kJson;
   const std::string type = format::fold_name(content_type);
   const auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
   if (has("json")) return delivery::Escaping::kJson;
@@ -50,11 +55,52 @@ delivery::Template checked(const char* property, const std::string& text,
   return result;
 }
 
-std::string preset_body(const BodySpec& spec, std::string words) {
-  if (!spec.picture_uri.empty() && words.find("{picture}") == std::string::npos) {
-    words += "\n{picture}";
+using format::Json;
+
+// For the presets' own words. A source's id has its zone in it already.
+std::string place_of(const Reading& reading) {
+  const std::string name = to_text(reading.field("name"));
+  const std::string zone = to_text(reading.field("zone"));
+  if (name.empty()) return std::string(reading.source);
+  return zone.empty() ? name : name + " (" + zone + ')';
+}
+
+Json telegram_message(const std::string& words, const std::string& uri) {
+  constexpr std::string_view kChat = "chat_id=";
+  Json message = Json::object();
+  for (const std::string& parameter : list_items(http::Url::parse(uri).query, "?&")) {
+    if (!parameter.starts_with(kChat)) continue;
+    message.add("chat_id", http::percent_decode(parameter.substr(kChat.size())));
   }
-  using format::Json;
+  return message.add("text", words);
+}
+
+// An Adaptive Card. Unlike a TextBlock, a TextRun takes nothing for Markdown.
+Json teams_message(const std::string& words, bool with_link) {
+  const Json run = Json::object().add("type", "TextRun").add("text", words);
+  const Json text =
+      Json::object().add("type", "RichTextBlock").add("inlines", Json::array().add(run));
+  Json card = Json::object().add("type", "AdaptiveCard").add("version", "1.2");
+  card.add("body", Json::array().add(text));
+  if (with_link) {
+    Json open = Json::object().add("type", "Action.OpenUrl").add("title", "Picture");
+    card.add("actions", Json::array().add(open.add("url", "{picture}")));
+  }
+  Json attachment = Json::object().add("contentType", "application/vnd.microsoft.card.adaptive");
+  return Json::object()
+      .add("type", "message")
+      .add("attachments", Json::array().add(attachment.add("content", card)));
+}
+
+std::string preset_body(const BodySpec& spec, const std::string& uri, std::string words) {
+  // Nobody who reads a chat can follow a link to this machine's loopback.
+  const bool with_link =
+      !spec.picture_uri.empty() && words.find("{picture}") == std::string::npos &&
+      http::reach_of_literal(http::Url::parse(spec.picture_uri).host) != http::Reach::kMachine;
+  if (spec.preset == Preset::kTeams) return teams_message(words, with_link).text();
+  if (with_link) words += "\n{picture}";
+  if (spec.preset == Preset::kNtfy) return words;
+  if (spec.preset == Preset::kTelegram) return telegram_message(words, uri).text();
   if (spec.preset == Preset::kSlack)
     return Json::object().add("text", words).add("mrkdwn", false).text();
   const Json nobody = Json::object().add("parse", Json::array());
@@ -63,20 +109,20 @@ std::string preset_body(const BodySpec& spec, std::string words) {
 
 }  // namespace
 
-WebhookBodies::WebhookBodies(const BodySpec& spec)
+WebhookBodies::WebhookBodies(const BodySpec& spec, const std::string& uri)
     : content_type_(content_type_of(spec)), picture_(spec.picture_uri, delivery::Escaping::kUrl) {
   const delivery::Escaping escaping = escaping_of(spec.preset, content_type_);
   const auto choose = [&](const char* property, const std::string& own, const char* words) {
     if (spec.preset != Preset::kNone && !looks_like_json(own)) {
-      return delivery::Template(preset_body(spec, own.empty() ? words : own), escaping);
+      return delivery::Template(preset_body(spec, uri, own.empty() ? words : own), escaping);
     }
     return checked(property, own.empty() ? spec.body_template : own, escaping);
   };
-  raised_ = choose("template", spec.body_template, "Jam at {name}: congestion is {rounded}.");
-  other_ = choose("template", spec.body_template, "{name}: {rounded}");
-  cleared_ = choose("clear-template", spec.clear_template, "The jam at {name} has cleared.");
+  raised_ = choose("template", spec.body_template, "Jam at {ldv.place}: congestion is {rounded}.");
+  other_ = choose("template", spec.body_template, "{ldv.place}: {rounded}");
+  cleared_ = choose("clear-template", spec.clear_template, "The jam at {ldv.place} has cleared.");
   no_data_ = choose("no-data-template", spec.no_data_template,
-                    "No data from {name}, which was jammed when last seen.");
+                    "No data from {ldv.place}, which was jammed when last seen.");
 }
 
 bool WebhookBodies::has_template() const {
@@ -91,6 +137,7 @@ std::string WebhookBodies::body_of(Reading reading) const {
   }
   AttributesBuilder attributes;
   if (!picture_.empty()) attributes.add("picture", picture_.fill(reading));
+  if (!chosen->empty()) attributes.add("ldv.place", place_of(reading));
   if (!chosen->empty() && std::isfinite(reading.value)) {
     attributes.add("rounded", std::round(reading.value * 100) / 100);
   }

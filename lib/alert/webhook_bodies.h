@@ -7,7 +7,7 @@
 
 namespace ldv::alert {
 
-enum class Preset { kNone, kSlack, kDiscord };
+enum class Preset { kNone, kSlack, kDiscord, kNtfy, kTelegram, kTeams };
 
 struct BodySpec {
   std::string body_template;
@@ -21,7 +21,7 @@ struct BodySpec {
 class WebhookBodies {
  public:
   // Throws if a template would not give what its content type says.
-  explicit WebhookBodies(const BodySpec& spec);
+  explicit WebhookBodies(const BodySpec& spec, const std::string& uri = {});
 
   const std::string& content_type() const { return content_type_; }
   // If not, a body is the reading's JSON.

@@ -65,15 +65,19 @@ void Backlog::add(Message message) {
     return;
   }
 
-  const auto [newest, is_first] = newest_.try_emplace(place->message.subject, place);
-  if (!is_first) dispensable_.emplace(newest->second->number, newest->second);
-  newest->second = place;
+  if (!place->message.is_alert) {
+    const auto [newest, is_first] = newest_.try_emplace(place->message.subject, place);
+    if (!is_first) dispensable_.emplace(newest->second->number, newest->second);
+    newest->second = place;
+  }
   while ((size() > limit_ || bytes_ > kMostBytes) && !dispensable_.empty()) {
     remove(dispensable_.begin()->second);
     count_superseded();
   }
   while (bytes_ > kMostBytes) {
-    remove(entries_.begin());
+    const auto is_plain = [](const Entry& entry) { return !entry.message.is_alert; };
+    const bool only_alerts = newest_.empty() && !last_change_;
+    remove(only_alerts ? entries_.begin() : std::ranges::find_if(entries_, is_plain));
     tally_.drop("overflow", [] { return "64 MB wait for the receiver, so the oldest are lost."; });
   }
 }

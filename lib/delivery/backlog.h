@@ -1,6 +1,7 @@
 // Messages that wait for a receiver, in order, and what gives way when there are too many.
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -24,10 +25,13 @@ struct Message {
   std::string body;  // Made from `change`, if there is one, when the message leaves the backlog.
   std::shared_ptr<ViewChange> change;
   bool retain = false;
+  bool is_alert = false;  // It has no subject, and no later message stands for it.
+  // Set if its maker keeps it on disk. It is called once the message is delivered, or given up.
+  std::function<void()> on_settled;
 };
 
 // When it is full, changes of a view merge, and otherwise the oldest dispensable message goes. So
-// the last word on each subject stays, until the limit in bytes is reached too.
+// the last word on each subject stays, until the limit in bytes is reached too. Alerts go last.
 class Backlog {
  public:
   static constexpr std::size_t kMostBytes = 64U << 20U;

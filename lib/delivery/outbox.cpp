@@ -51,7 +51,8 @@ std::optional<Message> Outbox::wait_and_take() {
   return queue->closed ? std::nullopt : std::optional(queue->take());
 }
 
-void Outbox::settle() {
+void Outbox::settle(const Message& message) {
+  if (message.on_settled) message.on_settled();
   const auto queue = queue_.lock();
   --queue->taken;
   ++queue->settled;

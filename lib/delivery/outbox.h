@@ -30,7 +30,7 @@ class Outbox {
   std::optional<Message> take();
   // Nothing once it is closed.
   std::optional<Message> wait_and_take();
-  void settle();
+  void settle(const Message& message);
   // Those not yet taken, and a number that changes whenever a message is added or settled.
   std::vector<Message> waiting() const;
   std::uint64_t revision() const;

@@ -8,6 +8,7 @@ namespace {
 
 constexpr ArchiveFormat kSpoolFormat = {"LDVSPOOL", 1, "a queue of messages"};
 constexpr Time kPausePerByte = 5;
+constexpr Time kPausePerMessage = 100;  // For copying them, even if none is saved.
 
 std::vector<Message> read_messages(std::string_view bytes) {
   ArchiveReader archive(bytes, kSpoolFormat);
@@ -15,8 +16,8 @@ std::vector<Message> read_messages(std::string_view bytes) {
   for (auto left = archive.get<std::uint32_t>(); left > 0; --left) {
     messages.push_back(
         {.subject = std::string(archive.get_bytes()), .body = std::string(archive.get_bytes())});
-    // A change of a view has no subject, and no later one stands for it.
-    if (messages.back().subject.empty()) messages.back().subject = std::to_string(left);
+    // Or it is a change of a view, for which no later one stands either.
+    messages.back().is_alert = messages.back().subject.empty();
   }
   return messages;
 }
@@ -40,6 +41,9 @@ void Spool::save(const Message* taken) {
   if (revision == revision_) return;
   std::vector<Message> messages = outbox_.waiting();
   if (taken != nullptr) messages.insert(messages.begin(), *taken);
+  const Time began = steady_now();
+  next_save_ = began + kPausePerMessage * std::ssize(messages);
+  std::erase_if(messages, [](const Message& message) { return message.on_settled != nullptr; });
   if (messages.empty() && !holds_messages_) return;
   ArchiveWriter archive(kSpoolFormat);
   archive.put(static_cast<std::uint32_t>(messages.size()));
@@ -48,8 +52,10 @@ void Spool::save(const Message* taken) {
     archive.put_bytes(message.body);
   }
   const std::string bytes = std::move(archive).finish();
-  next_save_ = steady_now() + kPausePerByte * std::ssize(bytes);
-  if (!file_.save(bytes)) return;
+  const bool saved = file_.save(bytes);
+  // At most a fifth of the sender's time goes into saving.
+  next_save_ += std::max(kPausePerByte * std::ssize(bytes), 5 * (steady_now() - began));
+  if (!saved) return;
   holds_messages_ = !messages.empty();
   revision_ = revision;
 }

@@ -6,7 +6,8 @@
 
 namespace ldv::delivery {
 
-// For the sender's thread. While the receiver keeps up, nothing is written.
+// For the sender's thread. While the receiver keeps up, nothing is written. Messages that their
+// maker keeps on disk are left out.
 class Spool {
  public:
   // Adds to `outbox` what the file holds.

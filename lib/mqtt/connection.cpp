@@ -69,6 +69,11 @@ std::string new_client_id() {
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
+// Some versions of the library have no words for a keep-alive that has run out.
+const char* cause_of(int status) {
+  return status == MOSQ_ERR_KEEPALIVE ? "it has stopped answering" : mosquitto_strerror(status);
+}
+
 std::string without_full_stop(std::string text) {
   if (text.ends_with('.')) text.pop_back();
   return text;
@@ -177,12 +182,11 @@ std::string Connection::serve() {
     listener_.on_connected();
     while (status == MOSQ_ERR_SUCCESS && !stopping_) {
       if (std::exchange(seems_offline_, false)) say_status(kOnline);
-      if (status_id_ == 0) listener_.on_turn();
-      status = turn(kSecond);
+      status = turn(std::min(status_id_ == 0 ? listener_.on_turn() : kNever, kSecond));
     }
     if (status == MOSQ_ERR_SUCCESS) say_goodbye();
   }
-  return logged_error_.empty() ? mosquitto_strerror(status) : logged_error_;
+  return logged_error_.empty() ? cause_of(status) : logged_error_;
 }
 
 int Connection::configure() {

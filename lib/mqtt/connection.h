@@ -39,7 +39,8 @@ class Connection {
     // `cause` is "unreachable" or "denied".
     virtual void on_trouble(Counter cause, const std::string& trouble) = 0;
     // Once the broker has taken "online": after wake(), and after anything is sent or received.
-    virtual void on_turn() {}
+    // Returns how soon it wants another turn, whatever happens.
+    virtual Time on_turn() { return kNever; }
     virtual void on_published(int /*id*/) {}
     virtual void on_message(std::string_view /*topic*/, std::string_view /*payload*/) {}
   };

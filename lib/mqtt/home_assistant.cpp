@@ -101,30 +101,47 @@ bool HomeAssistant::is_jammed(const Reading& reading, const Device& device) {
   return device.jammed == "ON" ? reading.value >= rules.clear_below : reading.value > rules.above;
 }
 
+void HomeAssistant::remove(std::string_view source) {
+  const std::string id = plain_id(source);
+  devices_.erase(id);
+  for (const char* leaf : {"jammed", "value", "status"}) publish(config_topic(id, leaf), "");
+  for (const char* leaf : {"jammed", "value", "status", "availability"}) {
+    publish(status_topic_ + '/' + id + '/' + leaf, "");
+  }
+}
+
+// Two sinks with different status topics make different devices.
+std::string HomeAssistant::device_id_of(const std::string& id) const {
+  const std::string own = plain_id(status_topic_.substr(status_topic_.rfind('/') + 1)) + '_' + id;
+  return own.starts_with("ldv") ? own : "ldv_" + own;
+}
+
+std::string HomeAssistant::config_topic(const std::string& id, const char* leaf) const {
+  const char* component = leaf == std::string_view("jammed") ? "/binary_sensor/" : "/sensor/";
+  return discovery_prefix_ + component + device_id_of(id) + '_' + leaf + "/config";
+}
+
 void HomeAssistant::announce(const std::string& id, const std::string& name) {
-  // Two sinks with different status topics make different devices.
-  std::string device_id = plain_id(status_topic_.substr(status_topic_.rfind('/') + 1)) + '_' + id;
-  if (!device_id.starts_with("ldv")) device_id.insert(0, "ldv_");
+  const std::string device_id = device_id_of(id);
   const std::string base = status_topic_ + '/' + id + '/';
   const Json online = Json::array().add(Json::object().add("topic", status_topic_));
   const Json working = Json(online).add(Json::object().add("topic", base + "availability"));
   Json device = Json::object().add("identifiers", Json::array().add(device_id)).add("name", name);
   device.add("manufacturer", PACKAGE).add("sw_version", LDV_VERSION);
   using Details = std::initializer_list<std::pair<const char*, const char*>>;
-  const auto entity = [&](const char* component, const std::string& leaf, const char* label,
-                          const Json& availability, Details details) {
+  const auto entity = [&](const char* leaf, const char* label, const Json& availability,
+                          Details details) {
     const std::string unique_id = device_id + '_' + leaf;
     Json config = Json::object().add("name", label).add("unique_id", unique_id);
     config.add("state_topic", base + leaf);
     config.add("availability", availability).add("availability_mode", "all");
     for (const auto& [key, value] : details) config.add(key, value);
-    publish(discovery_prefix_ + '/' + component + '/' + unique_id + "/config",
-            config.add("device", device).text());
+    publish(config_topic(id, leaf), config.add("device", device).text());
   };
-  entity("binary_sensor", "jammed", "Jammed", working,
+  entity("jammed", "Jammed", working,
          {{"payload_on", "ON"}, {"payload_off", "OFF"}, {"icon", "mdi:car-multiple"}});
-  entity("sensor", "value", "Value", working, {{"state_class", "measurement"}});
-  entity("sensor", "status", "Status", online, {{"entity_category", "diagnostic"}});
+  entity("value", "Value", working, {{"state_class", "measurement"}});
+  entity("status", "Status", online, {{"entity_category", "diagnostic"}});
 }
 
 void HomeAssistant::update(const std::string& id, const char* leaf, std::string& sent,

@@ -27,6 +27,8 @@ class HomeAssistant {
   // For sources that report regularly, after observe(). One that has fallen silent while others go
   // on, such as a camera that has left the catalogue, becomes unavailable.
   void note_heard(std::string_view source, Time now);
+  // Has the broker, and so Home Assistant, forget the source's device.
+  void remove(std::string_view source);
 
  private:
   // What was last sent.
@@ -42,6 +44,8 @@ class HomeAssistant {
   };
 
   bool is_jammed(const Reading& reading, const Device& device);
+  std::string device_id_of(const std::string& id) const;
+  std::string config_topic(const std::string& id, const char* leaf) const;
   void announce(const std::string& id, const std::string& name);
   void update(const std::string& id, const char* leaf, std::string& sent, const std::string& now);
   void publish(const std::string& topic, std::string body);

@@ -4,6 +4,7 @@ mqtt_lib = static_library(
   'connection.cpp',
   'home_assistant.cpp',
   'publisher.cpp',
+  'retained_sources.cpp',
   'subscriber.cpp',
   dependencies: mqtt_deps,
   kwargs: lib_defaults,

@@ -12,8 +12,9 @@ namespace ldv::mqtt {
 
 class Publisher : private Connection::Listener {
  public:
-  Publisher(const BrokerSpec& broker, const std::string& status_topic, delivery::Outbox& outbox,
-            Tally& tally);
+  // With a `discovery_prefix`, it announces everything again whenever Home Assistant starts.
+  Publisher(const BrokerSpec& broker, const std::string& status_topic, std::string discovery_prefix,
+            delivery::Outbox& outbox, Tally& tally);
 
   // Call after adding to the outbox.
   void wake() const { connection_.wake(); }
@@ -27,14 +28,18 @@ class Publisher : private Connection::Listener {
 
   void on_connected() override;
   void on_trouble(Counter cause, const std::string& trouble) override;
-  void on_turn() override;
+  Time on_turn() override;
+  void on_message(std::string_view topic, std::string_view payload) override;
   void on_published(int id) override;
+  void announce_next();
   void send(Flight flight);
   void reject(const Flight& flight, const char* reason);
   void remember(delivery::Message message);
   void forget(const std::string& topic);
   bool is_suspect(const Flight& flight) const;
 
+  std::string status_topic_;
+  std::string discovery_prefix_;
   delivery::Outbox& outbox_;
   Tally& tally_;
   std::deque<Flight> in_flight_;
@@ -46,6 +51,8 @@ class Publisher : private Connection::Listener {
   std::list<delivery::Message> retained_;
   std::unordered_map<std::string, std::list<delivery::Message>::iterator> by_topic_;
   std::size_t retained_bytes_ = 0;
+  std::deque<std::string> to_announce_;  // Topics of those.
+  Time announce_at_ = 0;
   Connection connection_;
 };
 

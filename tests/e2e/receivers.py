@@ -29,9 +29,13 @@ def make_certificate(folder, name="127.0.0.1"):
 
 
 class Receiver(contextlib.AbstractContextManager):
-    """Gives each of `answers`, a status and its headers, once, and after them 200."""
+    """Gives each of `answers` once, and after them 200, always after `delay` seconds.
 
-    def __init__(self, answers=(), certificate=None):
+    An answer is a status, its headers and perhaps a body.
+    """
+
+    def __init__(self, answers=(), certificate=None, delay=0):
+        self.delay = delay
         self.port = free_port()
         self.uri = f"http{'s' if certificate else ''}://127.0.0.1:{self.port}/secret-path"
         self.answers = list(answers)
@@ -45,15 +49,21 @@ class Receiver(contextlib.AbstractContextManager):
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_POST(self):
-                body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+                size = int(self.headers.get("Content-Length", -1))
+                if len(data := self.rfile.read(size)) != size:
+                    return  # Its sender was killed.
+                body = data.decode()
                 receiver.attempts.append(Post(time.monotonic(), self.headers, body))
-                status, headers = receiver.answers.pop(0) if receiver.answers else (200, {})
+                status, headers, *text = receiver.answers.pop(0) if receiver.answers else (200, {})
                 if status == 200:
                     receiver.accepted.append(body)
+                time.sleep(receiver.delay)
                 self.send_response(status)
                 for header in headers.items():
                     self.send_header(*header)
-                self.end_headers()
+                with contextlib.suppress(ConnectionError):
+                    self.end_headers()
+                    self.wfile.write("".join(text).encode())
 
             def log_message(self, *_):
                 pass
@@ -124,6 +134,29 @@ class Broker(contextlib.AbstractContextManager):
         line = ["mosquitto_sub", *self.address, "-q", "1", "-t", "#", "-F", "%t\t%p", *flags]
         with launch.running(line) as process:
             yield Subscriber(process.stdout)
+
+    @contextlib.contextmanager
+    def recording(self, topic):
+        """Yields a list that fills with the payloads, from a subscription that has begun."""
+        line = ["mosquitto_sub", *self.address, "-q", "1", "-t", "ready", "-t", topic]
+        self.publish("ready", "ready", "-r")
+        with launch.running(line) as process:
+            payloads = list(iter(process.stdout.readline, "ready\n"))
+            reader = threading.Thread(target=lambda: [*map(payloads.append, process.stdout)])
+            reader.start()
+            try:
+                yield payloads
+            finally:
+                process.kill()
+                reader.join()
+
+
+def without_repeats(bodies):
+    """The alerts in order of first arrival. A repeat must be the same in every field."""
+    alerts = {}
+    for alert in map(json.loads, list(bodies)):
+        assert alerts.setdefault(alert["id"], alert) == alert
+    return list(alerts.values())
 
 
 class Subscriber(dict):

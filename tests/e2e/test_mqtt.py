@@ -7,8 +7,8 @@ import subprocess
 
 import launch
 import pytest
-from receivers import Broker, feeding, make_certificate
-from launch import free_port
+from receivers import Broker, feeding, make_certificate, without_repeats
+from launch import free_port, wait_for
 
 READINGS = "ldvtestsrc sources=3 rate=1 duration=20"
 NOBODY = f"mqtt://127.0.0.1:{free_port()}"
@@ -141,6 +141,39 @@ def test_jammed_follows_the_alerts_also_after_a_restart(broker, tmp_path):
                 feed.send("a", value)
                 topics.until_shown("a", Value=str(value), Jammed=jammed)
                 feed.end()
+
+
+def test_alerts_for_a_broker_that_is_away_all_arrive_after_a_kill(tmp_path):
+    with Broker(tmp_path) as broker:
+        line = (f"ldvwindow ! ldvf1 op=current ! ldvalert for=0 clear-for=0 state-dir={tmp_path}"
+                f" ! tee name=t ! queue ! ldvmqttsink uri={broker.uri} max-queued=2 qos=0"
+                " t. ! queue ! ldvenc ! fdsink")
+        with feeding(line) as feed:
+            feed.warning("no connection")
+            given = []
+            for value in [0.9, 0.1] * 10:
+                feed.send("a", value)
+                given.append(json.loads(feed.process.stdout.readline()))
+        with broker.start().recording("ldv/a") as payloads, feeding(line) as feed:
+            feed.send("quiet", 0)
+            feed.end()
+            assert feed.process.stdout.read() == ""
+            wait_for(lambda: len(payloads) >= 20)
+    assert without_repeats(payloads) == given
+
+
+@pytest.mark.patience(60)
+def test_home_assistant_gets_every_device_when_it_starts(tmp_path):
+    with (Broker(tmp_path, "allow_anonymous true\nmax_queued_messages 1000") as broker,
+          feeding(f"ldvmqttsink uri={broker.start().uri} home-assistant=true") as feed):
+        for number in range(400):
+            feed.send(f"s{number}", 0.1)
+        launch.output(["mosquitto_sub", *broker.address, "-C", 1, "-t",
+                       "ldv-status/ldv/s399/availability"])
+        with broker.recording("homeassistant/+/+/config") as configs:
+            wait_for(lambda: len(configs) >= 1000)  # The broker drops the other retained ones.
+            broker.publish("homeassistant/status", "online")
+            wait_for(lambda: len(set(configs)) == 1200)
 
 
 def test_tls_and_logins(tmp_path):

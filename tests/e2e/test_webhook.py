@@ -4,7 +4,7 @@ import subprocess
 
 import launch
 import pytest
-from receivers import Receiver, feeding, make_certificate
+from receivers import Receiver, feeding, make_certificate, without_repeats
 from launch import wait_for
 
 ALERTS = "ldvwindow ! ldvf1 op=current ! ldvalert for=0 clear-for=0"
@@ -45,10 +45,11 @@ def test_failures_are_retried_in_order_and_retry_after_is_obeyed():
 
 
 def test_a_refused_message_does_not_hold_up_the_rest():
-    with Receiver([(400, {})]) as receiver:
-        result = launch.run(f"{FIVE} ! ldvwebhooksink uri={receiver.start().uri}")
+    with Receiver([(400, {}, "invalid_payload\n at /secret-path for secret-key")]) as receiver:
+        result = launch.run(f"{FIVE} ! ldvwebhooksink uri={receiver.start().uri}"
+                            " headers=X-Key:secret-key")
     assert (result.returncode, len(receiver.accepted)) == (0, 4)
-    assert "HTTP 400" in result.stderr and "secret-path" not in result.stderr
+    assert "HTTP 400 (it says: invalid_payload at *** for ***)" in result.stderr
 
 
 def test_see_other_means_that_a_message_was_taken():
@@ -96,6 +97,25 @@ def test_an_alert_that_waits_survives_a_restart_and_comes_once(receiver, tmp_pat
             feed.send("a", value)
             feed.end()
     assert receiver.states() == [("a", "raised"), ("a", "cleared")]
+
+
+@pytest.mark.parametrize("keeper", ["ldvalert", "ldvwebhooksink"])
+def test_alerts_for_a_slow_receiver_all_arrive_after_a_kill(tmp_path, keeper):
+    sources = [f"s{number:03}" for number in range(200)]
+    with Receiver(delay=0.3) as receiver:
+        line = f"{ALERTS} ! ldvwebhooksink uri={receiver.start().uri} max-queued=5".replace(
+            keeper, f"{keeper} state-dir={tmp_path}")
+        with feeding(line) as feed:
+            for source in sources:
+                feed.send(source, 0.9)
+            wait_for(lambda: len(receiver.accepted) > 2 and any(
+                b"s199" in path.read_bytes() for path in tmp_path.glob("*.state")))
+        receiver.delay = 0
+        with feeding(line) as feed:
+            feed.send("quiet", 0)
+            feed.end()
+    assert [alert["source"] for alert in without_repeats(receiver.accepted)] == sources
+    assert len(receiver.accepted) < 220
 
 
 def test_a_template_and_headers(receiver):

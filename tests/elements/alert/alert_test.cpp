@@ -29,6 +29,13 @@ class Alerting {
     EXPECT_EQ(gst_pad_chain(pad_.get(), to_buffer(writer_.take()).release()), GST_FLOW_OK);
   }
 
+  // The value, and again half way through its hold.
+  void hold(double value, GstClockTimeDiff seconds) {
+    set(value);
+    gst_test_clock_advance_time(clock_, seconds * GST_SECOND / 2);
+    set(value);
+  }
+
   // Moves the clock from timer to timer, up to one at `seconds`, and returns the alert of then.
   std::string alert_at(GstClockTime seconds) {
     while (gst_clock_get_time(GST_CLOCK(clock_)) < seconds * GST_SECOND) {
@@ -52,9 +59,9 @@ class Alerting {
 
 TEST(holds_run_out_by_the_clock_while_no_data_comes) {
   Alerting alerting;
-  alerting.set(0.9);
+  alerting.hold(0.9, 300);
   EXPECT_EQ(alerting.alert_at(300), "raised");
-  alerting.set(0.1);
+  alerting.hold(0.1, 120);
   EXPECT_EQ(alerting.alert_at(420), "cleared");
 }
 
@@ -62,7 +69,7 @@ TEST(a_damaged_state_is_set_aside_with_a_warning) {
   const auto file = test::scratch_folder() / "ldvalert.alert.state";
   std::ofstream(file) << R"({"version":1,"alerts":[{"sou)";
   Alerting alerting;
-  alerting.set(0.9);
+  alerting.hold(0.9, 300);
   EXPECT_EQ(alerting.alert_at(300), "raised");
   EXPECT_EQ(alerting.pipeline.stat("alert", "state-not-read"), 1U);
   EXPECT(exists(test::scratch_folder() / "ldvalert.alert.bad"));

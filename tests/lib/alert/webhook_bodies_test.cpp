@@ -35,6 +35,34 @@ TEST(a_name_cannot_mention_or_link_in_a_chat) {
             R"("allowed_mentions":{"parse":[]}})");
 }
 
+TEST(a_preset_names_the_zone_and_gives_no_link_to_loopback) {
+  AttributesBuilder attributes;
+  attributes.add("state", "cleared").add("name", "A_1").add("zone", "north");
+  const Reading reading = {"a/north", kNoSeq, kSecond, 0.1, attributes.view()};
+  for (const char* host : {"127.0.0.1:8080", "localhost", "[::1]:8080"}) {
+    const std::string picture = std::string("http://") + host + "/{source}";
+    EXPECT_EQ(WebhookBodies({.preset = Preset::kSlack, .picture_uri = picture}).body_of(reading),
+              R"x({"text":"The jam at A_1 (north) has cleared.","mrkdwn":false})x");
+  }
+}
+
+TEST(ntfy_telegram_and_teams_get_what_they_document) {
+  const auto sent = [](Preset preset, const std::string& uri = "") {
+    const WebhookBodies bodies({.preset = preset, .picture_uri = "http://h/{source}"}, uri);
+    return bodies.content_type() + ' ' +
+           bodies.body_of({"a", kNoSeq, 0, 0.5, AttributesBuilder().add("name", "\"*").view()});
+  };
+  EXPECT_EQ(sent(Preset::kNtfy), "text/plain; charset=utf-8 \"*: 0.5\nhttp://h/a");
+  EXPECT_EQ(sent(Preset::kTelegram, "https://h/bot1:k/sendMessage?chat_id=%40jams"),
+            R"(application/json {"chat_id":"@jams","text":"\"*: 0.5\nhttp://h/a"})");
+  EXPECT_EQ(sent(Preset::kTeams),
+            R"(application/json {"type":"message","attachments":[{)"
+            R"("contentType":"application/vnd.microsoft.card.adaptive","content":{)"
+            R"("type":"AdaptiveCard","version":"1.2","body":[{"type":"RichTextBlock",)"
+            R"("inlines":[{"type":"TextRun","text":"\"*: 0.5"}]}],"actions":[{)"
+            R"("type":"Action.OpenUrl","title":"Picture","url":"http://h/a"}]}}]})");
+}
+
 TEST(a_plain_template_gives_the_words_of_a_preset) {
   EXPECT_EQ(body({.body_template = "Stau: \"{name}\"", .preset = Preset::kSlack}, "A&B"),
             R"({"text":"Stau: \"A&amp;B\"","mrkdwn":false})");

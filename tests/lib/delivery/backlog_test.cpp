@@ -45,6 +45,22 @@ TEST(changes_of_a_view_merge_also_with_other_messages_between_them) {
                                  R"({"source":"a","value":1}],"removed":["b"]})");
 }
 
+TEST(alerts_give_way_to_nothing) {
+  Tally tally;
+  Backlog backlog(2, tally);
+  for (int i = 0; i < 100; ++i) {
+    backlog.add({.body = std::to_string(i), .is_alert = true});
+    backlog.add({.subject = std::to_string(i), .body = std::string(1U << 20U, 'x')});
+  }
+  int alerts = 0;
+  while (backlog.size() > 0) {
+    const Message message = backlog.take();
+    if (message.is_alert) EXPECT_EQ(message.body, std::to_string(alerts++));
+  }
+  EXPECT_EQ(alerts, 100);
+  EXPECT(tally["overflow"] > 0);
+}
+
 TEST(ever_new_subjects_are_bounded_in_bytes) {
   Tally tally;
   Backlog backlog(10, tally);

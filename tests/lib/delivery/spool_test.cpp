@@ -30,8 +30,8 @@ TEST(what_is_left_comes_back_in_order_until_it_is_delivered) {
   EXPECT_EQ(Sender().bodies(), "123");
   {
     Sender sender;
-    while (sender.outbox.take()) {
-      sender.outbox.settle();
+    while (const auto message = sender.outbox.take()) {
+      sender.outbox.settle(*message);
       sender.spool.shrink();
     }
   }

@@ -1,6 +1,7 @@
 mqtt_test = executable(
   'mqtt-test',
   'home_assistant_test.cpp',
+  'retained_sources_test.cpp',
   dependencies: [lib_test_dep, mqtt_dep],
   kwargs: test_executable_defaults,
 )

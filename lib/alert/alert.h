@@ -1,0 +1,36 @@
+// One change of a source's state, and that as a reading.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "view/readings.h"
+
+namespace ldv::alert {
+
+enum class State { kCleared, kRaised, kNoData };
+
+// Its times are Unix time when live. The last alert of a source stands for an open one.
+struct Alert {
+  std::string source;
+  State state = State::kRaised;
+  Attributes attributes;  // The row's.
+  std::string id;
+  Time time = kNoTime;
+  Time since = kNoTime;
+  double value = kNullValue;
+  // Of the jam. They are unknown for one that was saved in version 1.
+  Time began = kNoTime;
+  Time duration = kNoTime;
+  double peak = kNullValue;
+};
+
+void add_reading(const Alert& alert, ReadingsBuilder& readings);
+
+std::string_view name_of(State state);
+std::optional<State> state_named(std::string_view name);
+// Nothing, and an empty id, if the reading is no alert.
+std::optional<State> state_of(const Reading& reading);
+std::string id_of(const Reading& reading);
+
+}  // namespace ldv::alert
