@@ -1,16 +1,22 @@
 // ldvstoresink keeps readings in an SQLite file: the newest of each source, or all of them.
 //
 // Readings are committed within a second, and at the end of the stream. Other programs may read the
-// file meanwhile. If a live stream's database is locked or full, readings are held and tried again,
-// with a warning; for a recording that is an error. `retention` removes old ones.
+// file meanwhile. If a live stream's database is slow, locked or full, readings are held and tried
+// again, with a warning; for a recording a failure is an error. `retention` removes old ones.
 //
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvstoresink database=history.db mode=append
+//
+// A live stream's thread only fills the inbox, and the timer's commits. Lock order: `mutex_`, and
+// then the inbox.
 
 #include "elements/store/store_sink.h"
 
+#include <deque>
 #include <mutex>
 #include <optional>
 
+#include "core/blocking_queue.h"
+#include "core/clock.h"
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/sink.h"
@@ -23,8 +29,11 @@ namespace {
 
 constexpr Time kCommitDelay = kSecond;
 constexpr std::size_t kFullTransaction = 50'000;
-// While a live stream's database is locked or its disk is full.
+// Of a live stream: in the inbox, and again in a transaction that has failed.
 constexpr std::size_t kMostHeld = 200'000;
+constexpr Time kSlowCommit = 5 * kSecond;
+// A stream that is faster than the disk waits for a commit, but not for one that takes this long.
+constexpr Time kStuckCommit = 30 * kSecond;
 
 class StoreSink : public Configured<Sink, store::WriterSpec> {
  public:
@@ -44,82 +53,127 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     type.property("retention", &Settings::retention, kDuration,
                   "Remove readings that are older than this many seconds (0 = never)");
     type.stats(
-        "Readings written, those that did not fit the dataset's type, commits that failed, "
-        "and readings lost meanwhile",
-        {"written", "misfit", "failed-commit", "overflow"});
+        "Readings written, those that did not fit the dataset's type, commits that failed or "
+        "were slow, and readings lost meanwhile",
+        {"written", "misfit", "failed-commit", "late", "overflow"});
   }
 
   void start() override {
     writer_.emplace(settings());
-    live_ = failing_ = false;
+    live_ = false;
+    *inbox_.lock() = {};
+    inbox_.set_interrupted(false);
     timer_.start();
   }
 
   void stop() override {
     timer_.stop();
-    if (writer_ && writer_->held() > 0 && !failed()) guard([this] { on_end(); });
+    if (writer_ && writer_->held() + inbox_.lock()->readings > 0 && !failed()) {
+      guard([this] { on_end(); });
+    }
     writer_.reset();
   }
 
   void set_playing(bool /*playing*/) override { timer_.reschedule(); }
 
  private:
-  void on_caps(GstCaps* caps) override {
-    const std::scoped_lock lock(mutex_);
-    live_ = timing_of(caps) != Timing::kRecorded;
-    writer_->set_live(live_);
-  }
+  struct Inbox {
+    std::deque<std::pair<std::shared_ptr<const ReadingBatch>, Time>> batches;  // With arrivals.
+    std::size_t readings = 0;
+    Time committing_since = kNever;  // In real time.
+    bool called_late = false;        // That commit.
+  };
+
+  void on_caps(GstCaps* caps) override { live_ = timing_of(caps) != Timing::kRecorded; }
+  void set_unlocked(bool unlocked) override { inbox_.set_interrupted(unlocked); }
 
   void on_buffer(GstBuffer* buffer) override {
-    const std::scoped_lock lock(mutex_);
-    const Time now = LiveClock(gst()).now();
-    writer_->add(batch_of<ReadingBatch>(buffer), now);
-    if (writer_->held() >= kFullTransaction && !failing_) commit();
-    while (failing_ && writer_->held() > kMostHeld) {
-      tally().drop(
-          "overflow",
-          [] { return "the database has been unusable for too long, so readings are being lost."; },
-          writer_->drop_oldest());
+    const LiveClock clock(gst());
+    const std::size_t waiting = receive(batch_of<ReadingBatch>(buffer), clock.corrected_now());
+    if (waiting >= kFullTransaction && !live_) return commit();
+    timer_.set(waiting >= kFullTransaction ? Timer::kAtOnce : clock.now() + kCommitDelay);
+    if (live_) mind_the_disk();
+  }
+
+  std::size_t receive(std::shared_ptr<const ReadingBatch> batch, Time arrival) {
+    const auto inbox = inbox_.lock();
+    inbox->readings += batch->size();
+    if (batch->size() > 0) inbox->batches.emplace_back(std::move(batch), arrival);
+    return inbox->readings;
+  }
+
+  void mind_the_disk() {
+    std::size_t lost = 0;
+    bool is_late = false;
+    {
+      auto inbox = inbox_.lock();
+      const auto taken = [&] { return std::max<Time>(steady_now() - inbox->committing_since, 0); };
+      const auto has_room = [&] { return inbox->readings <= kMostHeld; };
+      while (!has_room() && !inbox.interrupted() && !failed() && taken() < kStuckCommit) {
+        inbox.wait(has_room, kSecond);
+      }
+      for (; !has_room() && taken() >= kStuckCommit; inbox->batches.pop_front()) {
+        lost += inbox->batches.front().first->size();
+        inbox->readings -= inbox->batches.front().first->size();
+      }
+      is_late = taken() > kSlowCommit && !std::exchange(inbox->called_late, true);
     }
-    timer_.set(now + kCommitDelay);
+    if (lost > 0) count_lost(lost);
+    if (!is_late) return;
+    tally().drop("late", [] {
+      return "the database's disk has not finished a commit in 5 s. Readings are held meanwhile.";
+    });
+  }
+
+  void count_lost(std::size_t readings) {
+    tally().drop(
+        "overflow",
+        [] { return "the database has been unusable for too long, so readings are being lost."; },
+        readings);
   }
 
   void on_end() override {
     const std::scoped_lock lock(mutex_);
     flush(true);
+    inbox_.lock()->committing_since = kNever;
   }
 
   void on_timer() {
-    const std::scoped_lock lock(mutex_);
     if (!failed()) commit();
   }
 
+  void commit() {
+    const std::scoped_lock lock(mutex_);
+    try {
+      flush(false);
+    } catch (const Error& error) {
+      if (!live_) throw;
+      while (writer_->held() > kMostHeld) count_lost(writer_->drop_oldest());
+      timer_.set(LiveClock(gst()).now() + kCommitDelay);
+      tally().drop("failed-commit", [&] {
+        return std::string(error.what()) + " Readings are held, and it is tried again.";
+      });
+    }
+    inbox_.lock()->committing_since = kNever;
+  }
+
   void flush(bool last) {
-    tally().count("written", writer_->flush(LiveClock(gst()).now(), last));
+    Inbox inbox = std::exchange(*inbox_.lock(), {.committing_since = steady_now()});
+    for (auto& [batch, arrival] : inbox.batches) writer_->add(std::move(batch), arrival);
+    const LiveClock clock(gst());
+    writer_->set_live(live_);
+    writer_->set_correction(clock.correction());
+    tally().count("written", writer_->flush(clock.now(), last));
     const store::Misfits& misfits = writer_->misfits();
     if (misfits.count == 0) return;
     tally().drop(
         "misfit", [&] { return misfits.first + " Such readings are left out."; }, misfits.count);
   }
 
-  void commit() {
-    try {
-      flush(false);
-      failing_ = false;
-    } catch (const Error& error) {
-      if (!live_) throw;
-      failing_ = true;
-      tally().drop("failed-commit", [&] {
-        return std::string(error.what()) + " Readings are held, and it is tried again.";
-      });
-      timer_.set(LiveClock(gst()).now() + kCommitDelay);
-    }
-  }
-
-  std::mutex mutex_;  // Guards the three below, for the streaming thread and the timer's.
+  std::atomic<bool> live_ = false;
+  BlockingQueue<Inbox> inbox_;
+  std::mutex mutex_;  // Guards the writer.
   std::optional<store::Writer> writer_;
-  bool live_ = false;
-  bool failing_ = false;
   Timer timer_{*this, [this] { on_timer(); }};
 };
 

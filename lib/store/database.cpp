@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
 #include <filesystem>
 
 #include "core/error.h"
@@ -33,12 +34,18 @@ DatabaseError::DatabaseError(Kind kind, const std::string& message, sqlite3* han
                              SourceLocation where)
     : Error(kind, message, where),
       code_(sqlite3_errcode(handle)),
+      system_code_(sqlite3_system_errno(handle)),
       offset_(sqlite3_error_offset(handle)),
       cause_(sqlite3_errmsg(handle)) {}
 
 bool DatabaseError::is_in_statement() const {
   return code_ == SQLITE_ERROR || code_ == SQLITE_CONSTRAINT || code_ == SQLITE_MISMATCH ||
          code_ == SQLITE_TOOBIG || code_ == SQLITE_RANGE;
+}
+
+bool DatabaseError::may_pass() const {
+  return code_ == SQLITE_FULL || code_ == SQLITE_IOERR || code_ == SQLITE_BUSY ||
+         system_code_ == ENOSPC || system_code_ == EDQUOT;
 }
 
 Database::Database(std::string path, Access access) : path_(std::move(path)), access_(access) {

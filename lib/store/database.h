@@ -25,12 +25,15 @@ class DatabaseError : public Error {
 
   // True if the statement is at fault, and not the file or the machine.
   bool is_in_statement() const;
+  // True if the disk is full or failing, or another program holds the file.
+  bool may_pass() const;
   const std::string& cause() const { return cause_; }
   // In the statement's text, or -1.
   int offset() const { return offset_; }
 
  private:
   int code_;
+  int system_code_;
   int offset_;
   std::string cause_;
 };

@@ -64,6 +64,15 @@ class History : public Table {
         "DELETE FROM ldv_recent");
   }
 
+  Time newest() override {
+    Statement latest(database_,
+                     "WITH own AS (SELECT id FROM ldv_sources WHERE dataset = ?) "
+                     "SELECT max(latest) FROM ("
+                     "SELECT (SELECT max(time) FROM ldv_history WHERE source = id) AS latest "
+                     "FROM own UNION ALL SELECT max(time) FROM ldv_recent WHERE source IN own)");
+    return latest.with(dataset_).step() && !latest.is_null(0) ? latest.integer(0) : kNoTime;
+  }
+
   void remove_before(Time time) override {
     const auto remove = [&](const std::string& rows) {
       Statement(database_, "DELETE FROM " + rows +

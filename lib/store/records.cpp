@@ -101,20 +101,26 @@ class Records : public Table {
 
   void forget() override { rows_.clear(); }
 
+  Time newest() override {
+    Statement latest(database_, "SELECT max(" + time_column() + ") FROM " + table_of(dataset_));
+    return latest.step() && !latest.is_null(0) ? from_seconds(latest.number(0)) : kNoTime;
+  }
+
   void remove_before(Time time) override {
     tidy();
-    const bool declared = layout_.type.find("time") != nullptr;
-    if (!declared && !layout_.type.open) {
-      throw Error(Error::Kind::kSetting, "retention needs a field time, and the type " +
-                                             layout_.type.name + " is closed and has none.");
-    }
-    Statement(database_, "DELETE FROM " + table_of(dataset_) + " WHERE " +
-                             (declared ? "time" : "attributes ->> 'time'") + " < ?")
+    Statement(database_, "DELETE FROM " + table_of(dataset_) + " WHERE " + time_column() + " < ?")
         .with(to_seconds(time))
         .run();
   }
 
  private:
+  std::string time_column() const {
+    if (layout_.type.find("time") != nullptr) return "time";
+    if (layout_.type.open) return "attributes ->> 'time'";
+    throw Error(Error::Kind::kSetting, "retention needs a field time, and the type " +
+                                           layout_.type.name + " is closed and has none.");
+  }
+
   Database& database_;
   Dataset dataset_;
   Layout layout_;

@@ -17,6 +17,8 @@ class Table {
   virtual void write(const Reading& reading, std::int64_t version) = 0;
   // Comes last in each transaction.
   virtual void tidy() {}
+  // The latest time that is stored, or kNoTime.
+  virtual Time newest() = 0;
   virtual void remove_before(Time time) = 0;
   // A transaction has been rolled back: what is remembered of the tables may be wrong.
   virtual void forget() {}

@@ -11,7 +11,9 @@ namespace ldv::store {
 namespace {
 
 constexpr Time kLivePatience = kSecond / 4;
+constexpr Time kStartPatience = 2 * kSecond;
 constexpr Time kLastPatience = 10 * kSecond;
+constexpr Time kRecordingPatience = 30 * kSecond;
 constexpr Time kLongestPrunePeriod = 3600 * kSecond;
 constexpr Time kPrunesPerRetention = 20;
 
@@ -22,11 +24,21 @@ std::string checked_path(const std::string& path) {
 
 }  // namespace
 
-Writer::Writer(const WriterSpec& spec)
-    : database_(open_database(checked_path(spec.database), Access::kWrite)),
-      dataset_(declare_dataset(database_, spec.dataset, spec.mode)),
-      table_((spec.mode == Mode::kAppend ? make_history : make_records)(database_, dataset_)),
-      retention_(from_seconds(spec.retention)) {}
+Writer::File::File(const WriterSpec& spec, Time patience)
+    : database(open_database(checked_path(spec.database), Access::kWrite)) {
+  database.set_patience(patience);
+  dataset = declare_dataset(database, spec.dataset, spec.mode);
+  table = (spec.mode == Mode::kAppend ? make_history : make_records)(database, dataset);
+}
+
+Writer::Writer(WriterSpec spec)
+    : spec_(std::move(spec)), retention_(from_seconds(spec_.retention)) {
+  try {
+    file_ = std::make_unique<File>(spec_, kStartPatience);
+  } catch (const DatabaseError& error) {
+    if (!error.may_pass()) throw;
+  }
+}
 
 void Writer::add(std::shared_ptr<const ReadingBatch> batch, Time now) {
   if (batch->size() == 0) return;
@@ -37,20 +49,24 @@ void Writer::add(std::shared_ptr<const ReadingBatch> batch, Time now) {
 std::size_t Writer::flush(Time now, bool last) {
   misfits_ = {};
   if (held_.empty() && !last) return 0;
-  if (live_) database_.set_patience(last ? kLastPatience : kLivePatience);
+  const Time patience = !live_ ? kRecordingPatience : last ? kLastPatience : kLivePatience;
+  if (!file_) file_ = std::make_unique<File>(spec_, patience);
+  file_->database.set_patience(patience);
+  Table& table = *file_->table;
   try {
-    Transaction transaction(database_);
-    write_held();
-    const Time present = live_ ? now : data_time();
+    Transaction transaction(file_->database);
+    if (live_ && retention_ > 0 && !clock_) clock_.emplace(retention_, table.newest(), now);
+    write_held(*file_);
+    const Time horizon = clock_ ? clock_->horizon(now, correction_) : data_horizon();
     const Time period = std::min(retention_ / kPrunesPerRetention, kLongestPrunePeriod);
-    const bool prune =
-        retention_ > 0 && present != kNoTime && (last || std::abs(present - pruned_at_) >= period);
-    if (prune) table_->remove_before(present - retention_);
-    table_->tidy();
+    const bool prune = retention_ > 0 && horizon != kNoTime &&
+                       (last || std::abs(horizon - pruned_before_) >= period);
+    if (prune) table.remove_before(horizon);
+    table.tidy();
     transaction.commit();
-    if (prune) pruned_at_ = present;
+    if (prune) pruned_before_ = horizon;
   } catch (...) {
-    table_->forget();
+    table.forget();
     throw;
   }
   held_.clear();
@@ -64,9 +80,9 @@ std::size_t Writer::drop_oldest() {
   return size;
 }
 
-void Writer::write_held() {
+void Writer::write_held(File& file) {
   std::int64_t version =
-      reserve_versions(database_, dataset_, static_cast<std::int64_t>(held_size_));
+      reserve_versions(file.database, file.dataset, static_cast<std::int64_t>(held_size_));
   for (const auto& [batch, arrival] : held_) {
     for (std::size_t i = 0; i < batch->size(); ++i) {
       Reading reading = (*batch)[i];
@@ -76,7 +92,7 @@ void Writer::write_held() {
         last_times_ = {last_times_[1], last_times_[2], reading.time};
       }
       try {
-        table_->write(reading, ++version);
+        file.table->write(reading, ++version);
       } catch (const Misfit& misfit) {
         if (misfits_.count++ > 0) continue;
         misfits_.first = "a reading of " + format::excerpt(reading.source) + " " + misfit.what();
@@ -85,11 +101,12 @@ void Writer::write_held() {
   }
 }
 
-// The median of the last three, so that one wrong clock cannot empty the dataset.
-Time Writer::data_time() const {
+// It counts back from the median of the last three times, so that one wrong clock cannot empty the
+// dataset.
+Time Writer::data_horizon() const {
   auto times = last_times_;
   std::ranges::sort(times);
-  return times[1];
+  return times[1] == kNoTime ? kNoTime : times[1] - retention_;
 }
 
 }  // namespace ldv::store

@@ -4,8 +4,10 @@
 #include <array>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "core/retention_clock.h"
 #include "store/table.h"
 
 namespace ldv::store {
@@ -25,11 +27,15 @@ struct Misfits {
 
 class Writer {
  public:
-  explicit Writer(const WriterSpec& spec);
+  // Throws if the file or the dataset cannot be used. If that may pass, as on a full disk, flush()
+  // tries again instead.
+  explicit Writer(WriterSpec spec);
 
   // Retention counts back from the clock for a live stream, and else from the data's own time. A
   // live stream does not wait long for another writer, until its last flush.
   void set_live(bool live) { live_ = live; }
+  // The wall clock less the steady time that flush() is given.
+  void set_correction(Time correction) { correction_ = correction; }
   // Holds the readings until flush(). Those with no time are stored with `now`.
   void add(std::shared_ptr<const ReadingBatch> batch, Time now);
   // Returns the number written. If it throws, they are all still held. Old readings are removed
@@ -47,19 +53,28 @@ class Writer {
     Time arrival = 0;
   };
 
-  void write_held();
-  Time data_time() const;
+  struct File {
+    File(const WriterSpec& spec, Time patience);
 
-  Database database_;
-  Dataset dataset_;
-  std::unique_ptr<Table> table_;
+    Database database;
+    Dataset dataset;
+    std::unique_ptr<Table> table;
+  };
+
+  void write_held(File& file);
+  Time data_horizon() const;
+
+  WriterSpec spec_;
+  std::unique_ptr<File> file_;
   Time retention_;
+  std::optional<RetentionClock> clock_;  // Of a live stream.
+  Time correction_ = 0;
   bool live_ = false;
   std::deque<Held> held_;
   std::size_t held_size_ = 0;
   Misfits misfits_;
   std::array<Time, 3> last_times_ = {kNoTime, kNoTime, kNoTime};
-  Time pruned_at_ = -kMaxTime;
+  Time pruned_before_ = -2 * kMaxTime;
 };
 
 }  // namespace ldv::store

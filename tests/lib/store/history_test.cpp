@@ -94,6 +94,21 @@ TEST(a_live_stream_is_timed_and_pruned_by_the_clock) {
   EXPECT_EQ(ask(path, "SELECT time FROM readings ORDER BY 1"), "150.0 200.0");
 }
 
+TEST(a_wall_clock_that_leaps_or_starts_far_ahead_removes_nothing) {
+  const std::string path = file();
+  const auto store_one = [&](Time now, Time correction) {
+    Writer writer({.database = path, .mode = Mode::kAppend, .retention = 30 * 86'400});
+    writer.set_live(true);
+    writer.set_correction(correction);
+    add(writer, {.source = "x"}, now + correction);
+    writer.flush(now, true);
+  };
+  store_one(100 * kDay, 0);
+  store_one(140 * kDay, 0);
+  store_one(101 * kDay, 40 * kDay);
+  EXPECT_EQ(ask(path, "SELECT count(*) FROM readings"), "3");
+}
+
 TEST(files_and_settings_that_cannot_work_are_refused) {
   const auto folder = test::scratch_folder();
   EXPECT_ERROR(Writer({}), "no database is set");
