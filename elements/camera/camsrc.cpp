@@ -18,6 +18,7 @@
 #include "camera/recording/recording.h"
 #include "camera/recording/replay.h"
 #include "camera/sniff.h"
+#include "elements/base/departure_event.h"
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
 #include "elements/base/source.h"
@@ -32,7 +33,10 @@ using camera::Options;
 
 constexpr const char* kJpegCaps = "image/jpeg";
 
-struct CamSrcSettings : Options, ShareOptions {};
+struct CamSrcSettings : Options, ShareOptions {
+  std::string state_dir;
+  double record_retention = 0;
+};
 
 class CamSrc : public Configured<Source, CamSrcSettings> {
  public:
@@ -47,6 +51,12 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     describe_sharing(type);
     type.property("record-dir", &Options::record_dir,
                   "A folder in which to save every frame; catalog=FOLDER replays it");
+    type.property(
+        "record-retention", &Settings::record_retention, kDuration,
+        "Remove frames from record-dir that are older than this many seconds (0 = never)");
+    type.property("state-dir", &Settings::state_dir,
+                  "A folder that keeps the last good list of cameras, for a start at which the "
+                  "catalogue is away or broken");
     type.stats("Polls started, those over 2 s late, pictures skipped under overload, and faults",
                {"polls", "late", "skipped", "unreachable", "denied", "corrupt"});
     const auto action = static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION);
@@ -82,23 +92,30 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
   struct Run {
     Run(Element& element, const Settings& settings)
         : options(settings),
+          is_shared(!settings.cluster_uri.empty()),
           http(options.tls()),
           video(options.tls()),
           share(settings, element.tally()),
           roster(options, http, options.catalog_request(), [&](const camera::Note& note) {
             if (!stopping) element.tally().drop(note.cause, [&] { return note.text; });
           }) {
+      if (!settings.state_dir.empty() && !options.catalog.empty()) {
+        roster.keep_in({settings.state_dir, "ldvcamsrc", element.name(), element.tally()});
+      }
       if (!roster.is_fetched()) roster.load();
-      if (!options.record_dir.empty()) recorder.emplace(options.record_dir);
+      if (!options.record_dir.empty()) {
+        recorder.emplace(options.record_dir, from_seconds(settings.record_retention));
+      }
       if (!roster.is_recorded()) {
         live = std::make_unique<LiveCameras>(element, options, roster, http, video, share);
-      } else if (!settings.cluster_uri.empty()) {
+      } else if (is_shared) {
         throw Error(Error::Kind::kSetting,
                     "files and folders cannot be shared. Unset cluster-uri.");
       }
     }
 
     const Options options;
+    const bool is_shared;  // A camera that leaves may then have gone to another worker.
     std::atomic<bool> stopping = false;
     http::HttpClient http;
     VideoBackend video;
@@ -107,6 +124,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     std::optional<camera::Recorder> recorder;
     std::optional<camera::Replay> replay;
     std::unique_ptr<LiveCameras> live;
+    std::vector<std::string> departed;  // In the last batch.
     Time first_time = kNoTime;
     bool plain = false;                // The output is image/jpeg.
     std::deque<camera::Frame> unsent;  // If so, what is left of the last batch.
@@ -212,6 +230,9 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
 
   GstFlowReturn create(Handle<GstBuffer>& buffer) override {
     if (run_->live) open_stream();
+    for (const std::string& camera : std::exchange(run_->departed, {})) {
+      gst_pad_push_event(GST_BASE_SRC_PAD(base_src()), new_departure_event(camera));
+    }
     while (!buffer) {
       if (!run_->unsent.empty()) {
         buffer = to_jpeg(std::move(run_->unsent.front()));
@@ -238,10 +259,15 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
                            run_->video);
     }
     camera::FrameBatch batch = run_->replay ? run_->replay->take() : run_->live->take();
+    const Time correction = run_->live ? LiveClock(gst()).correction() : 0;
     for (const camera::Frame& frame : batch.frames) {
       log_frame(frame);
       camera::count_fault(frame, tally());
-      if (run_->recorder) record([&] { run_->recorder->write(frame); });
+      if (run_->recorder) record([&] { run_->recorder->write(frame, correction); });
+      if (std::holds_alternative<camera::Removed>(frame.content) && !run_->plain &&
+          !run_->is_shared) {
+        run_->departed.push_back(frame.camera->id);
+      }
     }
     return batch;
   }

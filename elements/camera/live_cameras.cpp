@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/backoff.h"
 #include "elements/base/live_clock.h"
 
 namespace ldv::gst {
@@ -63,19 +64,24 @@ void LiveCameras::start_due_polls() {
 bool LiveCameras::load_first() {
   try {
     if (roster_.is_fetched()) roster_.load();
-    return true;
-  } catch (const Error&) {
-    if (!stopping_) throw;
+    return loaded_ = true;
+  } catch (const Error& error) {
+    if (stopping_) return false;
+    if (!roster_.is_away()) throw;
+    element_.tally().drop("reload-failed", [&] {
+      return std::string("there are no cameras yet, since ") + error.what() +
+             ". It is tried again.";
+    });
+    next_fetch_ = now() + Backoff{kSecond, fetch_every_}.pause(failed_starts_++);
     return false;
   }
 }
 
 void LiveCameras::reload() {
   if (!playing_) return;
-  const bool first = next_fetch_ == kNoTime;
   const bool fetch = now() >= next_fetch_;
   if (fetch) next_fetch_ = now() + fetch_every_;
-  bool changed = first ? load_first() : roster_.refresh(fetch);
+  bool changed = loaded_ ? roster_.refresh(fetch) : fetch && load_first();
   if (fetch && roster_.pause() > 0) next_fetch_ = std::max(next_fetch_, now() + roster_.pause());
   {
     const std::scoped_lock lock(mutex_);
@@ -88,6 +94,7 @@ void LiveCameras::reload() {
     element_.log().debug([&] { return "has " + std::to_string(entries.size()) + " cameras"; });
     fleet_.set_cameras(entries, reshared ? kTakeOverWithin : kNever);
   }
+  if (changed || fetch) roster_.keep();
   reload_timer_.set(std::min(next_fetch_, now() + kLookAtFilesEvery));
 }
 

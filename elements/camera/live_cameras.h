@@ -45,7 +45,9 @@ class LiveCameras {
   std::atomic<bool> stopping_ = false;
   std::mutex mutex_;  // Guards `edits_`.
   std::vector<std::pair<std::string, std::string>> edits_;
-  Time next_fetch_ = kNoTime;  // For the reloading thread. No time until the first load.
+  Time next_fetch_ = kNoTime;  // For the reloading thread, as are the next two.
+  bool loaded_ = false;
+  unsigned failed_starts_ = 0;
   Timer poll_timer_;
   Timer reload_timer_;
   camera::PollTools tools_;

@@ -140,7 +140,9 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
 
   vision::Findings measure_frames(GstBuffer* buffer) {
     State& state = *state_;
-    vision::Findings found = state.sensors.process(*batch_of<camera::FrameBatch>(buffer), now());
+    if (state.live) state.sensors.forget_long_gone(now(), LiveClock(gst()).correction());
+    vision::Findings found =
+        corrected(state.sensors.process(*batch_of<camera::FrameBatch>(buffer), now()));
     state.meta.reset();
     if (passes_through() && !found.empty()) {
       state.meta = meta_fields(found, state.running_time, state.sensors);
@@ -159,10 +161,10 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
       }
       state.pictures.add(buffer, *this, from_seconds(state.settings.interval), sensor, found);
       if (!passes_through() || (state.meta && sensor.revision() == state.meta_revision)) return;
-      state.meta = meta_fields(sensor.latest(), state.running_time, sensor);
+      state.meta = meta_fields(corrected(sensor.latest()), state.running_time, sensor);
       state.meta_revision = sensor.revision();
     });
-    return found;
+    return corrected(std::move(found));
   }
 
   void on_end() override {
@@ -175,7 +177,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
     }
     std::ranges::move(state.sensors.finish(), std::back_inserter(found));
     state.sensors.save();
-    push(nullptr, publish(found));
+    push(nullptr, publish(corrected(std::move(found))));
     warn_of_learners();
   }
 
@@ -219,6 +221,13 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
   }
 
   Time now() const { return LiveClock(gst()).now(); }
+
+  // The sensor goes by the steady times of its frames, and the user by the wall clock.
+  vision::Findings corrected(vision::Findings found) const {
+    const Time correction = state_->live && !found.empty() ? LiveClock(gst()).correction() : 0;
+    for (vision::Finding& finding : found) finding.time += correction;
+    return found;
+  }
 
   std::unique_ptr<State> state_;
   std::mutex pending_mutex_;  // Guards `pending_`.

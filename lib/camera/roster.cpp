@@ -70,20 +70,47 @@ Roster::Roster(RosterOptions options, http::HttpClient& http, http::Request requ
 
 bool Roster::is_fetched() const { return !http::Url::parse(options_.catalog).scheme.empty(); }
 
+void Roster::keep_in(StateFile file) {
+  file_.emplace(std::move(file)).load([this](std::string_view bytes) {
+    last_good_ = load_last_good(bytes, options_.catalog, options_).value_or(LastGood());
+  });
+}
+
+void Roster::keep() {
+  if (!file_ || !unsaved_) return;
+  unsaved_ = !file_->save_secret(save_last_good(last_good_, options_.catalog, options_));
+}
+
 void Roster::load() {
-  if (options_.uri.empty()) {
-    load_catalog();
-  } else {
-    catalog_.entries = {entry_of_uri(options_.uri)};
+  if (!options_.uri.empty()) catalog_.entries = {entry_of_uri(options_.uri)};
+  try {
+    if (options_.uri.empty()) load_catalog();
+  } catch (const Error& error) {
+    if (last_good_.entries.empty() || error.kind() == Error::Kind::kNotFound) throw;
+    catalog_.entries = last_good_.entries;
+    on_note_({"reload-failed",
+              std::string("starting with the last good version, since ") + error.what()});
   }
-  if (catalog_.entries.empty()) {
+  load_overrides();
+}
+
+Catalog Roster::accept(Catalog catalog, std::string_view text) {
+  if (last_good_.shows_cut(text, catalog.entries)) {
+    throw Error(Error::Kind::kInput,
+                catalog_title(options_.catalog) +
+                    " seems to be cut short in mid-line. If it is whole, end its last line.");
+  }
+  if (catalog.entries.empty()) {
+    std::ranges::for_each(catalog.notes, on_note_);
     throw Error(Error::Kind::kSetting,
                 catalog_title(options_.catalog) +
                     (options_.where.empty() ? " has no camera that may be used."
                                             : " has no camera that matches where. Its fields are " +
-                                                  catalog_.fields + '.'));
+                                                  catalog.fields + '.'));
   }
-  load_overrides();
+  last_good_ = {std::string(text), catalog.entries};
+  unsaved_ = true;
+  return catalog;
 }
 
 bool Roster::refresh(bool fetch) {
@@ -112,6 +139,8 @@ bool Roster::load_catalog() {
 std::optional<Catalog> Roster::fetch_catalog() {
   const http::Response response = http_.fetch(request_);
   pause_ = response.status == 401 ? Schedule::kAfterRefusal : response.retry_after;
+  // No answer at all may as well be a mistake in the address, so only a service waits for one.
+  away_ = response.status >= 500 || response.status == 429 || (response.status == 0 && file_);
   if (response.unchanged() && catalog_version_) return std::nullopt;
   if (!response.ok()) {
     throw Error(Error::Kind::kRead,
@@ -121,7 +150,8 @@ std::optional<Catalog> Roster::fetch_catalog() {
   if (version == catalog_version_) return std::nullopt;
   const Origin origin{response.url, response.reach, http::Url::parse(options_.catalog).server(),
                       [&](const std::string& url) { return fetch_page(url, response.reach); }};
-  Catalog catalog = read_catalog(response.body, origin, options_, catalog_.id_field);
+  Catalog catalog =
+      accept(read_catalog(response.body, origin, options_, catalog_.id_field), response.body);
   request_.validators = catalog.is_paged ? http::Validators() : response.validators;
   catalog_version_ = catalog.is_paged ? std::nullopt : std::optional(version);
   return catalog;
@@ -154,7 +184,7 @@ std::optional<Catalog> Roster::read_local_catalog() {
                                : read_input(path, "the catalogue", format::kMaxDocumentBytes);
   CatalogOptions options = options_;
   if (is_folder) options.encoding.clear();  // Its catalogue is our own, in UTF-8.
-  return read_catalog(text, {.location = path}, options, catalog_.id_field);
+  return accept(read_catalog(text, {.location = path}, options, catalog_.id_field), text);
 }
 
 bool Roster::load_overrides() {

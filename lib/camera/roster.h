@@ -6,7 +6,9 @@
 #include <optional>
 
 #include "camera/catalog/catalog.h"
+#include "camera/catalog/last_good.h"
 #include "camera/catalog/tuning.h"
+#include "core/state_file.h"
 #include "http/http_client.h"
 
 namespace ldv::camera {
@@ -26,8 +28,14 @@ class Roster {
          std::function<void(const Note&)> on_note);
 
   bool is_fetched() const;
-  // Reads everything, and throws if anything is wrong or no camera is chosen.
+  // Before load(): takes the last good list from `file`. keep() saves it there if it has changed.
+  void keep_in(StateFile file);
+  void keep();
+  // Reads everything, and throws if anything is wrong or no camera is chosen. If there is a last
+  // good list, trouble with the catalogue is only a note.
   void load();
+  // After load() has thrown: whether it is worth waiting for the catalogue's server.
+  bool is_away() const { return away_; }
   // Reads the files that have changed, and with `fetch` a catalogue on the network too. A failure
   // is a note, and leaves things as they were. Returns whether anything has changed.
   bool refresh(bool fetch);
@@ -48,6 +56,7 @@ class Roster {
   std::optional<Catalog> fetch_catalog();
   http::Response fetch_page(const std::string& url, http::Reach reach);
   std::optional<Catalog> read_local_catalog();
+  Catalog accept(Catalog catalog, std::string_view text);
   bool load_overrides();
 
   RosterOptions options_;
@@ -55,6 +64,10 @@ class Roster {
   http::Request request_;
   std::function<void(const Note&)> on_note_;
   Catalog catalog_;
+  LastGood last_good_;
+  std::optional<StateFile> file_;
+  bool unsaved_ = false;
+  bool away_ = false;
   Overrides overrides_;
   std::map<std::string, std::optional<Entry>> edits_;
   std::optional<std::uint64_t> catalog_version_;

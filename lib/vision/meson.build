@@ -61,6 +61,7 @@ sensor_lib = static_library(
   'ldv-sensor',
   'image/raw_picture.cpp',
   'sensor/finding.cpp',
+  'sensor/leftover_states.cpp',
   'sensor/overlay.cpp',
   'sensor/sensor.cpp',
   'sensor/sensor_array.cpp',

@@ -22,16 +22,6 @@ constexpr std::string_view kOpening = "{\"recording\":{\"version\":1},\"cameras\
 // In the order of Fault::Status.
 constexpr std::array<std::string_view, 3> kFaultEndings = {".unreachable", ".denied", ".corrupt"};
 
-std::string time_name(Time time, int repeats) {
-  const std::time_t seconds = time / kSecond;
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 64> text{};
-  const std::size_t size = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H-%M-%S", &parts);
-  g_snprintf(&text[size], text.size() - size, ".%06dZ", static_cast<int>(time % kSecond));
-  return text.data() + (repeats > 0 ? '_' + std::to_string(repeats) : "");
-}
-
 // Safe as a file's name, and different for each id.
 std::string folder_name(const std::string& id) {
   std::string name = http::percent_encode(id);
@@ -93,6 +83,16 @@ std::string json_of(const Camera& camera) {
 
 }  // namespace
 
+std::string time_name(Time time, int repeats) {
+  const std::time_t seconds = time / kSecond;
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 64> text{};
+  const std::size_t size = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H-%M-%S", &parts);
+  g_snprintf(&text[size], text.size() - size, ".%06dZ", static_cast<int>(time % kSecond));
+  return text.data() + (repeats > 0 ? '_' + std::to_string(repeats) : "");
+}
+
 bool is_recorded_name(std::string_view name) {
   const std::string_view ending = name.substr(std::min(name.rfind('.'), name.size()));
   return name.ends_with(".video.jpg") || name.ends_with(".video.pgm") ||
@@ -111,7 +111,8 @@ Frame::Content read_recorded(const std::filesystem::path& path, std::string byte
   return Fault{static_cast<Fault::Status>(fault - kFaultEndings.begin()), std::move(bytes)};
 }
 
-Recorder::Recorder(std::filesystem::path folder) : folder_(std::move(folder)) {
+Recorder::Recorder(std::filesystem::path folder, Time retention) : folder_(std::move(folder)) {
+  if (retention > 0) pruner_.emplace(retention);
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
   if (error) {
@@ -131,7 +132,9 @@ Recorder::Recorder(std::filesystem::path folder) : folder_(std::move(folder)) {
   }
 }
 
-void Recorder::write(const Frame& frame) {
+void Recorder::write(const Frame& frame, Time correction) {
+  // First, since the disk may be too full for the frame.
+  if (pruner_ && pruner_->is_due(frame.time)) prune(frame.time, correction);
   Track& track = tracks_[frame.camera->id];
   const std::filesystem::path folder = folder_ / folder_name(frame.camera->id);
   if (track.camera != frame.camera) {
@@ -142,12 +145,22 @@ void Recorder::write(const Frame& frame) {
   std::filesystem::create_directories(folder, ignored);
   track.repeats = frame.time == track.last_time ? track.repeats + 1 : 0;
   track.last_time = frame.time;
-  std::visit(Writer{folder / time_name(frame.time, track.repeats)}, frame.content);
+  std::visit(Writer{folder / time_name(frame.time + correction, track.repeats)}, frame.content);
   if (changed_ && frame.time >= flush_due_) {
     // Less often for a longer catalogue.
     flush_due_ = frame.time + std::ssize(tracks_) * kSecond / 1000;
     flush();
   }
+}
+
+void Recorder::prune(Time now, Time correction) {
+  const auto was_pruned = [&](const auto& track) {
+    return file_version(folder_ / folder_name(track.first)) == 0;
+  };
+  if (std::erase_if(tracks_, was_pruned) > 0) changed_ = true;
+  Pruner::Folders folders;
+  for (const auto& [id, track] : tracks_) folders.push_back(folder_ / folder_name(id));
+  pruner_->start(std::move(folders), now, correction);
 }
 
 void Recorder::flush() {

@@ -39,6 +39,7 @@ struct SensorArray::CameraState {
   std::string mask;
   bool unsaved = false;
   bool on_disk = false;
+  bool is_newcomer = true;  // It had no file when it came.
   bool removed = false;
   Time check_at = 0;
   Time save_at;
@@ -64,6 +65,7 @@ SensorArray::SensorArray(const SensorSettings& settings, Tally& tally, unsigned 
       workers_(std::min(threads, kMostThreads)) {
   configure(settings);
   if (!settings.state_dir.empty()) state_dir_.emplace(settings.state_dir).prepare();
+  if (state_dir_) leftovers_.emplace(*state_dir_);
 }
 
 SensorArray::~SensorArray() = default;
@@ -96,7 +98,11 @@ Findings SensorArray::process(const camera::FrameBatch& batch, Time now) {
     std::ranges::move(job.found, std::back_inserter(found));
     if (!std::holds_alternative<camera::Removed>(job.frame->content)) continue;
     const auto state = cameras_.find(job.frame->camera->id);
-    if (state != cameras_.end() && state->second->removed) cameras_.erase(state);
+    if (state == cameras_.end() || !state->second->removed) continue;
+    if (leftovers_ && state->second->is_newcomer) {
+      leftovers_->note_departure(state->first, cameras_.size());
+    }
+    cameras_.erase(state);
   }
   return found;
 }
@@ -161,11 +167,21 @@ void SensorArray::save() {
   if (state_dir_) workers_.for_each(states.size(), [&](std::size_t i) { save(*states[i]); });
 }
 
+void SensorArray::forget_long_gone(Time now, Time correction) {
+  if (!leftovers_) return;
+  leftovers_->sweep(now, correction, [this] {
+    LeftoverStates::FileNames in_use;
+    for (const auto& [id, state] : cameras_) in_use.insert(state_dir_->file_of(id).filename());
+    return in_use;
+  });
+}
+
 SensorArray::CameraState& SensorArray::state_of(const std::shared_ptr<const camera::Camera>& camera,
                                                 Time now) {
   auto found = cameras_.find(camera->id);
   if (found == cameras_.end()) {
     found = cameras_.emplace(camera->id, std::make_unique<CameraState>(camera, model_, now)).first;
+    if (leftovers_) leftovers_->note_return(camera->id);
   }
   return *found->second;
 }
@@ -205,6 +221,7 @@ void SensorArray::load(CameraState& state) {
     const auto saved = state_dir_->read(state.id);
     if (saved) state.sensor.load(*saved);
     state.on_disk = saved.has_value();
+    state.is_newcomer = !saved;
   } catch (const Error& error) {
     tally_.drop("state-not-read", [&] {
       return "cannot use the state in \"" + state_dir_->file_of(state.id).string() +

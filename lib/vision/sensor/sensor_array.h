@@ -11,6 +11,7 @@
 #include "camera/frame.h"
 #include "core/tally.h"
 #include "core/thread_pool.h"
+#include "vision/sensor/leftover_states.h"
 #include "vision/sensor/sensor.h"
 #include "vision/sensor/state_dir.h"
 
@@ -50,6 +51,8 @@ class SensorArray {
   void drop_clips();
   // Saves the cameras that have learned something since they were last saved.
   void save();
+  // For live cameras. Call it often; see LeftoverStates::sweep().
+  void forget_long_gone(Time now, Time correction);
 
  private:
   struct CameraState;
@@ -68,6 +71,7 @@ class SensorArray {
   std::shared_ptr<const Marking> marking_;
   std::uint64_t settings_revision_ = 1;
   std::optional<StateDir> state_dir_;
+  std::optional<LeftoverStates> leftovers_;
   std::shared_ptr<const Model> model_;
   Tally& tally_;
   std::map<std::string, std::unique_ptr<CameraState>, std::less<>> cameras_;

@@ -15,6 +15,7 @@ class StateDir {
 
   // Makes the folder if it is missing, and checks that it can be written to.
   void prepare() const;
+  const std::filesystem::path& path() const { return folder_; }
   std::filesystem::path file_of(std::string_view camera) const;
   // False only if the file is known to be missing.
   bool holds(std::string_view camera) const;

@@ -5,6 +5,7 @@ camera_test = executable(
   'polling/schedule_test.cpp',
   'polling/streams_test.cpp',
   'recording/folder_test.cpp',
+  'recording/pruner_test.cpp',
   'roster_test.cpp',
   dependencies: [lib_test_dep, camera_dep, test_server_dep],
   kwargs: test_executable_defaults,

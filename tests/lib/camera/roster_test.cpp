@@ -12,10 +12,12 @@ namespace {
 using Lines = std::vector<std::string>;
 
 struct RosterRig {
-  explicit RosterRig(const RosterOptions& options)
+  explicit RosterRig(const RosterOptions& options, bool keeps = false)
       : roster(options, http, {.timeout = kNever},
                [this](const Note& note) { notes.push_back(note.text); }) {
+    if (keeps) roster.keep_in({test::scratch_folder(), "cameras", "cameras0", tally});
     roster.load();
+    roster.keep();
   }
 
   Lines ids() const {
@@ -25,6 +27,7 @@ struct RosterRig {
   }
 
   http::HttpClient http;
+  Tally tally;
   Lines notes;
   Roster roster;
 };
@@ -56,6 +59,53 @@ TEST(a_fetched_catalogue_outlasts_its_servers_failure) {
   EXPECT_EQ(rig.roster.pause(), 9 * kSecond);
   EXPECT(rig.roster.refresh(true));
   EXPECT_EQ(rig.roster.entries().at(0).location, server.url("/3.jpg"));
+}
+
+TEST(a_version_that_is_cut_in_mid_line_or_matches_nothing_is_not_taken) {
+  const auto path = test::scratch_folder() / "cameras.csv";
+  for (const std::string end : {"\n", "\r\n", ""}) {
+    const std::string whole = "id,city,url\na,Kent,1.jpg\nb,Kent,2.jpg\nc,Kent,3.jpg" + end;
+    replace_file(path, whole);
+    RosterRig rig({{.where = "city = 'Kent'"}, path});
+    for (const std::string& text :
+         {whole.substr(0, whole.find("2.jpg") + 2), whole.substr(0, whole.find("b,K") + 3),
+          std::string("id,city,url\na,Renton,1.jpg\n")}) {
+      test::set_context(text);
+      rig.notes.clear();
+      replace_file(path, text);
+      EXPECT(!rig.roster.refresh(false));
+      EXPECT_EQ(rig.ids(), Lines{"a", "b", "c"});
+      EXPECT(rig.notes.back().starts_with("keeping the last good version"));
+    }
+    // A whole last line needs no end.
+    replace_file(path, whole.substr(0, whole.find("\nc")));
+    EXPECT(rig.roster.refresh(false));
+    EXPECT_EQ(rig.ids(), Lines{"a", "b"});
+  }
+}
+
+TEST(the_last_good_list_serves_the_next_start_of_the_same_job) {
+  std::atomic<bool> away = false;
+  const test::HttpServer server([&](const test::HttpRequest& /*request*/) -> test::HttpAnswer {
+    if (away) return {.status = 503};
+    return {
+        .body =
+            R"([{"id":"a","url":"http://camera.invalid/a.jpg","lanes":2,"open":true,"name":"07","jam-at":0.5,)"
+            R"("user":"me","password":"p","interval":9}])"};
+  });
+  const Entry fresh = RosterRig({.catalog = server.url("/list")}, true).roster.entries().at(0);
+  away = true;
+  {
+    const RosterRig rig({.catalog = server.url("/list")}, true);
+    const Entry kept = rig.roster.entries().at(0);
+    EXPECT(*kept.camera == *fresh.camera && kept.login == fresh.login);
+    EXPECT(kept.location == fresh.location && kept.interval == 9 * kSecond);
+    EXPECT(rig.notes.at(0).starts_with("starting with the last good version"));
+  }
+  using std::filesystem::perms;
+  EXPECT(status(test::scratch_folder() / "cameras.default.state").permissions() ==
+         (perms::owner_read | perms::owner_write));
+  EXPECT_ERROR(RosterRig({{.where = "lanes = 3"}, server.url("/list")}, true), "HTTP 503");
 }
 
 TEST(overrides_in_each_form) {

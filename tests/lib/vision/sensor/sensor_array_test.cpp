@@ -179,6 +179,21 @@ TEST(a_folder_that_cannot_be_written_is_an_error_at_first_and_a_warning_later) {
   EXPECT_EQ(site.tally["state-not-saved"], 1U);
 }
 
+TEST(ids_that_keep_changing_leave_few_files_and_spare_an_old_camera) {
+  const SensorSettings settings = with_state();
+  const auto come_and_go = [](Site& site, const std::string& id) {
+    const auto passing = camera_called(id);
+    site.sensors.process({{{passing, 0, camera::Unchanged{}}, {passing, 0, camera::Removed{}}}}, 0);
+  };
+  Site earlier(settings);
+  come_and_go(earlier, "old");
+  Site site(settings);
+  come_and_go(site, "old");
+  for (int i = 0; i < 300; ++i) come_and_go(site, std::to_string(i));
+  EXPECT_EQ(std::distance(fs::directory_iterator(settings.state_dir), {}), 1 + 256);
+  EXPECT(StateDir(settings.state_dir).holds("old") && StateDir(settings.state_dir).holds("299"));
+}
+
 TEST(a_running_camera_follows_a_reset) {
   const SensorSettings settings = with_state();
   Site site(settings);
