@@ -203,7 +203,7 @@ paths:
 
   /healthz:
     get:
-      summary: Whether the server is running
+      summary: Whether the server is running and its readings are not stalled
       security: []
       responses:
         "200":
@@ -211,6 +211,10 @@ paths:
           content:
             application/json: {schema: {const: {status: ok}}}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "503":
+          description: Something in the pipeline has held up a live source for over 20 s.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Error"}}
 
   /:
     get:
@@ -281,7 +285,7 @@ components:
     Conflict: {description: "The overrides file is not set, cannot be understood, or is full.", content: *error}
     TooLarge: {description: The body is larger than 64 KiB., content: *error}
     NotSaved: {description: The overrides file cannot be written., content: *error}
-    Full: {description: "The server is at max-clients, max-views or max-bytes.", content: *error}
+    Full: {description: "The server is at a limit, or the view is too costly.", content: *error}
 
   schemas:
     Error:

@@ -49,6 +49,7 @@ std::vector<server::Road> roads_of(GstBuffer* buffer) {
 
 void PicturePad::set_caps(const GstCaps* caps) {
   takes_batches_ = has_type(caps, kFramesCaps);
+  has_steady_times_ = takes_batches_ && timing_of(caps) != Timing::kRecorded;
   raw_.reset();
   if (has_type(caps, "video/x-raw") && !gst_video_info_from_caps(&raw_.emplace(), caps)) {
     throw Error(Error::Kind::kInput, "the caps of the video lack its format or its size");

@@ -28,11 +28,14 @@ class PicturePad {
   std::optional<Pictures> take(GstBuffer* buffer, const Element& element);
   // At a new segment.
   void restart() { shown_.clear(); }
+  // As live cameras' frames have. Other pictures have the time of their reading.
+  bool has_steady_times() const { return has_steady_times_; }
 
  private:
   camera::VideoFrame shrink(GstBuffer* buffer) const;
 
   bool takes_batches_ = true;
+  bool has_steady_times_ = false;
   std::optional<GstVideoInfo> raw_;      // Unless it is JPEG.
   std::map<std::string, gint64> shown_;  // By camera, the seq of the reading.
   bool warned_ = false;

@@ -21,6 +21,7 @@
 
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/questions.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
 #include "elements/server/picture_pad.h"
@@ -44,8 +45,10 @@ class ServerSink : public Configured<Sink, server::Options> {
   void start() override {
     Settings options = settings();
     if (options.host.empty()) options.host = Settings().host;
-    const auto now = [this] { return LiveClock(gst()).now(); };
-    server_ = std::make_unique<server::Server>(options, now, tally());
+    const server::Server::Pipeline pipeline = {
+        [this] { return LiveClock(gst()).now(); }, [this] { return LiveClock(gst()).correction(); },
+        [this] { return ask_upstream(sink_pad(), kIsStalled); }};
+    server_ = std::make_unique<server::Server>(options, pipeline, tally());
     set_uri(server_->uri());
   }
 
@@ -88,7 +91,10 @@ class ServerSink : public Configured<Sink, server::Options> {
   GstFlowReturn on_frames(GstPad* pad, Handle<GstBuffer> buffer) {
     const auto add = [&] {
       auto pictures = picture_pad_of(pad).take(buffer.get(), *this);
-      if (pictures) server_->add(std::move(pictures->batch), std::move(pictures->roads));
+      if (!pictures) return;
+      const Time correction =
+          picture_pad_of(pad).has_steady_times() ? LiveClock(gst()).correction() : 0;
+      server_->add(std::move(pictures->batch), std::move(pictures->roads), correction);
     };
     return !failed() && guard(add) ? GST_FLOW_OK : GST_FLOW_ERROR;
   }

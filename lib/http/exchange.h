@@ -1,6 +1,7 @@
 // A request and its answer, apart from the library that carries them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -74,6 +75,8 @@ struct ServerResponse {
   std::string body;
   std::vector<std::pair<const char*, std::string>> headers;
   std::shared_ptr<EventSource> events;  // In place of a body.
+  // In place of all else, if the answer is not ready. It is called soon, and may put it off again.
+  std::function<ServerResponse()> later;
 };
 
 // {"error":…}

@@ -12,8 +12,8 @@ constexpr const char* kSocketKey = "ldv-socket";
 
 }  // namespace
 
-HttpReception::HttpReception(std::size_t max_body_bytes, Handler handler)
-    : max_body_bytes_(max_body_bytes),
+HttpReception::HttpReception(MayHold may_hold, Handler handler)
+    : may_hold_(std::move(may_hold)),
       handler_(std::move(handler)),
       soup_(soup_server_new("raw-paths", TRUE, nullptr)) {
   soup_server_add_early_handler(
@@ -50,7 +50,8 @@ GSocket* HttpReception::socket_of(SoupServerMessage* message) {
 // The rest of a body that is too large is read and thrown away, so that the client hears why.
 void HttpReception::limit_body(SoupServerMessage* message, GBytes* /*chunk*/, HttpReception* self) {
   SoupMessageBody* body = soup_server_message_get_request_body(message);
-  if (std::cmp_less_equal(body->length, self->max_body_bytes_)) return;
+  if (!soup_message_body_get_accumulate(body)) return;
+  if (self->may_hold_(socket_of(message), static_cast<std::size_t>(body->length))) return;
   soup_message_body_set_accumulate(body, FALSE);
   soup_message_body_truncate(body);
 }

@@ -20,7 +20,10 @@ class HttpReception {
   // Sets the response of a whole request. There is no `body` if it was over the limit.
   using Handler = std::function<void(SoupServerMessage*, std::optional<std::string_view> body)>;
 
-  HttpReception(std::size_t max_body_bytes, Handler handler);
+  // Says whether so many bytes of a client's body may be held. If not, the body is over the limit.
+  using MayHold = std::function<bool(GSocket*, std::size_t bytes)>;
+
+  HttpReception(MayHold may_hold, Handler handler);
   ~HttpReception();
 
   // libsoup 3.2 never lets go of a connection that ends before the first byte of a request, so that
@@ -33,7 +36,7 @@ class HttpReception {
   static void limit_body(SoupServerMessage* message, GBytes* chunk, HttpReception* self);
   void handle(SoupServerMessage* message);
 
-  std::size_t max_body_bytes_;
+  MayHold may_hold_;
   Handler handler_;
   Handle<SoupServer> soup_;
 };

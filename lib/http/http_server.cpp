@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kMaxBodyBytes = 64 << 10;
 constexpr guint kIdleSeconds = 30;
+constexpr guint kAskAgainMilliseconds = 10;
 constexpr std::size_t kShortConnections = 512;
 // Left to the rest of the process: cameras, files, other elements.
 constexpr rlim_t kOtherDescriptors = 256;
@@ -87,7 +88,8 @@ HttpServer::HttpServer(Handle<GSocket> listening, std::size_t max_streams, Tally
       max_connections_(room_for(max_streams + kShortConnections)),
       listening_(std::move(listening)),
       streams_(tally),
-      reception_(kMaxBodyBytes, std::bind_front(&HttpServer::handle, this)) {
+      reception_([](GSocket*, std::size_t bytes) { return bytes <= kMaxBodyBytes; },
+                 std::bind_front(&HttpServer::handle, this)) {
   g_signal_connect(reception_.soup(), "request-started", G_CALLBACK(prepare_refusal), nullptr);
   tick();
 }
@@ -140,6 +142,44 @@ void HttpServer::handle(SoupServerMessage* message, std::optional<std::string_vi
       body ? answer_(request_of(message, *body))
            : error_response(kTooLarge,
                             "the body is larger than " + std::to_string(kMaxBodyBytes) + " bytes.");
+  response.later ? put_off(message, std::move(response.later)) : send(message, std::move(response));
+}
+
+// Their successors came with libsoup 3.2.
+G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+
+void HttpServer::put_off(SoupServerMessage* message, std::function<ServerResponse()> answer) {
+  soup_server_pause_message(reception_.soup(), message);
+  waiting_.push_back({own(SOUP_SERVER_MESSAGE(g_object_ref(message))), std::move(answer)});
+  const GSourceFunc call = [](gpointer self) -> gboolean {
+    static_cast<HttpServer*>(self)->answer_waiting();
+    return G_SOURCE_CONTINUE;
+  };
+  if (!asking_again_) {
+    asking_again_ = attach_source(g_timeout_source_new(kAskAgainMilliseconds), call, this);
+  }
+}
+
+// libsoup leaves a paused message alone, even if its client has gone. Each turn gives one answer,
+// so that a crowd which has waited for the same thing does not hold up the others.
+void HttpServer::answer_waiting() {
+  for (auto waiting = waiting_.begin(); waiting != waiting_.end(); ++waiting) {
+    ServerResponse response = waiting->answer();
+    if (response.later) {
+      waiting->answer = std::move(response.later);
+      continue;
+    }
+    send(waiting->message.get(), std::move(response));
+    soup_server_unpause_message(reception_.soup(), waiting->message.get());
+    waiting_.erase(waiting);
+    break;
+  }
+  if (waiting_.empty()) asking_again_.reset();
+}
+
+G_GNUC_END_IGNORE_DEPRECATIONS
+
+void HttpServer::send(SoupServerMessage* message, ServerResponse response) {
   SoupMessageHeaders* headers = soup_server_message_get_response_headers(message);
   soup_message_headers_replace(headers, "Cache-Control", "no-store");
   respond(message, response);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 
@@ -25,10 +26,18 @@ class HttpServer {
   EventStreams& streams() { return streams_; }
 
  private:
+  struct Waiting {
+    Handle<SoupServerMessage> message;
+    std::function<ServerResponse()> answer;
+  };
+
   std::size_t connections() const { return connections_.use_count() - 1; }
   void accept();
   void await_request(GSocket* socket);
   void handle(SoupServerMessage* message, std::optional<std::string_view> body);
+  void put_off(SoupServerMessage* message, std::function<ServerResponse()> answer);
+  void answer_waiting();
+  void send(SoupServerMessage* message, ServerResponse response);
   void stream(SoupServerMessage* message, std::shared_ptr<EventSource> source);
 
   Tally& tally_;
@@ -40,6 +49,8 @@ class HttpServer {
   std::map<GSocket*, Handle<GSource>> silent_;                  // Each source keeps its socket.
   EventStreams streams_;
   HttpReception reception_;
+  std::list<Waiting> waiting_;  // Oldest first.
+  Handle<GSource> asking_again_;
 };
 
 // As many event streams as the limit on descriptors allows, with room left for other requests.

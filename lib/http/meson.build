@@ -23,6 +23,7 @@ if get_option('network').allowed() or with_channels
     'listening_socket.cpp',
     'port.cpp',
     'request_stream.cpp',
+    'uploads.cpp',
     dependencies: http_server_deps,
     kwargs: lib_defaults,
   )

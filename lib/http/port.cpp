@@ -13,6 +13,7 @@
 #include "http/exchange.h"
 #include "http/http_reception.h"
 #include "http/listening_socket.h"
+#include "http/uploads.h"
 
 namespace ldv::http {
 namespace {
@@ -41,15 +42,25 @@ void reset_on_close(GSocket* socket, bool reset) {
 
 class Port::Loop {
  public:
-  Loop(const std::string& host, int port, Recipient& recipient, Tally& tally)
-      : recipient_(recipient), tally_(tally), socket_(listen_on(host, port)) {
+  Loop(const std::string& host, int port, Recipient& recipient, Tally& tally, UploadLimits limits)
+      : recipient_(recipient), tally_(tally), uploads_(limits), socket_(listen_on(host, port)) {
     const ThreadDefault scope(context_.get());
-    posts_.emplace(kMaxMessageBytes, std::bind_front(&Loop::take_request, this));
+    const auto may_hold = [this](GSocket* client, std::size_t bytes) {
+      const bool fits = bytes <= kMaxMessageBytes;
+      return uploads_.hold(client, fits ? bytes : 0) && fits;
+    };
+    posts_.emplace(may_hold, std::bind_front(&Loop::take_request, this));
+    const GSourceFunc each_second = [](gpointer self) -> gboolean {
+      static_cast<Loop*>(self)->drop_slow_clients();
+      return G_SOURCE_CONTINUE;
+    };
+    seconds_ = attach_source(g_timeout_source_new(1000), each_second, this);
     accept_when_ready();
   }
 
   ~Loop() {
     const ThreadDefault scope(context_.get());
+    seconds_.reset();
     accepting_.reset();
     clients_.clear();
     posts_.reset();
@@ -120,6 +131,22 @@ class Port::Loop {
     if (!keep) clients_.erase(socket);
   }
 
+  // libsoup notices by itself that a connection of its own has ended.
+  void drop_slow_clients() {
+    for (GSocket* socket : uploads_.count_second()) {
+      tally_.drop("bad-client", [&] {
+        return "a client was dropped: it did not finish its message within the limit of " +
+               std::to_string(uploads_.limits().seconds) + " s.";
+      });
+      if (clients_.erase(socket) == 0) g_socket_shutdown(socket, TRUE, TRUE, nullptr);
+    }
+  }
+
+  std::string no_room() const {
+    return "the clients' unfinished messages have reached the limit of " +
+           in_mebibytes(uploads_.limits().bytes) + ". Try later, or send smaller ones.";
+  }
+
   // These two return whether the client is still ours.
   bool greet(Client& client) {
     GInputVector vector = {buffer_.data(), 16};
@@ -134,6 +161,7 @@ class Port::Loop {
     g_socket_set_option(client.socket.get(), SOL_SOCKET, SO_RCVLOWAT, waits ? size + 1 : 1,
                         nullptr);
     if (protocol == Protocol::kHttp) {
+      uploads_.hold(client.socket.get(), 0);
       posts_->adopt(client.socket.get());
       return false;
     }
@@ -161,6 +189,12 @@ class Port::Loop {
                                            in_mebibytes(kMaxMessageBytes) +
                                            " without completing a reading.");
     }
+    // A sensor may rest for any time, even in mid-line.
+    if (client.fruitless_bytes <= Uploads::kSmall) {
+      Uploads::release(client.socket.get());
+    } else if (!uploads_.hold(client.socket.get(), client.fruitless_bytes)) {
+      throw Error(Error::Kind::kLimit, no_room());
+    }
     return true;
   }
 
@@ -174,6 +208,7 @@ class Port::Loop {
       if (response.code == kMethodNotAllowed) response.headers.emplace_back("Allow", "POST");
       respond(message, response);
     }
+    Uploads::release(HttpReception::socket_of(message));
   }
 
   std::string take_post(SoupServerMessage* message, std::optional<std::string_view> body) {
@@ -183,6 +218,9 @@ class Port::Loop {
     // Or any page that the user opens could write to a port on their own machine.
     if (soup_message_headers_get_one(soup_server_message_get_request_headers(message), "Origin")) {
       throw Refusal(kForbidden, "web pages may not send readings.");
+    }
+    if (Uploads::was_refused(HttpReception::socket_of(message))) {
+      throw Refusal(kUnavailable, no_room());
     }
     if (!body) {
       throw Refusal(kTooLarge, "the body is larger than the limit of " +
@@ -199,16 +237,19 @@ class Port::Loop {
 
   Recipient& recipient_;
   Tally& tally_;
+  Uploads uploads_;
   Handle<GMainContext> context_{g_main_context_new()};
   Handle<GSocket> socket_;
   Handle<GSource> accepting_;
+  Handle<GSource> seconds_;
   std::optional<HttpReception> posts_;
   std::unordered_map<GSocket*, Client> clients_;
   std::vector<char> buffer_ = std::vector<char>(kReadBytes);
 };
 
-Port::Port(const std::string& host, int number, Recipient& recipient, Tally& tally)
-    : loop_(std::make_unique<Loop>(host, number, recipient, tally)) {}
+Port::Port(const std::string& host, int number, Recipient& recipient, Tally& tally,
+           UploadLimits limits)
+    : loop_(std::make_unique<Loop>(host, number, recipient, tally, limits)) {}
 
 Port::~Port() = default;
 

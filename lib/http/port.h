@@ -12,6 +12,12 @@ namespace ldv::http {
 // The most that a client may send without completing a record, and the largest POST.
 inline constexpr std::size_t kMaxMessageBytes = 16U << 20U;
 
+// For the messages that clients have begun and not finished.
+struct UploadLimits {
+  std::size_t bytes = 128U << 20U;  // Of all together.
+  unsigned seconds = 60;            // Of each. Time in which nobody is served does not count.
+};
+
 // What becomes of the clients' bytes.
 class Recipient {
  public:
@@ -39,7 +45,8 @@ class Recipient {
 class Port {
  public:
   // Port 0 is any free one. Throws if it cannot listen.
-  Port(const std::string& host, int number, Recipient& recipient, Tally& tally);
+  Port(const std::string& host, int number, Recipient& recipient, Tally& tally,
+       UploadLimits limits = {});
   ~Port();
 
   int number() const;

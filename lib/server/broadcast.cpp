@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "format/json/notification.h"
+#include "view/shifted.h"
 
 namespace ldv::server {
 namespace {
@@ -47,7 +48,7 @@ Broadcast::Broadcast(std::shared_ptr<View> view, const Tolerance& tolerance)
                 [this](const Notification& notification) {
                   rows_.reset();
                   if (subscribers_.empty()) return;
-                  const Subscription::Event event(notification,
+                  const Subscription::Event event(shifted(notification, view_->correction()),
                                                   notifier_.spec().tolerance.attributes);
                   for (Subscription* subscriber : subscribers_) {
                     if (!subscriber->left_at_) subscriber->add(event);
@@ -105,7 +106,8 @@ void Subscription::catch_up(const std::vector<Row>& had) {
   std::unordered_map<std::string_view, const Row*> old_rows;
   for (const Row& row : had) old_rows.emplace(row.source.view(), &row);
 
-  Notification difference{.time = broadcast_->notifier_.now()};
+  Notification difference{
+      .time = shifted(broadcast_->notifier_.now(), broadcast_->view_->correction())};
   for (const Row& row : *broadcast_->rows()) {
     const auto old = old_rows.extract(row.source.view());
     if (!old || old.mapped()->value != row.value ||

@@ -62,21 +62,22 @@ std::optional<Cameras::File> encode(const camera::VideoFrame& frame) {
 
 }  // namespace
 
-void Cameras::add(const camera::Frame& frame, Sources& sources) {
+void Cameras::add(const camera::Frame& frame, Time correction, Sources& sources) {
+  const Time time = frame.time + correction;
   const std::string& id = frame.camera->id;
   const auto [found, is_new] = entries_.try_emplace(id);
   Entry& entry = found->second;
   if (std::holds_alternative<camera::Removed>(frame.content)) {
     drop_picture(entry);
     entries_.erase(found);
-    sources.retire(id, frame.time);
+    sources.retire(id, time);
     return;
   }
   if (entry.zones != frame.camera->zones) {
     entry.zones = frame.camera->zones;
-    if (!is_new) sources.retire(id, frame.time - 1);
+    if (!is_new) sources.retire(id, time - 1);
   }
-  keep_picture(entry, frame);
+  keep_picture(entry, frame, time);
 }
 
 void Cameras::add(Road road) {
@@ -84,14 +85,14 @@ void Cameras::add(Road road) {
   if (found != entries_.end()) found->second.road = std::move(road);
 }
 
-void Cameras::keep_picture(Entry& entry, const camera::Frame& frame) {
+void Cameras::keep_picture(Entry& entry, const camera::Frame& frame, Time time) {
   const auto* still = std::get_if<camera::Picture>(&frame.content);
   const auto* video = std::get_if<camera::VideoFrame>(&frame.content);
   if (video == nullptr && (still == nullptr || media_type_of(still->bytes) == nullptr)) return;
   // A frame in colour stays until the next one is overdue.
   const auto* kept = std::get_if<camera::VideoFrame>(&entry.picture);
   if (video != nullptr && video->chroma.empty() && kept != nullptr && !kept->chroma.empty() &&
-      std::abs(frame.time - entry.picture_time) < 2 * camera::kColourEvery) {
+      std::abs(time - entry.picture_time) < 2 * camera::kColourEvery) {
     return;
   }
   drop_picture(entry);
@@ -100,7 +101,7 @@ void Cameras::keep_picture(Entry& entry, const camera::Frame& frame) {
   } else {
     entry.picture = *still;
   }
-  entry.picture_time = frame.time;
+  entry.picture_time = time;
   entry.bytes = camera::size_of(frame);
   entry.place = by_age_.insert(by_age_.end(), &entry);
   bytes_ += entry.bytes;

@@ -35,8 +35,9 @@ class Cameras {
   // Past `max_bytes`, the oldest pictures go.
   Cameras(std::size_t max_bytes, Tally& tally) : max_bytes_(max_bytes), tally_(tally) {}
 
-  // Tells `sources` of cameras that have gone or have other zones.
-  void add(const camera::Frame& frame, Sources& sources);
+  // Tells `sources` of cameras that have gone or have other zones. `correction` takes the frame's
+  // time to the wall clock.
+  void add(const camera::Frame& frame, Time correction, Sources& sources);
   void add(Road road);
 
   // Null if it is unknown.
@@ -51,7 +52,7 @@ class Cameras {
     std::list<Entry*>::iterator place;  // In `by_age_`, if it has a picture.
   };
 
-  void keep_picture(Entry& entry, const camera::Frame& frame);
+  void keep_picture(Entry& entry, const camera::Frame& frame, Time time);
   void drop_picture(Entry& entry);
 
   std::size_t max_bytes_;

@@ -1,5 +1,7 @@
 #include "server/history.h"
 
+#include <algorithm>
+
 namespace ldv::server {
 namespace {
 
@@ -17,6 +19,8 @@ std::size_t size_of(const ReadingBatch& batch) {
 
 void History::add(Arrival arrival, bool in_sequence) {
   if (!in_sequence) irregular_at_ = arrival.stamp;
+  arrival.readings_before = readings_ever_;
+  readings_ever_ += arrival.batch->size();
   readings_ += arrival.batch->size();
   bytes_ += size_of(*arrival.batch);
   arrivals_.push_back(std::move(arrival));
@@ -38,6 +42,16 @@ void History::expire(Time now) {
     if (judge == arrivals_.size() || arrivals_[judge].stamp + max_ttl_ > now) return;
     drop_oldest();
   }
+}
+
+History::Part History::part_for(Time now, Time ttl) const {
+  // Expired readings matter only for how they stamp later ones, or make them out of sequence.
+  const Time from = now == kNoTime || irregular_at_ > now - ttl ? kNoTime : now - ttl;
+  const auto first = std::ranges::partition_point(arrivals_, [&](const Arrival& arrival) {
+    return !arrival.recorded && arrival.stamp <= from;
+  });
+  return {{first, arrivals_.end()},
+          first == arrivals_.end() ? 0 : readings_ever_ - first->readings_before};
 }
 
 void History::drop_oldest() {

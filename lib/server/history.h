@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <ranges>
 
 #include "core/tally.h"
 #include "view/readings.h"
@@ -14,8 +15,9 @@ class History {
  public:
   struct Arrival {
     std::shared_ptr<const ReadingBatch> batch;
-    Time stamp = kNoTime;   // Of its last reading.
-    bool recorded = false;  // If not, all its readings have that stamp.
+    Time stamp = kNoTime;             // Of its last reading.
+    bool recorded = false;            // If not, all its readings have that stamp.
+    std::size_t readings_before = 0;  // Set by add().
   };
 
   History(Time max_ttl, std::size_t max_bytes, Tally& tally)
@@ -25,15 +27,12 @@ class History {
   void add(Arrival arrival, bool in_sequence);
   void expire(Time now);
 
-  // Calls `replay` with what a window of that `ttl` must see to be as if it had always been there.
-  template <typename Replay>
-  void replay(Time now, Time ttl, Replay&& replay) const {
-    // Expired readings matter only for how they stamp later ones, or make them out of sequence.
-    const Time from = now == kNoTime || irregular_at_ > now - ttl ? kNoTime : now - ttl;
-    for (const Arrival& arrival : arrivals_) {
-      if (arrival.recorded || arrival.stamp > from) replay(arrival);
-    }
-  }
+  struct Part {
+    std::ranges::subrange<std::deque<Arrival>::const_iterator> arrivals;
+    std::size_t readings = 0;
+  };
+  // What a window of that `ttl` must see to be as if it had always been there.
+  Part part_for(Time now, Time ttl) const;
 
   std::size_t readings() const { return readings_; }
   std::size_t bytes() const { return bytes_; }
@@ -47,6 +46,7 @@ class History {
   std::deque<Arrival> arrivals_;
   Time irregular_at_ = kNoTime;
   std::size_t readings_ = 0;
+  std::size_t readings_ever_ = 0;
   std::size_t bytes_ = 0;
 };
 

@@ -33,6 +33,7 @@ void Hub::add(const std::shared_ptr<const ReadingBatch>& batch, Time clock) {
   } else {
     const bool logged = timing_ == Timing::kLogged && batch->log_time != kNoTime;
     arrival.stamp = std::max(now_, logged ? batch->log_time : clock);
+    if (logged) log_lead_ = std::max(log_lead_, batch->log_time - clock);
     follows_clock_ = !logged || batch->caught_up;
   }
   const Time previous = std::exchange(now_, arrival.stamp);
@@ -43,14 +44,16 @@ void Hub::add(const std::shared_ptr<const ReadingBatch>& batch, Time clock) {
   history_->add(arrival, sources_.add(arrival, previous));
 }
 
-void Hub::add(const camera::FrameBatch& batch, const std::vector<Road>& roads) {
-  for (const camera::Frame& frame : batch.frames) cameras_.add(frame, sources_);
+void Hub::add(const camera::FrameBatch& batch, const std::vector<Road>& roads, Time correction) {
+  for (const camera::Frame& frame : batch.frames) cameras_.add(frame, correction, sources_);
   for (const Road& road : roads) cameras_.add(road);
 }
 
 void Hub::advance(Time clock) {
-  if (follows_clock_) now_ = std::max(now_, clock);
-  views_.publish(time_for_views());
+  clock_ = clock;
+  if (follows_clock_) now_ = std::max(now_, clock + log_lead_);
+  views_.publish(time_for_views(), correction());
+  views_.review(*history_, time_for_views(), clock);
   if (now_ == kNoTime) return;
   history_->expire(now_);
   sources_.expire(now_);
@@ -64,6 +67,7 @@ void Hub::finish() {
 
 void Hub::restart() {
   now_ = kNoTime;
+  log_lead_ = 0;
   follows_clock_ = timing_ == Timing::kReceipt;
   recording_.emplace(max_ttl_, tally_);
   history_.emplace(max_ttl_, max_bytes_, tally_);
@@ -71,8 +75,8 @@ void Hub::restart() {
   views_.abandon();
 }
 
-std::shared_ptr<View> Hub::open(const ViewSpec& spec) {
-  return views_.open(spec, *history_, time_for_views());
+std::shared_ptr<View> Hub::open(Opening& opening) {
+  return views_.open(opening, *history_, time_for_views());
 }
 
 }  // namespace ldv::server

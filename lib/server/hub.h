@@ -19,9 +19,12 @@ class Hub {
   Hub(const Options& options, Tally& tally);
 
   void set_timing(Timing timing);
+  // The wall clock less the steady one, which is that of every `clock` below.
+  void set_correction(Time correction) { correction_ = correction; }
   // `clock` is when the batch was received. Throws for a recording that cannot be stamped.
   void add(const std::shared_ptr<const ReadingBatch>& batch, Time clock);
-  void add(const camera::FrameBatch& batch, const std::vector<Road>& roads);
+  // `correction` takes the frames' times to those of their readings.
+  void add(const camera::FrameBatch& batch, const std::vector<Road>& roads, Time correction);
   // Brings everything up to date: with `clock` if the stream is live, else with its last reading.
   void advance(Time clock);
   // At the end of the stream. Throws as add() does.
@@ -29,10 +32,13 @@ class Hub {
   // After a seek, when time may start again.
   void restart();
 
-  // Call after advance().
-  std::shared_ptr<View> open(const ViewSpec& spec);
+  // Call after advance(). As Views::open() and keep().
+  std::shared_ptr<View> open(Opening& opening);
+  void keep(std::shared_ptr<View> view) { views_.keep(std::move(view), clock_); }
 
   Time now() const { return now_; }
+  // What takes now(), and any stamp, to the wall clock.
+  Time correction() const { return timing_ == Timing::kReceipt ? correction_ : 0; }
   Time max_ttl() const { return max_ttl_; }
   const History& history() const { return *history_; }
   const Sources& sources() const { return sources_; }
@@ -58,6 +64,9 @@ class Hub {
   Timing timing_ = Timing::kRecorded;
   bool follows_clock_ = false;
   Time now_ = kNoTime;
+  Time clock_ = 0;
+  Time correction_ = 0;
+  Time log_lead_ = 0;  // How far a log's stamps have shown this machine's clock to be slow.
   std::optional<Recording> recording_;
   std::optional<History> history_;
   Sources sources_;

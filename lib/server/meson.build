@@ -23,6 +23,7 @@ server_lib = static_library(
   'metrics.cpp',
   'overrides_file.cpp',
   'routes.cpp',
+  'selector_cost.cpp',
   'server.cpp',
   'sources.cpp',
   'view_formats.cpp',

@@ -1,9 +1,10 @@
 #include "server/routes.h"
 
 #include <algorithm>
-#include "format/csv/view_csv.h"
 
+#include "core/clock.h"
 #include "core/error.h"
+#include "format/csv/view_csv.h"
 #include "format/json/json_writer.h"
 #include "format/json/notification.h"
 #include "format/record.h"
@@ -12,9 +13,13 @@
 #include "server/assets.h"
 #include "server/broadcast.h"
 #include "server/view_formats.h"
+#include "view/shifted.h"
 
 namespace ldv::server {
 namespace {
+
+// For a large view's turn to be made.
+constexpr Time kLongestWait = 30 * kSecond;
 
 // What stands between the two in `path`, decoded. A slash in it need not be escaped.
 std::optional<std::string> between(std::string_view before, std::string_view path,
@@ -37,20 +42,48 @@ http::ServerResponse found(std::optional<http::ServerResponse> response,
                                            ". /api/openapi.yaml lists what there is.");
 }
 
+http::ServerResponse rows_of(View& view, const std::string& format,
+                             const AttributeChoice& attributes) {
+  ViewBatch state = view.key();
+  const Time time = shifted(state.until, view.correction());
+  std::vector<Row> rows;
+  rows.reserve(state.changes.size());
+  for (RowChange& change : state.changes) rows.push_back(std::move(change.row));
+  std::ranges::sort(rows, ranks_before);
+
+  if (format == "csv") {
+    return {.type = "text/csv; charset=utf-8", .body = format::view_as_csv(rows, attributes)};
+  }
+  if (format == "geojson") {
+    return {.type = "application/geo+json", .body = view_as_geojson(time, rows, attributes)};
+  }
+  http::ServerResponse response;
+  format::append_state(response.body, time, rows, attributes);
+  response.body += '\n';
+  return response;
+}
+
 }  // namespace
 
-Routes::Routes(const Options& options, bool on_loopback, Hub& hub, Tally& tally)
+Routes::Routes(const Options& options, bool on_loopback, Hub& hub, std::function<bool()> is_stalled,
+               Tally& tally)
     : options_(options),
       access_(options, on_loopback),
       overrides_(options.overrides),
       hub_(hub),
+      is_stalled_(std::move(is_stalled)),
       tally_(tally) {}
 
 http::ServerResponse Routes::answer(http::ServerRequest request, std::size_t clients) {
   traffic_.clients = clients;
+  return complete([&] { return route(request); });
+}
+
+http::ServerResponse Routes::complete(const Answer& answer) {
   http::ServerResponse response;
   try {
-    response = route(request);
+    response = answer();
+    if (response.later) return response;
   } catch (const http::Refusal& refusal) {
     response = http::error_response(refusal.code(), refusal.what());
   } catch (const Error& error) {
@@ -77,7 +110,12 @@ http::ServerResponse Routes::route(http::ServerRequest& request) {
 
   // These hold no data, and so need no token.
   if (request.path == "/") return page(request, token);
-  if (request.path == "/healthz") return {.body = "{\"status\":\"ok\"}\n"};
+  if (request.path == "/healthz") {
+    if (!is_stalled_()) return {.body = "{\"status\":\"ok\"}\n"};
+    throw http::Refusal(http::kUnavailable,
+                        "the readings have stalled: something in the pipeline has held up their "
+                        "source for over 20 s.");
+  }
   if (const auto name = between("/assets/", request.path)) {
     return found(asset(*name, request), request);
   }
@@ -117,6 +155,18 @@ http::ServerResponse Routes::page(const http::ServerRequest& request,
   return response;
 }
 
+http::ServerResponse Routes::with_view(const std::shared_ptr<Opening>& opening, Time asked_at,
+                                       const ViewAnswer& answer) {
+  if (const std::shared_ptr<View> view = hub_.open(*opening)) return answer(view);
+  if (!opening->window && steady_now() - asked_at > kLongestWait) {
+    throw http::Refusal(http::kUnavailable,
+                        "the server is busy making other large views. Try later.");
+  }
+  return {.later = [=, this] {
+    return complete([&] { return with_view(opening, asked_at, answer); });
+  }};
+}
+
 http::ServerResponse Routes::view(http::Query& query) {
   const ViewSpec spec = ViewSpec::take_from(query, hub_.max_ttl());
   const AttributeChoice attributes(query.take("attributes"));
@@ -127,22 +177,11 @@ http::ServerResponse Routes::view(http::Query& query) {
                  ", which is none of json, csv and geojson.");
   }
 
-  ViewBatch state = hub_.open(spec)->key();
-  std::vector<Row> rows;
-  rows.reserve(state.changes.size());
-  for (RowChange& change : state.changes) rows.push_back(std::move(change.row));
-  std::ranges::sort(rows, ranks_before);
-
-  if (format == "csv") {
-    return {.type = "text/csv; charset=utf-8", .body = format::view_as_csv(rows, attributes)};
-  }
-  if (format == "geojson") {
-    return {.type = "application/geo+json", .body = view_as_geojson(state.until, rows, attributes)};
-  }
-  http::ServerResponse response;
-  format::append_state(response.body, state.until, rows, attributes);
-  response.body += '\n';
-  return response;
+  const auto show = [=, this](const std::shared_ptr<View>& view) {
+    hub_.keep(view);
+    return rows_of(*view, format, attributes);
+  };
+  return with_view(std::make_shared<Opening>(Opening{spec}), steady_now(), show);
 }
 
 http::ServerResponse Routes::events(http::Query& query) {
@@ -157,9 +196,12 @@ http::ServerResponse Routes::events(http::Query& query) {
     tally_.drop("refused-client", [&] { return "a client was refused: " + message; });
     throw http::Refusal(http::kUnavailable, message);
   }
-  return {.type = "text/event-stream",
-          .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx holds events back.
-          .events = std::make_shared<Subscription>(hub_.open(spec), delta, attributes)};
+  const auto subscribe = [=](const std::shared_ptr<View>& view) -> http::ServerResponse {
+    return {.type = "text/event-stream",
+            .headers = {{"X-Accel-Buffering", "no"}},  // Or nginx holds events back.
+            .events = std::make_shared<Subscription>(view, delta, attributes)};
+  };
+  return with_view(std::make_shared<Opening>(Opening{spec}), steady_now(), subscribe);
 }
 
 http::ServerResponse Routes::source(const std::string& id) const {

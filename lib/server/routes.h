@@ -14,12 +14,19 @@ namespace ldv::server {
 class Routes {
  public:
   // Throws as Access does.
-  Routes(const Options& options, bool on_loopback, Hub& hub, Tally& tally);
+  Routes(const Options& options, bool on_loopback, Hub& hub, std::function<bool()> is_stalled,
+         Tally& tally);
 
   // Every failure is an answer. `clients` is how many event streams are open.
   http::ServerResponse answer(http::ServerRequest request, std::size_t clients);
 
  private:
+  using Answer = std::function<http::ServerResponse()>;
+  using ViewAnswer = std::function<http::ServerResponse(const std::shared_ptr<View>&)>;
+
+  http::ServerResponse complete(const Answer& answer);
+  http::ServerResponse with_view(const std::shared_ptr<Opening>& opening, Time asked_at,
+                                 const ViewAnswer& answer);
   http::ServerResponse route(http::ServerRequest& request);
   http::ServerResponse read(const http::ServerRequest& request, http::Query& query,
                             const std::string& token);
@@ -34,6 +41,7 @@ class Routes {
   Access access_;
   OverridesFile overrides_;
   Hub& hub_;
+  std::function<bool()> is_stalled_;
   Tally& tally_;
   Traffic traffic_;
 };

@@ -45,11 +45,11 @@ class Server::Loop {
   // It is given the time at which it was queued.
   using Work = std::function<void(Hub&, Time)>;
 
-  Loop(const Options& options, Handle<GSocket> socket, Clock clock, Tally& tally)
+  Loop(const Options& options, Handle<GSocket> socket, Pipeline pipeline, Tally& tally)
       : place_(place_of(socket.get())),
-        clock_(std::move(clock)),
+        pipeline_(std::move(pipeline)),
         hub_(options, tally),
-        routes_(options, place_.is_loopback, hub_, tally),
+        routes_(options, place_.is_loopback, hub_, pipeline_.is_stalled, tally),
         thread_(&Loop::run, this, std::move(socket), options.max_clients, std::ref(tally)) {}
 
   ~Loop() {
@@ -65,7 +65,7 @@ class Server::Loop {
     progress_.wait(lock, [&] { return weight_ < kTooMuchWork; });
     if (failure_) std::rethrow_exception(failure_);
     // Read under the lock, as in catch_up(), so that time never passes a reading that is queued.
-    queue_.emplace_back(std::move(work), clock_());
+    queue_.emplace_back(std::move(work), pipeline_.now());
     ++posted_;
     weight_ += weight + 1;
     if (weight_ >= kEnoughWork) g_main_context_wakeup(context_.get());
@@ -121,13 +121,14 @@ class Server::Loop {
   std::uint64_t catch_up() {
     std::unique_lock lock(mutex_);
     const auto queue = std::exchange(queue_, {});
-    const Time now = clock_();
+    const Time now = pipeline_.now();
     const std::uint64_t done = posted_;
     weight_ = 0;
     progress_.notify_all();
     lock.unlock();
     attempt([&] {
       for (const auto& [work, time] : queue) work(hub_, time);
+      hub_.set_correction(pipeline_.correction());
       hub_.advance(now);
     });
     return done;
@@ -144,7 +145,7 @@ class Server::Loop {
   }
 
   const Place place_;
-  const Clock clock_;
+  const Pipeline pipeline_;
   const Handle<GMainContext> context_{g_main_context_new()};
   Hub hub_;
   Routes routes_;
@@ -160,9 +161,9 @@ class Server::Loop {
   std::thread thread_;
 };
 
-Server::Server(const Options& options, Clock clock, Tally& tally)
+Server::Server(const Options& options, Pipeline pipeline, Tally& tally)
     : loop_(std::make_unique<Loop>(options, http::listen_on(options.host, options.port),
-                                   std::move(clock), tally)) {}
+                                   std::move(pipeline), tally)) {}
 
 Server::~Server() = default;
 
@@ -177,10 +178,13 @@ void Server::add(std::shared_ptr<const ReadingBatch> batch) {
   loop_->post(weight, [batch = std::move(batch)](Hub& hub, Time time) { hub.add(batch, time); });
 }
 
-void Server::add(std::shared_ptr<const camera::FrameBatch> batch, std::vector<Road> roads) {
+void Server::add(std::shared_ptr<const camera::FrameBatch> batch, std::vector<Road> roads,
+                 Time correction) {
   const std::size_t bytes = camera::size_of(*batch);
-  loop_->post(bytes / kBytesPerWeight, [batch = std::move(batch), roads = std::move(roads)](
-                                           Hub& hub, Time) { hub.add(*batch, roads); });
+  loop_->post(bytes / kBytesPerWeight,
+              [batch = std::move(batch), roads = std::move(roads), correction](Hub& hub, Time) {
+                hub.add(*batch, roads, correction);
+              });
 }
 
 void Server::restart() {

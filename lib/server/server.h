@@ -19,10 +19,15 @@ namespace ldv::server {
 // sees includes all that was queued before it. If earlier work has failed, they throw its error.
 class Server {
  public:
-  using Clock = std::function<Time()>;
+  // What it asks of its pipeline, from any thread.
+  struct Pipeline {
+    std::function<Time()> now;         // It never jumps.
+    std::function<Time()> correction;  // The wall clock less that.
+    std::function<bool()> is_stalled;
+  };
 
   // It is listening when this returns. Throws.
-  Server(const Options& options, Clock clock, Tally& tally);
+  Server(const Options& options, Pipeline pipeline, Tally& tally);
   ~Server();
 
   // "http://127.0.0.1:8080/"
@@ -30,7 +35,9 @@ class Server {
 
   void set_timing(Timing timing);
   void add(std::shared_ptr<const ReadingBatch> batch);
-  void add(std::shared_ptr<const camera::FrameBatch> batch, std::vector<Road> roads);
+  // `correction` takes the frames' times to the wall clock.
+  void add(std::shared_ptr<const camera::FrameBatch> batch, std::vector<Road> roads,
+           Time correction);
   // After a seek.
   void restart();
   // At the end of the stream. Returns when the last changes are on their way.

@@ -87,7 +87,7 @@ bool Sources::add(const Reading& reading, Time stamp) {
 bool Sources::is_retired(const Reading& reading) const {
   if (retired_.empty() || reading.time == kNoTime) return false;
   const auto found = retired_.find(camera_of(reading.source, reading.attributes));
-  return found != retired_.end() && reading.time <= found->second;
+  return found != retired_.end() && reading.time <= found->second.time;
 }
 
 template <typename Gone>
@@ -103,6 +103,7 @@ void Sources::erase(Table::iterator from, Table::iterator to, Gone gone) {
 }
 
 void Sources::expire(Time now) {
+  now_ = now;
   if (now < next_expiry_) return;
   Time oldest = now;
   erase(table_.begin(), table_.end(), [&](const std::string&, const Source& source) {
@@ -111,12 +112,12 @@ void Sources::expire(Time now) {
     oldest = std::min(oldest, stamp);
     return false;
   });
-  std::erase_if(retired_, [&](const auto& entry) { return entry.second + max_ttl_ <= now; });
+  std::erase_if(retired_, [&](const auto& entry) { return entry.second.stamp + max_ttl_ <= now; });
   next_expiry_ = std::max(oldest + max_ttl_, now + kSecond);
 }
 
 void Sources::retire(const std::string& camera, Time time) {
-  retired_[camera] = time;
+  retired_[camera] = {time, now_ != kNoTime ? now_ : time};
   const auto gone = [&](const std::string& id, const Source& source) {
     return source.own_time <= time && source.camera(id) == camera;
   };

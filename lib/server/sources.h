@@ -58,7 +58,12 @@ class Sources {
   Tally& tally_;
   Table table_;
   // Readings and pictures come on different threads, so the last of a retired source may be late.
-  std::map<std::string, Time, std::less<>> retired_;
+  struct Retirement {
+    Time time;   // As its readings count it.
+    Time stamp;  // The latest, at that moment.
+  };
+  std::map<std::string, Retirement, std::less<>> retired_;
+  Time now_ = kNoTime;
   std::string run_;  // Tells this server's cursors from those of the one before it.
   std::uint64_t revision_ = 1;
   std::uint64_t removed_at_ = 1;

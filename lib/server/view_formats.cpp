@@ -4,6 +4,7 @@
 #include <array>
 
 #include "format/json/json_writer.h"
+#include "view/shifted.h"
 
 namespace ldv::server {
 namespace {
@@ -25,9 +26,9 @@ std::optional<double> degrees_of(const Row& row, std::string_view name, double l
 Json summary_of(const Hub& hub, const std::string& id, const Source& source) {
   const Cameras::Camera* camera = hub.cameras().find(source.camera(id));
   Json json = Json::object();
-  json.add("source", id).add("time", seconds_of(source.recent.back().stamp));
+  json.add("source", id).add("time", seconds_of(source.recent.back().stamp + hub.correction()));
   json.add("value", source.recent.back().value).add("status", source.status);
-  json.add("since", seconds_of(source.since));
+  json.add("since", seconds_of(shifted(source.since, hub.correction())));
   json.add("picture", seconds_of(camera != nullptr ? camera->picture_time : kNoTime));
   for (const auto& [name, value] : source.attributes.view()) {
     if (std::ranges::count(kOwnMembers, name) == 0) json.add(name, value);
@@ -71,7 +72,7 @@ std::string sources_as_json(const Hub& hub, std::string_view cursor) {
   for (const auto& [id, source] : hub.sources().table()) {
     if (source.revision > seen) sources.add(summary_of(hub, id, source));
   }
-  Json json = Json::object().add("time", seconds_of(hub.now()));
+  Json json = Json::object().add("time", seconds_of(shifted(hub.now(), hub.correction())));
   json.add("cursor", hub.sources().cursor()).add("complete", seen == 0);
   return json.add("sources", sources).line();
 }
@@ -86,7 +87,7 @@ std::string source_as_json(const Hub& hub, const std::string& id, const Source& 
   for (const auto& [stamp, value] : source.recent) {
     if (stamp + hub.max_ttl() <= hub.now()) continue;
     std::string time;
-    append_seconds(time, stamp);
+    append_seconds(time, stamp + hub.correction());
     readings.add(Json::object().add("time", Json(time)).add("value", value));
   }
   return json.add("readings", readings).line();

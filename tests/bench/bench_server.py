@@ -136,22 +136,6 @@ def churn() -> list[list[str]]:
     return rows
 
 
-def first_answers() -> list[list[str]]:
-    """Nobody else has the view's window, so it is filled from the readings held."""
-    rows = []
-    with serving() as server:
-        for turn in range(1, 121):
-            server.readings.write(readings(SOURCES, turn))
-            if turn not in (20, 120):
-                continue
-            time.sleep(1)
-            start = time.monotonic()
-            with subscribe(server, OPERATORS[0]):
-                seconds = time.monotonic() - start
-            rows.append([f"{turn * SOURCES:,}", f"{seconds * 1000:.0f} ms"])
-    return rows
-
-
 def run() -> None:
     random.seed(1)
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -162,5 +146,3 @@ def run() -> None:
                  "Server's CPU", "Memory"], [delivery(rate) for rate in (1000, 10_000)])
     print()
     print_table(["Views made and dropped", "Resident memory"], churn())
-    print()
-    print_table(["Readings in a new window", "Time to its first answer"], first_answers())

@@ -1,5 +1,6 @@
 """ldvserversink over HTTP. view_server.py checks every answer against docs/openapi.yaml."""
 
+import concurrent.futures
 import csv
 import io
 import json
@@ -234,6 +235,21 @@ def test_equal_parts_are_shared_and_go_with_their_last_client():
         for remaining in ([3, 1, 3], [2, 1, 2], [1, 1, 2], [0, 0, 0]):
             streams.pop().close()
             wait_for(lambda: census() == remaining)
+
+
+def test_large_views_are_made_aside_shared_and_kept():
+    with serving() as server, concurrent.futures.ThreadPoolExecutor(8) as clients:
+        server.feed(*({"source": f"s{n % 3}", "value": 1, "name": "a" * 200}
+                      for n in range(75_000)))
+        costly = " OR ".join(["name LIKE '%" + "a" * 40 + "b'"] * 50)
+        assert "simplify where" in server.ask("/api/view", {"where": costly}).body["error"]
+        with socket.create_connection(("127.0.0.1", server.port)) as impatient:
+            impatient.sendall(b"GET /api/view?ttl=3000 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        answers = clients.map(lambda n: server.get("/api/view", ttl=3000 + n % 2, f1="sum"),
+                              range(8))
+        assert [pairs(view) for view in answers] == [[(f"s{n}", 25_000) for n in range(3)]] * 8
+        assert server.metric("windows") == 2
+        assert server.events(f1="count").values() == {f"s{n}": 25_000 for n in range(3)}
 
 
 def test_a_client_that_does_not_read_holds_up_nobody_and_gets_no_backlog():

@@ -1,3 +1,5 @@
+#include <future>
+
 #include "elements/base/streams.h"
 #include "http/http_client.h"
 #include "tests/support/pipeline.h"
@@ -8,10 +10,10 @@ namespace {
 
 class Serving : public test::Pipeline {
  public:
-  Serving()
-      : Pipeline(
-            "appsrc name=in caps=application/x-ldv-readings,timing=receipt format=time "
-            "is-live=true ! ldvserversink name=out port=0") {}
+  explicit Serving(const std::string& source =
+                       "appsrc name=in caps=application/x-ldv-readings,timing=receipt format=time "
+                       "is-live=true")
+      : Pipeline(source + " ! ldvserversink name=out port=0") {}
 
   void send(double value) const {
     const std::uint64_t before = stat("out", "readings");
@@ -56,6 +58,35 @@ TEST(readings_expire_by_the_pipelines_clock) {
   EXPECT_EQ(serving.rows("f1=sum"), "[{\"source\":\"a\",\"value\":2}]}\n");
   gst_test_clock_advance_time(clock, GST_SECOND);
   EXPECT_EQ(serving.rows("f1=sum"), "[]}\n");
+}
+
+TEST(health_fails_while_the_source_is_held_up_and_not_while_it_is_silent) {
+  std::promise<void> held;
+  Serving serving("ldvappsrc name=in");
+  GstTestClock* clock = serving.use_test_clock();
+  serving.reach(GST_STATE_PLAYING);
+  gst_test_clock_advance_time(clock, 9999 * GST_SECOND);
+  EXPECT_EQ(serving.get("healthz").status, 200);
+
+  const auto pad = own(gst_element_get_static_pad(serving["in"], "src"));
+  const GstPadProbeCallback on_held = [](GstPad*, GstPadProbeInfo*, gpointer promise) {
+    static_cast<std::promise<void>*>(promise)->set_value();
+    return GST_PAD_PROBE_OK;
+  };
+  const gulong probe = gst_pad_add_probe(
+      pad.get(), static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER),
+      on_held, &held, nullptr);
+  GstFlowReturn flow = GST_FLOW_OK;
+  g_signal_emit_by_name(serving["in"], "push-reading",
+                        own(gst_structure_from_string("r,source=a,value=1", nullptr)).get(), &flow);
+  held.get_future().wait();
+  gst_test_clock_advance_time(clock, 20 * GST_SECOND);
+  EXPECT_EQ(serving.get("healthz").status, 200);
+  gst_test_clock_advance_time(clock, GST_SECOND);
+  EXPECT(serving.get("healthz").body.find("have stalled") != std::string::npos);
+  gst_pad_remove_probe(pad.get(), probe);
+  while (serving.get("healthz").status != 200) {
+  }
 }
 
 TEST(stopping_ends_the_event_streams_and_it_starts_afresh) {

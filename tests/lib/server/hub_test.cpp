@@ -2,6 +2,7 @@
 
 #include <list>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "server/broadcast.h"
 #include "tests/support/plain_model.h"
@@ -57,6 +58,24 @@ struct Client {
 
 struct Live : Tally, Hub {
   explicit Live(const Options& options) : Hub(options, *this) { set_timing(Timing::kReceipt); }
+
+  using Hub::open;
+  std::shared_ptr<View> open(const ViewSpec& spec) {
+    for (Opening opening{spec};; std::this_thread::yield()) {
+      if (auto view = open(opening)) return view;
+    }
+  }
+
+  // 1,000 readings, one of each source.
+  void add_round(double value, Time now) {
+    ReadingsBuilder builder;
+    for (int i = 0; i < 1000; ++i) {
+      builder.add({std::to_string(i), kNoSeq, kNoTime, value,
+                   AttributesBuilder().add("name", std::string(200, 'a')).view()});
+    }
+    add(std::make_shared<ReadingBatch>(builder.take()), now);
+    advance(now);
+  }
 };
 
 TEST(a_live_view_that_is_opened_late_equals_a_window_that_was_always_there) {
@@ -118,6 +137,48 @@ TEST(clients_that_join_leave_and_read_at_any_pace_stay_within_their_delta) {
     clients.clear();
     EXPECT_EQ(hub.census().windows, 0U);
   }
+}
+
+TEST(a_large_view_is_made_in_the_background_and_misses_no_reading) {
+  Live hub({});
+  Time rounds = 0;
+  while (rounds < 80) hub.add_round(1, rounds++);
+  Opening opening{{.f1 = {"sum", "value"}}};
+  EXPECT(!hub.open(opening));
+  std::shared_ptr<View> view;
+  for (; !(view = hub.open(opening)); std::this_thread::yield()) {
+    if (rounds < 90 || (opening.f1 && rounds < 100)) hub.add_round(1, rounds++);
+  }
+  const Values sums = values_of(view->key());
+  EXPECT_EQ(sums.size(), 1000U);
+  for (const auto& [source, sum] : sums) EXPECT_EQ(sum, static_cast<double>(rounds));
+}
+
+TEST(a_where_that_costs_too_much_is_refused_and_ended_if_it_comes_to) {
+  std::string where = "FALSE";
+  for (int i = 0; i < 100; ++i) where += " OR name LIKE '%" + std::string(50, 'a') + "b'";
+  const ViewSpec spec = {.window = {.where = where}};
+  Live hub({});
+  for (Time round = 0; round < 20; ++round) hub.add_round(1, round);
+  EXPECT_ERROR(hub.open(spec), "Shorten ttl, or simplify where");
+
+  // The same, for a window whose topic has so far spared it that cost.
+  Live later({});
+  const auto view = later.open({.window = {.topic = "none", .where = where}});
+  for (Time round = 0; round < 21; ++round) later.add_round(1, round);
+  EXPECT(view->failure().starts_with("where would take"));
+}
+
+TEST(a_view_that_was_asked_for_is_kept_for_a_while_and_gives_way_at_a_limit) {
+  Live hub({.max_views = 1});
+  hub.advance(0);
+  hub.keep(hub.open({}));
+  hub.advance(Views::kKeepFor - 1);
+  EXPECT_EQ(hub.census().views, 1U);
+  hub.keep(hub.open({.f1 = {"max", "value"}}));
+  EXPECT_EQ(hub.census().views, 1U);
+  hub.advance(2 * Views::kKeepFor);
+  EXPECT_EQ(hub.census().windows, 0U);
 }
 
 TEST(past_max_bytes_the_oldest_readings_go_and_are_counted) {
