@@ -12,6 +12,7 @@
 //
 // The source pad has a task of its own, which alone pushes buffers and the end of the stream.
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 #include "cluster/agreement.h"
@@ -94,6 +95,7 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
       chosen.max_latency = to_seconds(cluster::read_agreement_file(chosen.wsla));
     if (chosen.uri.empty() || chosen.pipeline.empty()) make_bin_stage(chosen.pipeline);
     run_ = std::make_shared<Run>(*this, chosen);
+    bounds_ = {chosen.min_replicas, chosen.max_replicas};
     flow_ = GST_FLOW_OK;
     reported_ = {.replicas = chosen.min_replicas};
     timer_.start();
@@ -147,8 +149,9 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
 
   void reconfigure(const Settings& changed) override {
     check_bounds(changed);
-    if (const auto run = run_.load())
-      run->scaler.set_bounds(changed.min_replicas, changed.max_replicas);
+    const std::scoped_lock lock(bounds_mutex_);
+    bounds_ = {changed.min_replicas, changed.max_replicas};
+    if (const auto run = run_.load()) run->scaler.set_bounds(bounds_.first, bounds_.second);
   }
 
   void on_caps(GstCaps* caps) override {
@@ -186,7 +189,10 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
   void on_flush() override {
     interrupt();
     gst_pad_stop_task(outlet().pad());
-    run_ = std::make_shared<Run>(*this, run_.load()->settings);
+    Settings chosen = run_.load()->settings;
+    const std::scoped_lock lock(bounds_mutex_);
+    std::tie(chosen.min_replicas, chosen.max_replicas) = bounds_;
+    run_ = std::make_shared<Run>(*this, chosen);
     flow_ = GST_FLOW_OK;
   }
 
@@ -255,6 +261,8 @@ class Autoscale : public Configured<Filter, AutoscaleSettings> {
   }
 
   std::atomic<std::shared_ptr<Run>> run_;
+  std::recursive_mutex bounds_mutex_;  // Guards the next, and keeps a flush from missing a change.
+  std::pair<unsigned, unsigned> bounds_;  // On replicas.
   std::atomic<GstFlowReturn> flow_ = GST_FLOW_OK;
   std::atomic<guint32> end_seqnum_ = GST_SEQNUM_INVALID;
   std::atomic<bool> live_ = false;

@@ -121,6 +121,10 @@ std::string address_of(const http::Url& url) {
   return url.host + ':' + (url.port.empty() ? "4222" : url.port);
 }
 
+bool is_ip_address(const std::string& host) {
+  return host.starts_with('[') || g_hostname_is_ip_address(host.c_str());
+}
+
 }  // namespace
 
 void check(natsStatus status, std::string_view doing, jsErrCode code) {
@@ -239,6 +243,10 @@ void Connection::connect() {
     natsOptions_SetToken(made, url.login.user.c_str());
   }
   secure(made, options_, url.scheme == "tls");
+  if (const auto name = certificate_names_.find(address_of(url));
+      name != certificate_names_.end()) {
+    check(natsOptions_SetExpectedHostname(made, name->second.c_str()), doing);
+  }
   std::optional<Credentials> credentials;
   if (!options_.credentials.empty()) credentials.emplace(options_.credentials).lend_to(made);
 
@@ -254,7 +262,8 @@ void Connection::connect() {
   connection_ = std::move(connected);
 }
 
-// A cluster tells of its other nodes. They take the same login.
+// A cluster tells of its other nodes. They take the same login. It mostly gives only their IP
+// addresses, and their certificates must then bear the name by which we reached the cluster.
 void Connection::learn_of_other_servers() {
   char** found = nullptr;
   int count = 0;
@@ -263,14 +272,18 @@ void Connection::learn_of_other_servers() {
   const std::string login = own.login.empty() ? ""
                                               : http::percent_encode(own.login.user) + ':' +
                                                     http::percent_encode(own.login.password) + '@';
+  const auto inherited = certificate_names_.find(address_of(own));
+  const std::string name = inherited != certificate_names_.end() ? inherited->second : own.host;
   for (int i = 0; i < count; ++i) {
-    const std::string address = address_of(http::Url::parse(found[i]));
+    const http::Url other = http::Url::parse(found[i]);
+    const std::string address = address_of(other);
     std::free(found[i]);
     const auto is_it = [&](const auto& known) {
       return address_of(http::Url::parse(known)) == address;
     };
     if (std::ranges::none_of(servers_, is_it)) {
       servers_.push_back(std::string(own.scheme).append("://").append(login).append(address));
+      if (is_ip_address(other.host) && !is_ip_address(name)) certificate_names_[address] = name;
     }
   }
   std::free(found);

@@ -4,6 +4,7 @@
 #include <nats/nats.h>
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -96,6 +97,8 @@ class Connection {
 
   ServerOptions options_;
   std::deque<std::string> servers_;  // The one in use, or to be tried next, comes first.
+  std::map<std::string, std::string>
+      certificate_names_;  // Of those that we were told of, by address.
   Handle<natsConnection> connection_;
   Handle<jsCtx> jetstream_;
 };

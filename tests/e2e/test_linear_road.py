@@ -93,6 +93,32 @@ def test_replicas_give_the_same_tolls_in_time_order(traffic):
     assert [answer[2] for answer in found] == sorted(answer[2] for answer in found)
 
 
+def test_a_flush_keeps_the_bounds_that_were_set_while_playing():
+    program = """if True:
+        import gi
+        gi.require_version("Gst", "1.0")
+        from gi.repository import Gst
+        Gst.init(None)
+        pipeline = Gst.parse_launch(
+            "ldvtestsrc is-live=true rate=100 ! valve name=valve"
+            " ! ldvautoscale name=scaler pipeline=identity min-replicas=3 max-replicas=3"
+            " ! appsink name=out sync=false async=false")
+        scaler, out, valve = map(pipeline.get_by_name, ["scaler", "out", "valve"])
+        pipeline.set_state(Gst.State.PLAYING)
+        out.emit("pull-sample")
+        scaler.set_property("min-replicas", 2)
+        scaler.set_property("max-replicas", 2)
+        valve.set_property("drop", True)
+        scaler.sinkpads[0].send_event(Gst.Event.new_flush_start())
+        scaler.sinkpads[0].send_event(Gst.Event.new_flush_stop(False))
+        scaler.sinkpads[0].send_event(valve.sinkpads[0].get_sticky_event(Gst.EventType.SEGMENT, 0))
+        valve.set_property("drop", False)
+        out.emit("pull-sample")
+        print(scaler.get_property("replicas"))
+        pipeline.set_state(Gst.State.NULL)"""
+    assert launch.output([sys.executable, "-c", program]) == "2\n"
+
+
 @contextlib.contextmanager
 def steered(traffic, options):
     """Yields a function that feeds up to a second, and then asks for so many replicas."""

@@ -1,12 +1,13 @@
 """ldvnatssink and ldvnatssrc on one server."""
 
+import contextlib
 import json
 import signal
 
 import launch
 import pytest
 from nats_servers import Identity, Node, request
-from launch import free_port, wait_for
+from launch import free_port, free_ports, wait_for
 
 RECORDING = "ldvtestsrc sources=50 rate=10 duration=20"
 PRINT = "ldvenc ! fdsink sync=false"
@@ -142,6 +143,30 @@ def test_tls_with_a_client_certificate_and_a_login(tmp_path):
             message = launch.error(f"{replay(good.replace(right, wrong), 's')} ! fakesink",
                                    cwd=tmp_path)
             assert "cannot connect" in message and "word" not in message
+
+
+@pytest.mark.patience(90)
+def test_a_writer_fails_over_to_nodes_whose_certificates_name_no_address(tmp_path):
+    certificate = tmp_path / "server.pem"
+    launch.output(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                   "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=server", "-addext",
+                   "subjectAltName=DNS:localhost", "-keyout", certificate, "-out", certificate])
+    ports = free_ports(6)
+    routes = [f"nats://127.0.0.1:{port}" for port in ports[3:]]
+    with contextlib.ExitStack() as stack:
+        nodes = [stack.enter_context(Node(
+            tmp_path, ports[n], "-n", f"n{n}", "--cluster_name", "test", "--cluster", routes[n],
+            "--routes", ",".join(routes), "--tls", "--tlscert", certificate, "--tlskey",
+            certificate)) for n in range(3)]
+        first, last = (f"tls://localhost:{nodes[n].port} ca-file={certificate}" for n in (0, 2))
+        writer, reader = (stack.enter_context(launch.running(line, stdin=-1)) for line in (
+            f"fdsrc ! ldvparse ! ldvnatssink uri={first} stream=s replicas=3",
+            f"ldvnatssrc uri={last} stream=s rewind=3600 ! {PRINT}"))
+        print('{"source":"before"}', file=writer.stdin, flush=True)
+        assert json.loads(reader.stdout.readline())["source"] == "before"
+        nodes[0].kill()
+        print('{"source":"after"}', file=writer.stdin, flush=True)
+        assert json.loads(reader.stdout.readline())["source"] == "after"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
