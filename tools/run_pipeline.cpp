@@ -3,8 +3,11 @@
 #include <atomic>
 #include <csignal>
 #include <filesystem>
+#include <thread>
 
+#include "core/clock.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "core/time.h"
 #include "http/url.h"
 
@@ -13,6 +16,7 @@ namespace {
 
 constexpr Time kLookEvery = kSecond / 20;
 constexpr Time kTimeToEnd = 20 * kSecond;
+constexpr Time kTimeToSave = 10 * kSecond;
 
 std::atomic<int> signals_caught = 0;
 
@@ -44,6 +48,18 @@ Handle<GstElement> parse(const LaunchLine& line) {
 void stop_and_unref(GstElement* pipeline) {
   gst_element_set_state(pipeline, GST_STATE_NULL);
   gst_object_unref(pipeline);
+}
+
+// Ending a stream and stopping an element both wait for its thread, which a disk may never let go.
+void exit_if_stuck(const std::stop_token& stop) {
+  for (Time deadline = kNever; pause(kLookEvery, stop);) {
+    if (stop_signals() == 0) continue;
+    const Time allowed = kTimeToSave + (stop_signals() == 1 ? kTimeToEnd : 0);
+    deadline = std::min(deadline, steady_now() + allowed);
+    if (steady_now() < deadline) continue;
+    print_warning("ldv: a part of the pipeline is stuck, so it is left without saving the rest.");
+    std::_Exit(1);
+  }
 }
 
 }  // namespace
@@ -85,20 +101,22 @@ void supervise(const std::function<bool()>& is_over, const std::function<bool()>
   }
 }
 
-void run_pipeline(const LaunchLine& line, const std::function<void(GstBin*)>& on_start) {
+void run_pipeline(const LaunchLine& line, const PipelineHooks& hooks) {
   init_gstreamer();
+  const std::jthread last_resort(exit_if_stuck);
   const Handle<GstElement, stop_and_unref> pipeline(parse(line).release());
   const auto is_over = [&] {
     const BusNews news = read_bus(pipeline.get());
     if (news.error) throw Error(Error::Kind::kInput, *news.error);
-    return news.ended;
+    return news.ended || hooks.should_stop(GST_BIN(pipeline.get()));
   };
+  hooks.before_start(GST_BIN(pipeline.get()));
   catch_stop_signals();
   if (gst_element_set_state(pipeline.get(), GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
     throw Error(Error::Kind::kInput,
                 read_bus(pipeline.get()).error.value_or("the pipeline did not start."));
   }
-  on_start(GST_BIN(pipeline.get()));
+  hooks.after_start(GST_BIN(pipeline.get()));
   supervise(is_over, [&] {
     // Only a pipeline that is playing can end its stream.
     if (GST_STATE(pipeline.get()) != GST_STATE_PLAYING) return false;

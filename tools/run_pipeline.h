@@ -30,8 +30,13 @@ BusNews read_bus(GstElement* pipeline);
 // a second signal.
 void supervise(const std::function<bool()>& is_over, const std::function<bool()>& end_streams);
 
-// Supervises one pipeline, and throws its first error. `on_start` is called once every element has
-// started.
-void run_pipeline(const LaunchLine& line, const std::function<void(GstBin*)>& on_start);
+// Supervises one pipeline, and throws its first error. If a stop signal has not brought it down
+// within 30 s, or a second one within 10 s, the process exits with status 1.
+struct PipelineHooks {
+  std::function<void(GstBin*)> before_start;
+  std::function<void(GstBin*)> after_start;  // Of every element.
+  std::function<bool(GstBin*)> should_stop;  // Called many times a second.
+};
+void run_pipeline(const LaunchLine& line, const PipelineHooks& hooks);
 
 }  // namespace ldv::tools

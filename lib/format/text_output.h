@@ -18,6 +18,7 @@ class TextOutput {
 
   // Waits for a slow reader until `give_up` is set. What is left then goes out with the next call.
   void write(std::string_view text, const std::atomic<bool>& give_up);
+  bool has_unwritten() const { return !unwritten_.empty(); }
 
   // Whether this is standard output, and that is a terminal that can redraw.
   bool is_terminal() const;

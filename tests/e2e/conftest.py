@@ -51,6 +51,18 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def stills(tmp_path_factory):
+    """Simulated pictures of one road, clear and jammed."""
+    folder = tmp_path_factory.mktemp("stills")
+    for scene, density, period in [("clear", 0.1, 30), ("jam", 0.95, 41)]:
+        launch.output(f"ldvroadsrc density={density} num-buffers=150"
+                      f" ! video/x-raw,width=320,height=240,framerate=1/{period} ! jpegenc"
+                      f" ! multifilesink location={folder}/{scene}-%03d.jpg")
+    return {scene: [path.read_bytes() for path in sorted(folder.glob(f"{scene}-*"))]
+            for scene in ("clear", "jam")}
+
+
+@pytest.fixture(scope="session")
 def driver():
     started = start_chromium()
     yield started

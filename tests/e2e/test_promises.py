@@ -95,6 +95,26 @@ def test_webhook_messages_that_were_waiting(samples):
         assert receiver.batches == [*READINGS, {"source": "new"}]
 
 
+def test_alerts_that_were_waiting(samples):
+    with Broker() as receiver:
+        quietly(samples, "fdsrc ! ldvparse ! ldvwindow ! ldvf1 ! ldvalert state-dir=state-2"
+                f" clear-for=0 ! ldvwebhooksink uri={receiver.http}",
+                stdin='{"source":"b","value":0}')
+        assert [(alert["source"], alert["state"], alert.get("peak"))
+                for alert in receiver.batches] == [("b", "raised", None), ("b", "cleared", 0.9)]
+
+
+def test_the_last_good_list_and_what_a_broker_retains(samples):
+    (samples / "cameras.csv").write_text("id,ur")
+    (samples / "off.json").write_text('{"remote": {"enabled": false}}')
+    with launch.running("ldvcamsrc catalog=cameras.csv overrides=off.json state-dir=state-1"
+                        " ! ldvcongestion ! tee name=t ! queue ! ldvmqttsink state-dir=state-1"
+                        f" uri=mqtt://127.0.0.1:{launch.free_port()} t. ! queue ! {PRINT}",
+                        cwd=samples) as process:
+        assert json.loads(process.stdout.readline())["name"] == "Harbour Bridge"
+    assert not list(samples.glob("state-1/*.bad"))
+
+
 def test_a_database_with_history_and_a_channel(samples):
     database = samples / "database-2.db"
     assert "Zürich" in launch.output([LDV, "export", database, "--source", "007"])

@@ -1,6 +1,5 @@
 """ldv watch, and the pipeline that it prints."""
 
-import contextlib
 import csv
 import http.server
 import io
@@ -9,7 +8,6 @@ import json
 import random
 import shlex
 import signal
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -20,8 +18,8 @@ import launch
 import pytest
 from receivers import Broker, Receiver
 from launch import free_port, wait_for
+from watch_command import WATCH, history, printed, watching
 
-WATCH = [launch.BUILD / "tools/ldv", "watch"]
 QUICK = ["--interval", "0.2", "--timeout", "100", "--for", "1", "--clear-for", "1"]
 AWKWARD = """Tom's "big" $HOME `a`! \\ road"""
 
@@ -29,18 +27,6 @@ AWKWARD = """Tom's "big" $HOME `a`! \\ road"""
 @pytest.fixture(autouse=True)
 def own_home(monkeypatch, tmp_path):
     monkeypatch.setitem(launch.ENVIRONMENT, "XDG_STATE_HOME", str(tmp_path / "home"))
-
-
-@pytest.fixture(scope="module")
-def stills(tmp_path_factory):
-    """Simulated pictures of one road, clear and jammed."""
-    folder = tmp_path_factory.mktemp("stills")
-    for scene, density, period in [("clear", 0.1, 30), ("jam", 0.95, 41)]:
-        launch.output(f"ldvroadsrc density={density} num-buffers=150"
-                      f" ! video/x-raw,width=320,height=240,framerate=1/{period} ! jpegenc"
-                      f" ! multifilesink location={folder}/{scene}-%03d.jpg")
-    return {scene: [path.read_bytes() for path in sorted(folder.glob(f"{scene}-*"))]
-            for scene in ("clear", "jam")}
 
 
 @pytest.fixture
@@ -67,23 +53,6 @@ def road(stills):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
-
-
-@contextlib.contextmanager
-def watching(*arguments):
-    with launch.running([*WATCH, *arguments], stderr=subprocess.PIPE) as process:
-        process.dashboard = next(line for line in process.stderr if "dashboard" in line).split()[-1]
-        yield process
-
-
-def printed(*arguments, **options):
-    return launch.output([*WATCH, *arguments, "--print-pipeline"], **options)
-
-
-def history(database):
-    with contextlib.closing(sqlite3.connect(database)) as connection:
-        return connection.execute("SELECT time, value, attributes ->> 'status' FROM readings"
-                                  " ORDER BY time").fetchall()
 
 
 @pytest.mark.patience(60)
@@ -159,7 +128,9 @@ def test_sigterm_saves_everything_even_with_the_receivers_away(road, tmp_path):
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 0
     assert history(tmp_path / "h.db")[-1][0] >= raised["since"]
-    assert b'"raised"' in (tmp_path / "ldvwebhooksink.default.state").read_bytes()
+    with Receiver() as receiver, watching(f"{road.site}/camera", "--port", 0, "--state-dir",
+                                          tmp_path, "--webhook", receiver.start().uri):
+        assert wait_for(receiver.json)[0]["id"] == raised["id"]
 
 
 def test_the_printed_pipeline_does_the_same_in_a_shell(stills, tmp_path):
@@ -229,7 +200,12 @@ def test_only_what_is_asked_for_is_in_the_pipeline():
     line = printed("--uri", "a")
     assert "ldvserversink" in line and "state-dir=" + launch.ENVIRONMENT["XDG_STATE_HOME"] in line
     assert not any(word in line for word in ("ldvalert", "mqtt", "ldvstoresink", "tls-verify"))
-    assert "preset=slack" in printed("--uri=a", "--webhook=https://hooks.slack.com/services/a")
+    for address, preset in [("hooks.slack.com/services/a", "slack"), ("ntfy.sh/a", "ntfy"),
+                            ("canary.discord.com/api/webhooks/1/a", "discord"),
+                            ("api.telegram.org/bot1/sendMessage", "telegram"),
+                            ("a.webhook.office.com/b", "teams")]:
+        assert f"preset={preset}" in printed("--uri=a", f"--webhook=https://{address}")
+    assert "preset=" not in printed("--uri=a", "--webhook=https://ntfy.sh/a", "--template=a")
     assert "without history" in launch.run([*WATCH, "--uri=a", "--retention=1d",
                                             "--print-pipeline"]).stderr
 

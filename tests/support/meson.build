@@ -62,3 +62,5 @@ glib_locks = shared_library(
   override_options: ['b_sanitize=none', 'b_lundef=false'],
   build_by_default: get_option('b_sanitize') == 'thread',
 )
+
+shared_library('stuck-disk', 'stuck_disk.c', override_options: ['b_sanitize=none'])

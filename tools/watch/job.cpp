@@ -18,6 +18,9 @@ namespace {
 
 // So that a stop does not wait long for a receiver that is away.
 constexpr const char* kDrainTimeout = "5";
+// What waits for a branch that is held up, as by a slow disk: five minutes of 2,000 cameras.
+constexpr const char* kMostQueuedBuffers = "20000";
+constexpr const char* kMostUnreadBytes = "33554432";
 
 // The setting that brings each optional element in.
 const Values kNeeds = {
@@ -56,14 +59,6 @@ void check(const Values& values) {
   }
 }
 
-// One folder for each set of cameras, whatever their password is.
-std::string default_state_dir(const std::string& cameras) {
-  if (const char* given = g_getenv("STATE_DIRECTORY")) return given;  // By systemd.
-  const auto digest =
-      own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, http::redact(cameras).c_str(), -1));
-  return state_home() + '/' + std::string(digest.get(), 12);
-}
-
 std::string system_timezone() {
   const Handle<GTimeZone, g_time_zone_unref> zone(g_time_zone_new_local());
   std::string name = g_time_zone_get_identifier(zone.get());
@@ -78,10 +73,18 @@ std::string system_timezone() {
   }
 }
 
-std::string preset_for(const http::Url& webhook) {
-  if (webhook.host == "hooks.slack.com" && webhook.path.starts_with("/services/")) return "slack";
-  const bool is_discord = webhook.host == "discord.com" || webhook.host == "discordapp.com";
-  return is_discord ? "discord" : "";
+std::string preset_for(const Values& values) {
+  const http::Url webhook = http::Url::parse(value_or(values, "webhook"));
+  const auto is_at = [&](const std::string& domain) {
+    return webhook.host == domain || webhook.host.ends_with('.' + domain);
+  };
+  if (is_at("hooks.slack.com") && webhook.path.starts_with("/services/")) return "slack";
+  if (is_at("discord.com") || is_at("discordapp.com")) return "discord";
+  // Whoever has written a template for one of these has no use for its preset.
+  if (values.contains("template")) return "";
+  if (webhook.host == "ntfy.sh") return "ntfy";
+  if (webhook.host == "api.telegram.org") return "telegram";
+  return is_at("webhook.office.com") ? "teams" : "";
 }
 
 // Empty if the port is not known beforehand.
@@ -103,7 +106,7 @@ class Job {
   explicit Job(const Values& values) : values_(values), state_dir_(values.at("state-dir")) {}
 
   LaunchLine describe() && {
-    add("ldvcamsrc");
+    add("ldvcamsrc").set("state-dir", values_.contains("catalog") ? state_dir_ : "");
     link("ldvcongestion").set("name", "sensor").set("state-dir", state_dir_);
     line_.set("post-messages", "false").link(std::string(kDashboard) + ".frames");
     line_.add("sensor.readings");
@@ -120,7 +123,11 @@ class Job {
     branch("readings", "ldvwindow").set("tau", values_.at("ttl"));
     link("ldvf1");
     link("ldvalert").set("state-dir", state_dir_).link("tee").set("name", "alerts");
-    if (value_or(values_, "alerts") == "true") branch("alerts", "ldvenc").link("fdsink");
+    if (value_or(values_, "alerts") == "true") {
+      branch("alerts", "ldvenc").link("queue").set("leaky", "downstream").set("max-size-time", "0");
+      line_.set("max-size-buffers", "0").set("max-size-bytes", kMostUnreadBytes);
+      line_.link("fdsink").set("name", kPrinter);
+    }
     if (values_.contains("webhook")) {
       branch("alerts", "ldvwebhooksink")
           .set("picture-uri", picture_uri(values_.at("dashboard-uri")))
@@ -131,13 +138,14 @@ class Job {
       // One sink takes both, so that Home Assistant's "jammed" follows the alerts. ldvmerge would
       // hold a recording up while there are none.
       branch("readings", "funnel").set("name", "both");
-      link("ldvmqttsink").set("drain-timeout", kDrainTimeout);
+      link("ldvmqttsink").set("state-dir", state_dir_).set("drain-timeout", kDrainTimeout);
       branch("alerts", "both.");
     }
   }
 
   LaunchLine& branch(const std::string& tee, const std::string& element) {
-    line_.add(tee + '.').link("queue");
+    line_.add(tee + '.').link("queue").set("max-size-time", "0");
+    line_.set("max-size-buffers", kMostQueuedBuffers);
     return link(element);
   }
 
@@ -174,7 +182,7 @@ Values with_defaults(Values values) {
   values.insert({{"overrides", values["state-dir"] + "/overrides.json"},
                  {"f1", "moving-average:3"},
                  {"ttl", to_text(std::clamp(3 * interval, 600.0, 1e9))},
-                 {"preset", preset_for(http::Url::parse(value_or(values, "webhook")))},
+                 {"preset", preset_for(values)},
                  {"dashboard-uri", dashboard_uri(values)},
                  {"mqtt-topic", "ldv/{topic}/{source}"},
                  {"home-assistant", "true"}});
@@ -182,6 +190,14 @@ Values with_defaults(Values values) {
 }
 
 LaunchLine describe_job(const Values& values) { return Job(values).describe(); }
+
+// One folder for each set of cameras, whatever their password is.
+std::string default_state_dir(const std::string& cameras) {
+  if (const char* given = g_getenv("STATE_DIRECTORY")) return given;  // By systemd.
+  const auto digest =
+      own(g_compute_checksum_for_string(G_CHECKSUM_SHA256, http::redact(cameras).c_str(), -1));
+  return state_home() + '/' + std::string(digest.get(), 12);
+}
 
 std::string state_home() { return std::string(g_get_user_state_dir()) + "/ldv"; }
 

@@ -7,12 +7,15 @@
 namespace ldv::tools::watch {
 
 inline constexpr const char* kDashboard = "dashboard";  // The name of the ldvserversink.
+inline constexpr const char* kPrinter = "printer";      // And of the fdsink for --alerts.
 
 // Adds the defaults that are not the elements' own. Throws if settings do not go together.
 Values with_defaults(Values values);
 // `values` has its defaults.
 LaunchLine describe_job(const Values& values);
 
+// The folder for these cameras if state-dir is not set.
+std::string default_state_dir(const std::string& cameras);
 // Holds a state folder for each set of cameras that was given none.
 std::string state_home();
 

@@ -68,7 +68,8 @@ std::vector<Setting> make_settings() {
       {"ttl", kPeriod, "ldvwindow", "How long a reading counts for alerts (default: 10m)"},
 
       {"webhook", kAddress, "ldvwebhooksink.uri", "POST alerts to this address", "LDV_WEBHOOK"},
-      {"preset", kText, "ldvwebhooksink", "slack, discord or none (default: by the address)"},
+      {"preset", kText, "ldvwebhooksink",
+       "slack, discord, ntfy, telegram, teams or none (default: by the address)"},
       {"template", kText, "ldvwebhooksink", "The body, with fields as in \"Jam at {name}\""},
       {"clear-template", kText, "ldvwebhooksink", "The body when a jam has cleared"},
       {"no-data-template", kText, "ldvwebhooksink", "The body when a jammed camera fails"},

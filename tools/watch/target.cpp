@@ -6,11 +6,16 @@
 
 #include "camera/catalog/addresses.h"
 #include "camera/options.h"
+#include "camera/polling/schedule.h"
 #include "camera/sniff.h"
+#include "core/backoff.h"
+#include "core/clock.h"
 #include "core/error.h"
+#include "core/files.h"
 #include "format/gzip.h"
 #include "format/record.h"
 #include "tools/watch/authorities.h"
+#include "tools/watch/job.h"
 
 namespace ldv::tools::watch {
 namespace {
@@ -51,7 +56,8 @@ bool is_catalog_file(const std::string& path) {
   return is_document(head) || camera::sniff(head) == Content::kPlaylist;
 }
 
-http::Response fetch_head(const std::string& url, const Values& values) {
+http::Response fetch_head(const std::string& url, const Values& values,
+                          const std::stop_token& stop = {}) {
   const auto text = [&](const char* name) { return value_or(values, name); };
   camera::Options options;
   options.timeout = parse_number(text("timeout")).value_or(options.timeout);
@@ -64,32 +70,57 @@ http::Response fetch_head(const std::string& url, const Values& values) {
     return so_far.body.size() < camera::kSniffSize ? http::Progress::kWaiting
                                                    : http::Progress::kEnough;
   };
-  return http::HttpClient({text("tls-verify") != "false", text("ca-file")}).fetch(request);
+  http::HttpClient client({text("tls-verify") != "false", text("ca-file")});
+  const std::stop_callback cut_short(stop, [&] { client.stop(); });
+  return client.fetch(request);
+}
+
+bool was_catalog_last_time(const std::string& target, const Values& values) {
+  const std::string folder = value_or(values, "state-dir", default_state_dir(target).c_str());
+  return file_version(folder + "/ldvcamsrc.default.state") != 0;
 }
 
 }  // namespace
 
-bool is_catalog(const std::string& target, const Values& values) {
-  if (names_an_authority(target)) return true;
+TargetKind kind_of(const std::string& target, const Values& values) {
+  if (names_an_authority(target)) return {true};
   const std::string location = camera::locate(target, "");
   const http::Url url = http::Url::parse(location);
-  if (url.scheme.empty()) return is_catalog_file(location);
-  if (!url.is_http()) return false;
+  if (url.scheme.empty()) return {is_catalog_file(location)};
+  if (!url.is_http()) return {};
   const std::string ending =
       format::fold_name(std::filesystem::path(url.path).extension().string());
   for (const char* known : {".csv", ".tsv", ".json", ".geojson", ".kml", ".xml"}) {
-    if (ending == known) return true;
+    if (ending == known) return {true};
   }
   const Content promised = camera::content_by_name(url.path);
-  if (promised != Content::kUnknown && promised != Content::kText) return false;
+  if (promised != Content::kUnknown && promised != Content::kText) return {};
 
   const http::Response response = fetch_head(location, values);
-  if (response.ok()) return !response.body.empty() && is_document(response.body);
+  if (response.ok()) return {!response.body.empty() && is_document(response.body)};
+  const bool guess = was_catalog_last_time(target, values);
   std::fprintf(stderr,
-               "ldv: warning: %s: %s. It is taken for one camera; if it is a catalogue, give it "
-               "with --catalog.\n",
-               url.server().c_str(), response.problem().c_str());
-  return false;
+               "ldv: warning: %s: %s. It is taken for %s until it answers. --uri or --catalog says "
+               "which it is.\n",
+               url.server().c_str(), response.problem().c_str(),
+               guess ? "a catalogue, as last time," : "one camera");
+  return {guess, true};
 }
+
+SecondLook::SecondLook(const std::string& target, const Values& values)
+    : thread_([this, url = camera::locate(target, ""), values](const std::stop_token& stop) {
+        constexpr Backoff kPauses = {kSecond, 60 * kSecond};
+        Time wait = kPauses.first;
+        for (unsigned failures = 1; pause(wait, stop); ++failures) {
+          const http::Response response = fetch_head(url, values, stop);
+          if (response.ok()) {
+            is_catalog_ = !response.body.empty() && is_document(response.body);
+            return;
+          }
+          const bool denied = response.status == 401 || response.status == 403;
+          wait = std::max(denied ? camera::Schedule::kAfterRefusal : kPauses.pause(failures),
+                          response.retry_after);
+        }
+      }) {}
 
 }  // namespace ldv::tools::watch

@@ -3,13 +3,17 @@
 #include <filesystem>
 #include <memory>
 
+#include "core/files.h"
+#include "elements/base/questions.h"
 #include "format/record.h"
 #include "tools/command.h"
 #include "tools/run_pipeline.h"
+#include "tools/watch/alert_printer.h"
 #include "tools/watch/authorities.h"
 #include "tools/watch/job.h"
 #include "tools/watch/target.h"
 #include "tools/watch/toml_file.h"
+#include "tools/watch/watchdog.h"
 
 namespace ldv::tools {
 namespace {
@@ -30,7 +34,7 @@ bool is_toml(const std::string& target) {
 }
 
 // A flag comes before the file.
-Values values_of(const WatchArguments& request) {
+Values values_of(const WatchArguments& request, watch::TargetKind& kind) {
   Values values;
   for (const auto& [name, text] : request.texts) {
     if (!text.empty()) values[name] = watch::find_setting(name)->read("--" + name, text, "");
@@ -41,26 +45,55 @@ Values values_of(const WatchArguments& request) {
   if (is_toml(request.target)) {
     values.merge(watch::read_toml_file(request.target));
   } else if (!request.target.empty()) {
-    const char* name = watch::is_catalog(request.target, values) ? "catalog" : "uri";
+    kind = watch::kind_of(request.target, values);
+    const char* name = kind.is_catalog ? "catalog" : "uri";
     values[name] = watch::find_setting(name)->read(name, request.target, "");
   }
   watch::expand_authority(values);
   return watch::with_defaults(std::move(values));
 }
 
+// Until the stream ends, or `should_stop`.
+void run_job(const Values& values, const std::function<bool()>& should_stop) {
+  const auto dashboard = [](GstBin* pipeline) {
+    return own(gst_bin_get_by_name(pipeline, watch::kDashboard));
+  };
+  const auto announce = [&](GstBin* pipeline) {
+    gchar* uri = nullptr;
+    g_object_get(dashboard(pipeline).get(), "uri", &uri, nullptr);
+    print_warning(std::string("The dashboard is at ") + own(uri).get() + "\nState is kept in " +
+                  values.at("state-dir"));
+  };
+  watch::Watchdog watchdog;
+  const auto on_turn = [&](GstBin* pipeline) {
+    watchdog.feed([&] {
+      const auto readings = own(gst_element_get_static_pad(dashboard(pipeline).get(), "sink"));
+      return !gst::ask_upstream(readings.get(), gst::kIsStalled);
+    });
+    return should_stop();
+  };
+  run_pipeline(watch::describe_job(values), {watch::take_over_printing, announce, on_turn});
+}
+
 int run_watch(const WatchArguments& request) {
-  const Values values = values_of(request);
-  const LaunchLine line = watch::describe_job(values);
+  watch::TargetKind kind;
+  Values values = values_of(request, kind);
   if (request.print_pipeline) {
-    std::puts(line.for_shell().c_str());
+    std::puts(watch::describe_job(values).for_shell().c_str());
     return 0;
   }
-  run_pipeline(line, [&](GstBin* pipeline) {
-    gchar* uri = nullptr;
-    g_object_get(own(gst_bin_get_by_name(pipeline, watch::kDashboard)).get(), "uri", &uri, nullptr);
-    std::fprintf(stderr, "The dashboard is at %s\nState is kept in %s\n", own(uri).get(),
-                 values.at("state-dir").c_str());
-  });
+  std::optional<watch::SecondLook> look;
+  if (kind.is_guess) look.emplace(request.target, values);
+  bool guessed_wrong = false;
+  run_job(values, [&] { return guessed_wrong = look && look->is_catalog() == !kind.is_catalog; });
+  if (!guessed_wrong || stop_signals() > 0) return 0;
+
+  auto target = values.extract(kind.is_catalog ? "catalog" : "uri");
+  target.key() = kind.is_catalog ? "uri" : "catalog";
+  values.insert(std::move(target));
+  print_warning(std::string("The address has answered, and it is ") +
+                (kind.is_catalog ? "one camera." : "a catalogue."));
+  run_job(values, [] { return false; });
   return 0;
 }
 
