@@ -93,8 +93,7 @@ bool names_a_total(const Field& cell, bool has_had_time) {
 // has no time.
 bool is_total(const Record& record, const RecordPlan& plan, bool has_had_time) {
   const auto& source = plan.roles[kSourceRole];
-  const auto& time = plan.roles[kTimeRole];
-  if (!time || !record.fields[time->index].text.empty()) return false;
+  if (!plan.roles[kTimeRole] || plan.time_field(record) != nullptr) return false;
   return (source && names_a_total(record.fields[source->index], has_had_time)) ||
          (plan.date && names_a_total(record.fields[*plan.date], has_had_time));
 }
@@ -262,9 +261,11 @@ void ReadingMapper::add_text_value(const Record& record, const Field& field) {
 
 bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, WrittenTime& time) {
   const auto& match = plan.roles[kTimeRole];
-  if (!match || record.fields[match->index].text.empty()) return true;
-  const Field& field = record.fields[match->index];
-  if (const auto iso = compact_date_as_iso(field.text, plan.time_may_be_day_number); !iso.empty()) {
+  const Field* given = plan.time_field(record);
+  if (!match || given == nullptr) return true;
+  const Field& field = *given;
+  const bool named_date = plan.time_may_be_day_number || plan.date_stands_alone;
+  if (const auto iso = compact_date_as_iso(field.text, named_date); !iso.empty()) {
     time = times_.read_both_ways(iso);
     if (time.valid()) return true;
   }

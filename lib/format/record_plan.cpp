@@ -20,11 +20,13 @@ bool is_time_of_day(std::string_view text) {
   return text.find(':') <= 2 && is_digit(text[0]) && parse_calendar_time(text);
 }
 
-// As in "period_from" and "Uhrzeit", but not in "travel_time", which holds a duration.
+// As in "period_from" and "Uhrzeit", but not in "travel_time", which holds a duration, or
+// in "peak_hour".
 bool names_a_moment(std::string_view name) {
   const std::string leaf = fold_name(leaf_name(name));
+  if (leaf == "hour" || leaf == "heure" || leaf == "hora") return true;
   return std::ranges::any_of(
-      std::array{"from", "start", "begin", "hour", "heure", "hora", "uhr", "timeofday"},
+      std::array{"from", "start", "begin", "uhr", "timeofday"},
       [&](const char* word) { return leaf.starts_with(word) || leaf.ends_with(word); });
 }
 
@@ -42,6 +44,14 @@ RecordPlan::RecordPlan(const Record& record, const FieldRoles& finder, Layout la
 bool RecordPlan::fits(const Record& record) const {
   return inherited == record.inherited &&
          std::ranges::equal(names, record.fields, {}, {}, &Field::name);
+}
+
+const Field* RecordPlan::time_field(const Record& record) const {
+  const auto& time = roles[kTimeRole];
+  if (!time) return nullptr;
+  const Field* field = &record.fields[time->index];
+  if (field->text.empty() && date && date_stands_alone) field = &record.fields[*date];
+  return field->text.empty() ? nullptr : field;
 }
 
 void RecordPlan::find_roles(const Record& record, const FieldRoles& finder, Layout layout) {
@@ -97,6 +107,7 @@ void RecordPlan::find_time_of_day(const Record& record) {
     if (role_of(i) || !is_time_of_day(record.fields[i].text)) continue;
     if (names_a_moment(names[i])) {
       date = std::exchange(time->index, i);
+      date_stands_alone = true;
       time_may_be_day_number = false;
       unused_time_of_day.reset();
       return;

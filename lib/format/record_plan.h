@@ -20,6 +20,8 @@ struct RecordPlan {
   RecordPlan(const Record& record, const FieldRoles& finder, Layout layout);
 
   bool fits(const Record& record) const;
+  // Null if the record gives no time.
+  const Field* time_field(const Record& record) const;
 
   std::uint64_t shape;
   std::size_t inherited;
@@ -27,6 +29,7 @@ struct RecordPlan {
 
   std::array<std::optional<FieldRoles::Match>, kRoleNames.size()> roles;
   std::optional<std::size_t> date;  // If the time may be only a time of day.
+  bool date_stands_alone = false;   // It is the time where the time of day is empty.
   bool time_may_be_day_number = false;
   std::optional<std::size_t> unused_time_of_day;  // Beside a time that is only a date.
   std::vector<Column> attributes;

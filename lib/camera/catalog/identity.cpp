@@ -211,14 +211,14 @@ bool defeats_caches(std::string_view parameter) {
   return is_fleeting(parameter) || pattern.occurs_in(parameter);
 }
 
-// The address without its secrets, and without what only defeats caches.
-std::string lasting_address(const std::string& location) {
+// The address without its secrets, and without the parameters that `may_change`.
+std::string lasting_address(const std::string& location, bool (*may_change)(std::string_view)) {
   const http::Url url = http::Url::parse(http::redact(location));
   if (url.scheme.empty()) return std::filesystem::path(location).filename();
   std::string address = url.host + (is_fleeting(url.path) ? "" : url.path);
   for (std::string_view query = url.query; !query.empty();) {
     const std::string_view parameter = query.substr(0, query.find('&', 1));
-    if (!defeats_caches(parameter)) address += parameter.substr(1);
+    if (!may_change(parameter)) address += parameter.substr(1);
     query.remove_prefix(parameter.size());
   }
   return address;
@@ -319,11 +319,18 @@ std::vector<std::string> unique_ids(std::vector<Identity> cameras) {
   }
   // Only cameras that are alike in all of this are told apart by a count.
   std::ranges::sort(clashes, {}, [&](std::size_t i) { return cameras[i].location; });
-  for (const std::size_t i : clashes) {
+  const auto with_suffix = [&](std::size_t i, bool (*may_change)(std::string_view)) {
     const Identity& camera = cameras[i];
-    const std::string id =
-        ids[i] + '-' +
-        digest(lasting_address(camera.location) + '\n' + camera.name + '\n' + camera.place);
+    return ids[i] + '-' +
+           digest(lasting_address(camera.location, may_change) + '\n' + camera.name + '\n' +
+                  camera.place);
+  };
+  std::unordered_map<std::string, int> alike;
+  for (const std::size_t i : clashes) ++alike[with_suffix(i, defeats_caches)];
+  for (const std::size_t i : clashes) {
+    std::string id = with_suffix(i, defeats_caches);
+    // A number that alone tells cameras apart is not there to defeat caches.
+    if (alike[id] > 1) id = with_suffix(i, is_fleeting);
     const int count = ++uses[id];
     ids[i] = count == 1 ? id : id + '-' + std::to_string(count);
   }

@@ -287,6 +287,17 @@ TEST(a_long_name_is_no_token_and_a_version_is_no_part_of_an_id) {
             ids_of(three(R"({"name":"Road #","u":"http://h.example/7.jpg?v=7673"})")));
 }
 
+TEST(a_number_that_alone_tells_cameras_apart_is_part_of_their_ids) {
+  for (const std::string start :
+       {"http://h.example/cam.jpg?1000", "http://h.example/cam.jpg?v=10"}) {
+    const auto row = [&](const char* number) { return start + number + '\n'; };
+    const Lines all = ids_of("url\n" + row("1") + row("2") + row("3"));
+    EXPECT_EQ(ids_of("url\n" + row("2") + row("3")), Lines(all.begin() + 1, all.end()));
+  }
+  EXPECT_EQ(ids_of("url\nhttp://h.example/cam.jpg?10001\nhttp://h.example/cam.jpg?10002\n")[0],
+            "cam-87bef80e");
+}
+
 TEST(a_view_with_no_name_has_its_sites) {
   const Catalog catalog = read(three(R"({"name":"Pass #","views":[
       {"name":"North","url":"http://h.example/#n.jpg"},{"url":"http://h.example/#.jpg"}]})"));

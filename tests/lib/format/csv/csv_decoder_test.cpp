@@ -138,6 +138,16 @@ TEST(columns_may_be_given_by_number) {
                "has no header");
 }
 
+TEST(a_peak_hour_is_no_time_and_a_date_needs_no_time_of_day) {
+  const std::string rows = "\na,1970-01-02,1,17:30\na,1970-01-03,3,\n";
+  const std::string peaks = parse("source,date,value,peak_hour" + rows).text();
+  EXPECT(peaks.starts_with("a @86400 =1"));
+  EXPECT(peaks.find("a @172800 =3") != std::string::npos);
+  const std::string hours = read("source,date,value,hour" + rows);
+  EXPECT(hours.starts_with("a @149400 =1"));
+  EXPECT(hours.find("a @172800 =3") != std::string::npos);
+}
+
 TEST(a_time_of_day_beside_a_date_is_used_or_warned_of) {
   EXPECT(read("source,date,Hour\na,1970-01-02,1:00\n").starts_with("a @90000 "));
   const Parsed parsed = parse("source,date,wait\na,1970-01-02,1:00\n");
