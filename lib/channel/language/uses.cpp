@@ -1,7 +1,9 @@
 #include "channel/language/uses.h"
 
+#include <algorithm>
 #include "channel/language/dialect.h"
 #include "channel/language/select.h"
+#include "core/text.h"
 
 namespace ldv::channel {
 namespace {
@@ -76,6 +78,28 @@ void find_uses(TokenSpan query, std::span<const store::DeclaredField> fields,
     parameters[index].use = seen[index] ? merged(parameters[index].use, use) : use;
     seen[index] = true;
   }
+}
+
+bool reads_clock(TokenSpan query) {
+  for (std::size_t i = 0; i < query.size(); ++i) {
+    if (is_keyword_at(query, i, {"current_date", "current_time", "current_timestamp"})) return true;
+    if (!query[i].is_any({"date", "time", "datetime", "julianday", "unixepoch", "strftime"}) ||
+        !token_at(query, i + 1).is("(")) {
+      continue;
+    }
+    const std::size_t end = closing(query, i + 1);
+    std::size_t time = i + 2;
+    if (query[i].is("strftime")) {
+      while (time < end && !query[time].is(",")) time = after(query, time);
+      ++time;
+    }
+    // A time that is left out is the present.
+    if (time >= end || lower(query[time].name()).starts_with("subsec")) return true;
+  }
+  // It may reach its function through a LET or a CASE.
+  return std::ranges::any_of(query, [](const Token& token) {
+    return token.kind != Token::Kind::kWord && lower(token.name()) == "now";
+  });
 }
 
 }  // namespace ldv::channel

@@ -1,4 +1,4 @@
-// What a channel's body does with each of its parameters.
+// What a channel's body does with each of its parameters, and with the clock.
 #pragma once
 
 #include <span>
@@ -12,5 +12,8 @@ namespace ldv::channel {
 // parameter is a latitude, a longitude or a distance only if it is nothing else.
 void find_uses(TokenSpan query, std::span<const store::DeclaredField> fields,
                std::span<Parameter> parameters);
+
+// As with unixepoch(), 'now' and CURRENT_TIMESTAMP.
+bool reads_clock(TokenSpan query);
 
 }  // namespace ldv::channel

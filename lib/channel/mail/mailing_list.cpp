@@ -205,6 +205,7 @@ std::int64_t MailingList::enrol(const std::string& to, const Channel& channel,
                                 const Arguments& arguments, Time now) {
   const Address owner = address(to, now);
   const std::int64_t id = SubscriptionWriter(database_).add(channel, arguments, broker_, owner.id);
+  Statement(database_, "UPDATE ldv_subscriptions SET requested = 0 WHERE id = ?").with(id).run();
   Statement asked(database_,
                   "SELECT 1 FROM ldv_requests WHERE address = ? AND offer = '' AND expires > ? AND "
                   "outcome IS NULL");

@@ -6,6 +6,7 @@
 #include "channel/catalog.h"
 #include "channel/form/own_records.h"
 #include "channel/form/typed_values.h"
+#include "channel/language/uses.h"
 #include "channel/subscriptions.h"
 #include "format/json/json_document.h"
 #include "format/json/json_writer.h"
@@ -38,6 +39,7 @@ struct Notices::Waiting {
   std::int64_t last = 0;             // The id of the newest.
   const Channel* channel = nullptr;  // Null if the subscription has ended.
   bool is_private = false;           // What the runs gave may come of other people's records.
+  bool origin_unknown = false;       // Whether its address or the operator made it.
   bool has_digest = false;
   Digest digest;
 };
@@ -125,8 +127,11 @@ std::vector<Notices::Waiting> Notices::waiting_for(const form::Offers& offers,
     if (channel == offers.channels().end()) continue;
     one.channel = &*channel;
     one.is_private = !offers.private_to_subscriber(*channel).empty();
-    one.has_digest = one.is_private || !row.is_null(6);
-    one.digest = {.address = std::string(row.text(7)), .requested = row.integer(4) != 0};
+    // A query that reads the clock would no longer find what its runs did.
+    one.has_digest = one.is_private || (!row.is_null(6) && !reads_clock(sql_tokens(channel->body)));
+    one.origin_unknown = row.is_null(4);
+    one.digest = {.address = std::string(row.text(7)),
+                  .requested = one.origin_unknown || row.integer(4) != 0};
     read_arguments(row.text(3), one.digest.arguments);
     // The last mail may have told of rows that no run had seen yet.
     Marks mailed = read_marks(row.text(5));
@@ -171,6 +176,13 @@ std::int64_t Notices::add_subscription(const form::Offer& offer, const Waiting& 
     warn_("the subscription " + std::to_string(waiting.subscription) +
           " picks a record that does not belong to " + digest.address +
           ", so it is told nothing of that.");
+  }
+  if (waiting.is_private && waiting.origin_unknown &&
+      warned_of_.insert(waiting.channel->id).second) {
+    warn_(offer.name + " has subscriptions from an earlier release, such as " +
+          std::to_string(waiting.subscription) +
+          ", which are told nothing of records without an email. If you made one with SUBSCRIBE "
+          "... FOR, end it and make it again.");
   }
   if (failed) {
     warn_("the results of " + offer.name + " could not be brought up to date, so they " +

@@ -1,6 +1,8 @@
 // Results on their way from the outbox to a mail. All that wait for an address share one.
 #pragma once
 
+#include <set>
+
 #include "channel/mail/digests.h"
 #include "channel/mail/mailing_list.h"
 
@@ -34,6 +36,7 @@ class Notices {
   store::Database& database_;
   Warn warn_;
   Digester digester_;
+  std::set<std::int64_t> warned_of_;  // Channels with subscriptions of unknown origin.
 };
 
 }  // namespace ldv::channel::mail

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "channel/language/uses.h"
 #include "tests/lib/channel/office.h"
 #include "tests/support/test.h"
 
@@ -81,6 +82,19 @@ TEST(results_too_large_for_one_mail_or_whose_query_fails_go_run_by_run) {
   office.bench.sql(opening(5, -1));
   EXPECT_EQ(names_in(office.after_the_wait()), "4;");
   EXPECT(holds(office.bench.warnings.back(), "malformed JSON"));
+}
+
+TEST(a_channel_that_reads_the_clock_goes_run_by_run) {
+  BusyOffice office("Subscribe Fresh", R"(CREATE CHANNEL Fresh() PERIOD duration("PT1S") {
+    SELECT station AS name FROM Openings o WHERE is_new(o) AND places * unixepoch() > 0})");
+  office.run(opening(2, 5));
+  office.run(opening(2, 0));
+  EXPECT_EQ(names_in(office.after_the_wait()), "2;");
+  for (const char* sql : {"julianday('NOW')", "date(\"now\")", "CURRENT_TIMESTAMP",
+                          "strftime('%s')", "unixepoch('subsec')"}) {
+    EXPECT(reads_clock(sql_tokens(sql)));
+  }
+  EXPECT(!reads_clock(sql_tokens("julianday(a.time), strftime('%s', a.now), a.current_time")));
 }
 
 // Its twin keeps the changed rows in a map. With six subscribers the evaluation is shared.
@@ -170,6 +184,18 @@ TEST(the_operator_may_subscribe_an_address_to_a_record_that_is_nobodys) {
   office.bench.sql("UPSERT INTO Patients {id: 222, latitude: 51, longitude: 10, EMail: 'b@c.org'}");
   EXPECT(office.run(kAllOpen).empty());
   EXPECT(holds(office.bench.warnings.at(0), "1 picks a record that does not belong to a@"));
+}
+
+TEST(a_subscription_of_unknown_origin_sees_no_record_that_is_nobodys) {
+  Office office(kClinics, kClinicOptions);
+  office.bench.sql(R"(UPSERT INTO Patients {id: 222, latitude: 51, longitude: 10};
+                      SUBSCRIBE TO StationsForMe(222, 'everyone') ON Mail FOR 'a@example.org')");
+  office.send("Re: " + office.take_mails().at(0).subject, "yes");
+  store::Database(office.bench.path, store::Access::kWrite)
+      .execute("UPDATE ldv_subscriptions SET requested = NULL");
+  for (int i = 0; i < 2; ++i) EXPECT(office.run(kAllOpen).empty());
+  EXPECT_EQ(office.bench.warnings.size(), 1U);
+  EXPECT(holds(office.bench.warnings.at(0), "from an earlier release, such as 1,"));
 }
 
 TEST(a_channel_that_announces_peoples_new_records_tells_everyone) {
