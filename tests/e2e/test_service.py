@@ -201,11 +201,6 @@ def test_a_wall_clock_that_jumps_moves_the_stamps_and_nothing_else(city, tmp_pat
 
 
 def test_what_is_left_of_cameras_that_are_long_gone_is_removed(city, tmp_path):
-    city.state.mkdir()
-    for name, start, days in [("old", b"LDVSCENE", 60), ("lately", b"LDVSCENE", 20),
-                              ("foreign", b"other", 60), ("newest", b"LDVSCENE", 0)]:
-        (city.state / f"{name}.state").write_bytes(start)
-        os.utime(city.state / f"{name}.state", (time.time() - days * 86_400 - 9,) * 2)
     city.ids = lambda count: [f"{count}-{n}" for n in range(30)]
     city.routes["/camera"] = status(404)
     with (Broker(tmp_path) as broker, broker.start().subscribed() as topics,
@@ -215,8 +210,6 @@ def test_what_is_left_of_cameras_that_are_long_gone_is_removed(city, tmp_path):
         own = {f"ldv/traffic/{device}", f"ldv-status/ldv/{device}/status",
                f"homeassistant/binary_sensor/ldv_{device}_jammed/config"}
         topics.until(lambda: all(topics.get(topic) == "" for topic in own))
-    assert [(city.state / f"{name}.state").exists() for name in ("old", "lately", "foreign")] == [
-        False, True, True]
 
 
 def test_an_address_that_is_away_at_the_start_becomes_a_catalogue_and_stays_one(city):
@@ -229,6 +222,16 @@ def test_an_address_that_is_away_at_the_start_becomes_a_catalogue_and_stays_one(
     with launch.running([*WATCH, *city.job], stderr=subprocess.PIPE) as process:
         assert "HTTP 503" in next(line for line in process.stderr if "last good" in line)
         city.let_poll(2)
+
+
+@pytest.mark.parametrize("body", [b"", b"<!DOCTYPE html><html>Starting</html>"])
+def test_an_empty_answer_or_a_web_page_does_not_tell_what_an_address_is(city, body):
+    city.routes["/list"] = status(200, body)
+    with watching(city.job[0], "--interval", 100, *city.job[3:]) as process:
+        wait_for(lambda: len(city.requests["/list"]) >= 3)
+        city.routes["/list"] = city.catalogue
+        process.told("it is a catalogue")
+        wait_for(lambda: city.requests["/camera"])
 
 
 def test_a_catalogue_that_has_never_answered_is_waited_for(city):

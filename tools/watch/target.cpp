@@ -12,6 +12,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/files.h"
+#include "core/text.h"
 #include "format/gzip.h"
 #include "format/record.h"
 #include "tools/watch/authorities.h"
@@ -26,6 +27,19 @@ using camera::Content;
 bool is_document(std::string_view bytes) {
   return camera::sniff(bytes) == Content::kText || bytes.starts_with("\xff\xfe") ||
          bytes.starts_with("\xfe\xff") || format::is_gzip(bytes);
+}
+
+// A server that is starting, or a proxy before it, may send nothing or a web page for any address.
+bool tells_kind(const http::Response& response) {
+  const std::string head =
+      lower(trim(std::string_view(response.body).substr(0, camera::kSniffSize)));
+  const std::string_view text =
+      std::string_view(head).substr(head.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  const auto has = [&](std::string_view tag) { return text.find(tag) != kNowhere; };
+  const bool is_page = text.starts_with('<') &&
+                       (has("<html") || has("<!doctype html") || text.starts_with("<head>") ||
+                        text.starts_with("<body") || text.starts_with("<h1"));
+  return response.ok() && !text.empty() && !is_page;
 }
 
 // A folder of folders or videos, and not one camera's stills.
@@ -97,12 +111,14 @@ TargetKind kind_of(const std::string& target, const Values& values) {
   if (promised != Content::kUnknown && promised != Content::kText) return {};
 
   const http::Response response = fetch_head(location, values);
-  if (response.ok()) return {!response.body.empty() && is_document(response.body)};
+  if (tells_kind(response)) return {is_document(response.body)};
+  const std::string problem =
+      response.ok() ? "its answer is empty, or a web page" : response.problem();
   const bool guess = was_catalog_last_time(target, values);
   std::fprintf(stderr,
                "ldv: warning: %s: %s. It is taken for %s until it answers. --uri or --catalog says "
                "which it is.\n",
-               url.server().c_str(), response.problem().c_str(),
+               url.server().c_str(), problem.c_str(),
                guess ? "a catalogue, as last time," : "one camera");
   return {guess, true};
 }
@@ -113,8 +129,8 @@ SecondLook::SecondLook(const std::string& target, const Values& values)
         Time wait = kPauses.first;
         for (unsigned failures = 1; pause(wait, stop); ++failures) {
           const http::Response response = fetch_head(url, values, stop);
-          if (response.ok()) {
-            is_catalog_ = !response.body.empty() && is_document(response.body);
+          if (tells_kind(response)) {
+            is_catalog_ = is_document(response.body);
             return;
           }
           const bool denied = response.status == 401 || response.status == 403;

@@ -71,6 +71,9 @@ void LeftoverStates::remove_old(Time now, Time correction, const FileNames& in_u
       if (state.written < now + correction) newest = std::max(newest, state.written);
     }
     clock_.emplace(Departures::kLongGone, newest, now);
+    // No camera has been heard of yet. But the clock had to be set before this run writes a file.
+    clock_->horizon(now, correction);
+    return;
   }
   const Time horizon = clock_->horizon(now, correction);
   std::error_code ignored;

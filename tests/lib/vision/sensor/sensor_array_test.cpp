@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <random>
+#include <thread>
 
 #include "tests/lib/vision/drawn_road.h"
 #include "tests/lib/vision/filmed_road.h"
@@ -202,6 +203,32 @@ TEST(a_running_camera_follows_a_reset) {
   EXPECT(StateDir(settings.state_dir).forget("a"));
   EXPECT(!StateDir(settings.state_dir).forget("a"));
   EXPECT_EQ(site.status_after("a", 2, 2 * kSecond), Status::kLearning);
+}
+
+TEST(old_states_are_removed_but_not_that_of_a_camera_that_only_fails) {
+  const SensorSettings settings = with_state();
+  const fs::path folder = settings.state_dir;
+  Site site(settings);
+  fs::create_directories(folder);
+  for (const auto& [name, days] :
+       {std::pair{"old", 60}, {"failing", 60}, {"foreign", 60}, {"lately", 20}, {"newest", 1}}) {
+    const fs::path file = folder / (std::string(name) + ".state");
+    std::ofstream(file) << (file.stem() == "foreign" ? "other" : "LDVSCENE");
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::days(days));
+  }
+  const Time start = std::time(nullptr) * kSecond;
+  const auto sweep = [&](Time now) {
+    site.sensors.forget_long_gone(now, 0);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  };
+  sweep(start);
+  EXPECT(fs::exists(folder / "failing.state"));
+  const camera::Fault fault{camera::Fault::Status::kCorrupt, "no picture"};
+  site.sensors.process({{{camera_called("failing"), start, fault}}}, start);
+  while (fs::exists(folder / "old.state")) sweep(start + kHour);
+  // The file of "failing" is no real state, so it may have been set aside.
+  EXPECT(fs::exists(folder / "failing.state") || fs::exists(folder / "failing.state.bad"));
+  EXPECT(fs::exists(folder / "foreign.state") && fs::exists(folder / "lately.state"));
 }
 
 }  // namespace
