@@ -81,7 +81,8 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
     request.headers.push_back("Content-Type: " + bodies_->content_type());
     std::optional<StateFile> file;
     if (!now.state_dir.empty()) file.emplace(now.state_dir, "ldvwebhooksink", name(), tally());
-    delivery::Outbox& outbox = open(now, "webhook", now.uri + now.body_template, file.has_value());
+    delivery::Outbox& outbox =
+        open(now, "webhook", now.uri + now.body_template + now.headers, file.has_value());
     webhook_.emplace(std::move(request), http::TlsOptions{.ca_file = now.ca_file}, std::move(file),
                      outbox, tally());
   }

@@ -118,6 +118,25 @@ def test_alerts_for_a_slow_receiver_all_arrive_after_a_kill(tmp_path, keeper):
     assert len(receiver.accepted) < 220
 
 
+def test_sinks_that_differ_only_in_headers_each_keep_their_place(tmp_path):
+    with Receiver(answers=[(200, {})] + [(503, {})] * 1000) as receiver:
+        sink = f"t. ! queue ! ldvwebhooksink uri={receiver.start().uri} headers=X-Key:hunter"
+        line = f"{ALERTS} state-dir={tmp_path} ! tee name=t {sink}1 {sink}2"
+        with feeding(line) as feed:
+            feed.send("a", 0.9)
+            wait_for(lambda: len(receiver.attempts) > 2)
+        slower = receiver.attempts[-1].headers["X-Key"]
+        assert not any(b"hunter" in path.read_bytes() for path in tmp_path.iterdir())
+        receiver.stop()
+        receiver.answers.clear()
+        receiver.attempts.clear()
+        receiver.start()
+        with feeding(line) as feed:
+            feed.send("quiet", 0)
+            feed.end()
+    assert slower in [post.headers["X-Key"] for post in receiver.attempts]
+
+
 def test_a_template_and_headers(receiver):
     name = 'The "High" Road\\\n'
     template = """'template="{\\"text\\":\\"Jam at {name}\\"}"' clear-template='{"ok":{source}}'"""
