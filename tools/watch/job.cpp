@@ -199,6 +199,4 @@ std::string default_state_dir(const std::string& cameras) {
   return state_home() + '/' + std::string(digest.get(), 12);
 }
 
-std::string state_home() { return std::string(g_get_user_state_dir()) + "/ldv"; }
-
 }  // namespace ldv::tools::watch

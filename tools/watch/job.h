@@ -1,6 +1,8 @@
 // The pipeline that `ldv watch` runs.
 #pragma once
 
+#include <glib.h>
+
 #include "tools/launch_line.h"
 #include "tools/watch/settings.h"
 
@@ -16,7 +18,8 @@ LaunchLine describe_job(const Values& values);
 
 // The folder for these cameras if state-dir is not set.
 std::string default_state_dir(const std::string& cameras);
-// Holds a state folder for each set of cameras that was given none.
-std::string state_home();
+// Holds a state folder for each set of cameras that was given none. It is inline since
+// `ldv cameras` is also built without `ldv watch`.
+inline std::string state_home() { return std::string(g_get_user_state_dir()) + "/ldv"; }
 
 }  // namespace ldv::tools::watch
