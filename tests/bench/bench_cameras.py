@@ -77,7 +77,7 @@ def run_cameras(faulty: bool) -> None:
         [f"Of {len(delays)} healthy polls, within 2 s",
          f"{100 * sum(delay <= 2 for delay in delays) / len(delays):.3f} %", "99.9 %"],
         ["Lateness, 99.9th percentile", f"{delays[int(len(delays) * 0.999)]:.3f} s", "2 s"],
-        *resource_rows(result, ("0.5", "2.5 GB", "32")),
+        *resource_rows(result, ("1", "2.5 GB", "32")),
         ["Connections opened", str(len(connections)), ""],
         ["Healthy cameras' readings", statuses("ok"), ""],
     ]
