@@ -33,6 +33,9 @@ class Network(nn.Module):
         self.to(memory_format=torch.channels_last)
 
     def forward(self, maps: Tensor) -> Tensor:
+        return self.outputs_of(maps)[-1]
+
+    def outputs_of(self, maps: Tensor) -> list[Tensor]:
         outputs = [maps.contiguous(memory_format=torch.channels_last)]
         for layer, stage in zip(self.layers, self.stages):
             maps = stage(outputs[-1])
@@ -40,15 +43,19 @@ class Network(nn.Module):
                 joined = outputs[layer.joins]
                 maps = joined + functional.interpolate(maps, joined.shape[2:], mode="bilinear")
             outputs.append(maps)
-        return maps
+        return outputs[1:]
 
-    def to_bytes(self) -> bytes:
-        """Batch normalisation is folded into the convolutions."""
+    @torch.no_grad()
+    def to_bytes(self, samples: Tensor) -> bytes:
+        """Batch normalisation is folded into the convolutions. A layer runs in 8 bits, whose range
+        is that of all but the rarest of its outputs for `samples`."""
         self.eval()
+        ranges = [output.flatten().topk(output.numel() // 50_000).values[-1].item()
+                  for output in self.outputs_of(samples)]
         parts = [struct.pack("=I", len(self.layers))]
-        for layer, stage in zip(self.layers, self.stages):
+        for layer, stage, most in zip(self.layers, self.stages, ranges):
             fused = nn.utils.fuse_conv_bn_eval(stage[0], stage[1]) if layer.rectified else stage[0]
-            parts += [struct.pack("=5I", *layer),
+            parts += [struct.pack("=5If", *layer, most),
                       fused.weight.detach().permute(0, 2, 3, 1).numpy().tobytes(),
                       fused.bias.detach().numpy().tobytes()]
         return b"".join(parts)

@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
 def train_network(data: Path, steps: int) -> bytes:
     import vehicle_network  # Only this needs PyTorch.
     import vehicle_pictures
-    return vehicle_network.train(vehicle_pictures.read_all(data), steps, SEED).to_bytes()
+    return vehicle_network.train(vehicle_pictures.read_all(data), steps, SEED)
 
 
 def of_kind(samples: list[Sample], kind: Kind) -> list[Sample]:

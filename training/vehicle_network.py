@@ -61,7 +61,12 @@ def pool_labels(labels: Tensor) -> Tensor:
     return torch.cat([*cells, sums], 1)
 
 
-def train(pictures: dict[str, list[Labelled]], steps: int, seed: int) -> Network:
+def samples_of(pictures: dict[str, list[Labelled]], seed: int) -> Tensor:
+    collage = Collage(pictures, np.random.default_rng(seed))
+    return inputs_of(torch.from_numpy(np.stack([collage.make()[0] for _ in range(256)])))
+
+
+def train(pictures: dict[str, list[Labelled]], steps: int, seed: int) -> bytes:
     torch.manual_seed(seed)
     collage = Collage(pictures, np.random.default_rng(seed))
     network = Network(16, LAYERS)
@@ -89,4 +94,4 @@ def train(pictures: dict[str, list[Labelled]], steps: int, seed: int) -> Network
         recent += (loss.item() - recent) / min(step + 1, 200)
         if (step + 1) % max(steps // 20, 1) == 0:
             print(f"Vehicles: step {step + 1} of {steps}, loss {recent:.3f}", file=sys.stderr)
-    return network
+    return network.to_bytes(samples_of(pictures, seed))

@@ -46,6 +46,8 @@ TEST(a_model_with_a_good_checksum_must_still_make_sense) {
   EXPECT_ERROR(load_bytes(model_of({{8, 2, 2}})), "damaged");
   EXPECT_ERROR(load_bytes(model_of({{4, 3, 2}, {8, 3, 1, 0, 1}})), "damaged");
   EXPECT_ERROR(load_bytes(model_of({{8, 3, 2, 0, 1}})), "damaged");
+  EXPECT_ERROR(load_bytes(model_of({{8, 3, 2}, {8}})), "damaged");
+  EXPECT_ERROR(load_bytes(model_of({{8, 3, 2, 1, 0, 0}, {8}})), "damaged");
   EXPECT_ERROR(load_bytes(model_of({{8, 3, 2}}, std::nanf(""))), "damaged");
 }
 

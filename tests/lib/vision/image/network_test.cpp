@@ -33,9 +33,10 @@ std::vector<float> convolve_plainly(const std::vector<float>& input, MapShape fr
   return output;
 }
 
-TEST(a_network_gives_what_plain_convolutions_do) {
-  const std::vector<PlainLayer> layers = {{5, 3, 2, 1}, {7, 5, 1, 1}, {5, 1, 1, 0, 1}};
-  const std::array<MapShape, 4> shapes = {{{9, 12, 3}, {5, 6, 5}, {5, 6, 7}, {5, 6, 5}}};
+TEST(a_network_in_8_bits_gives_about_what_plain_convolutions_do) {
+  const std::vector<PlainLayer> layers = {
+      {5, 3, 2, 1, 0, 4}, {7, 5, 1, 1, 0, 8}, {5, 1, 1, 1, 1, 8}, {2}};
+  const std::array<MapShape, 5> shapes = {{{9, 12, 3}, {5, 6, 5}, {5, 6, 7}, {5, 6, 5}, {5, 6, 2}}};
   ArchiveWriter writer(kFormat);
   const auto weights = put_layers(writer, 3, layers);
   const std::string bytes = std::move(writer).finish();
@@ -47,10 +48,12 @@ TEST(a_network_gives_what_plain_convolutions_do) {
   for (std::size_t i = 0; i < layers.size(); ++i) {
     maps.push_back(
         convolve_plainly(maps[i], shapes.at(i), shapes.at(i + 1), layers[i], weights[i]));
+    if (layers[i].joins == 0) continue;
+    std::ranges::transform(maps.back(), maps[layers[i].joins], maps.back().begin(), std::plus());
   }
   const std::vector<float> found = network.run(maps[0]);
-  for (std::size_t i = 0; i < found.size(); ++i)
-    EXPECT_NEAR(found[i], maps[3][i] + maps[1][i], 1e-4);
+  EXPECT(std::ranges::max(found) - std::ranges::min(found) > 1.5F);
+  for (std::size_t i = 0; i < found.size(); ++i) EXPECT_NEAR(found[i], maps.back()[i], 0.05);
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct PlainLayer {
   unsigned stride = 1;
   unsigned rectified = 0;
   unsigned joins = 0;
+  float most = 1;
 };
 
 // Writes layers of random weights, and gives each one's weights with its biases after them.
