@@ -45,13 +45,13 @@ class Network(nn.Module):
             outputs.append(maps)
         return outputs[1:]
 
-    @torch.no_grad()
     def to_bytes(self, samples: Tensor) -> bytes:
         """Batch normalisation is folded into the convolutions. A layer runs in 8 bits, whose range
         is that of all but the rarest of its outputs for `samples`."""
         self.eval()
-        ranges = [output.flatten().topk(output.numel() // 50_000).values[-1].item()
-                  for output in self.outputs_of(samples)]
+        with torch.no_grad():
+            ranges = [output.flatten().topk(output.numel() // 50_000).values[-1].item()
+                      for output in self.outputs_of(samples)]
         parts = [struct.pack("=I", len(self.layers))]
         for layer, stage, most in zip(self.layers, self.stages, ranges):
             fused = nn.utils.fuse_conv_bn_eval(stage[0], stage[1]) if layer.rectified else stage[0]

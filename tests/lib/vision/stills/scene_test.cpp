@@ -48,6 +48,8 @@ TEST(a_start_during_a_jam_is_high_and_so_are_two_hours_of_it) {
   WatchedScene camera;
   camera.watch(kJammed, 5);
   for (int i = 0; i < 240; ++i) EXPECT_EQ(level(camera.watch(kJammed)), "high");
+  // The bare road has never been seen, so its first picture is all novel and lies at the boundary.
+  EXPECT(camera.watch({}).zones.at(0).value < 0.37);
   EXPECT_EQ(level(camera.watch({})), "low");
 }
 
