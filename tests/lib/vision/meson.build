@@ -27,4 +27,9 @@ sensor_test = executable(
   dependencies: [lib_test_dep, sensor_dep, simulation_dep],
   kwargs: test_executable_defaults,
 )
-test('sensor', sensor_test, kwargs: lib_test_defaults)
+sensor_env = test_env
+if get_option('b_sanitize') == 'thread'
+  # Only the array has threads, and the hours of video in the rest are slow to check.
+  sensor_env.set('CK_RUN_SUITE', 'sensor_array_test')
+endif
+test('sensor', sensor_test, kwargs: lib_test_defaults + {'env': sensor_env})
