@@ -3,7 +3,6 @@
 
 #include <deque>
 #include <memory>
-#include <ranges>
 
 #include "core/tally.h"
 #include "view/readings.h"
@@ -27,8 +26,16 @@ class History {
   void add(Arrival arrival, bool in_sequence);
   void expire(Time now);
 
+  // Clang 14, which builds the fuzzers, cannot compile std::ranges::subrange.
+  struct Arrivals {
+    auto begin() const { return first; }
+    auto end() const { return last; }
+
+    std::deque<Arrival>::const_iterator first;
+    std::deque<Arrival>::const_iterator last;
+  };
   struct Part {
-    std::ranges::subrange<std::deque<Arrival>::const_iterator> arrivals;
+    Arrivals arrivals;
     std::size_t readings = 0;
   };
   // What a window of that `ttl` must see to be as if it had always been there.

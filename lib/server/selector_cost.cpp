@@ -24,8 +24,8 @@ double seconds_per_reading(const Selector& selector, const History::Part& part) 
   const double began = thread_seconds();
   std::size_t done = 0;
   while (done < samples) {
-    const auto place = std::ssize(part.arrivals) * done / samples;
-    const ReadingBatch& batch = *part.arrivals[static_cast<std::ptrdiff_t>(place)].batch;
+    const auto place = (part.arrivals.end() - part.arrivals.begin()) * done / samples;
+    const ReadingBatch& batch = *part.arrivals.begin()[static_cast<std::ptrdiff_t>(place)].batch;
     static_cast<void>(selector.matches(batch[done % batch.size()]));
     if (std::has_single_bit(++done) && thread_seconds() - began > kLongestRound) break;
   }
