@@ -83,7 +83,9 @@ def test_a_jam_is_told_once_across_a_kill(road, tmp_path):
             topics.until_shown("A road", Jammed="OFF")
             process.send_signal(signal.SIGTERM)
             assert process.wait() == 0
-    assert receiver.states() == [("a", "raised"), ("a", "cleared")]
+    # An alert that the kill kept from being marked as sent comes again, with its id.
+    told = {alert["id"]: (alert["source"], alert["state"]) for alert in receiver.json()}
+    assert list(told.values()) == [("a", "raised"), ("a", "cleared")]
     assert "learning" in {status for _, _, status in before}
     assert all(status == "ok" and value > 0.5 for _, value, status in after[len(before):])
 
