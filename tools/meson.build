@@ -27,7 +27,7 @@ if get_option('camera').allowed() and get_option('vision').allowed()
 endif
 if with_server
   ldv_sources += ['watch/authorities.cpp', 'watch/job.cpp', 'watch/settings.cpp', 'watch/target.cpp', 'watch/toml_file.cpp', 'watch/watch.cpp']
-  ldv_sources += ['watch/alert_printer.cpp', 'watch/watchdog.cpp']
+  ldv_sources += ['watch/alert_printer.cpp', 'watch/progress_bar.cpp', 'watch/watchdog.cpp']
   ldv_args += '-DLDV_HAS_SERVER'
   configure_file(
     input: 'watch/ldv-watch.service.in',

@@ -9,6 +9,8 @@ namespace ldv::gst {
 inline constexpr const char* kIsStalled = "ldv-is-stalled";
 // Whether an ldvwindow stamps the stream by the pipeline's clock.
 inline constexpr const char* kIsStampedHere = "ldv-is-stamped-here";
+// Whether the stream comes from cameras' files, which give the same times whenever they are read.
+inline constexpr const char* kIsArchive = "ldv-is-archive";
 
 // `pad` is a sink pad. It never waits for a streaming thread.
 bool ask_upstream(GstPad* pad, const char* question);

@@ -1,10 +1,11 @@
 // ldvcamsrc: the pictures of any number of cameras, each tagged with its camera. A camera is a
-// snapshot URL, an MJPEG, HLS, RTSP or RTMP stream, a video file or a folder of stills. One that
-// fails gives a notice and a warning, never an error.
+// snapshot URL, an MJPEG, HLS, RTSP or RTMP stream, a video file, or a folder of stills or
+// videos. One that fails gives a notice and a warning, never an error.
 //
 // The output is application/x-ldv-frames; with `uri`, it is image/jpeg if downstream takes no
 // frames. With only files and folders the element is not live: it merges its cameras in time order,
-// and ends with them.
+// and ends with them. `start-time` and `timezone` then say when they were recorded, and a position
+// query in percent says how much has been read.
 //
 // The actions `add-camera (id, uri)` and `remove-camera (id)` change the cameras of a live element,
 // and return whether they could. `stats` counts polls and faults.
@@ -13,6 +14,7 @@
 //   gst-launch-1.0 ldvcamsrc uri=http://camera/snapshot.jpg interval=1 ! jpegdec ! autovideosink
 #include "elements/camera/camsrc.h"
 
+#include <cmath>
 #include <deque>
 
 #include "camera/recording/recording.h"
@@ -21,6 +23,7 @@
 #include "elements/base/departure_event.h"
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/questions.h"
 #include "elements/base/source.h"
 #include "elements/base/streams.h"
 #include "elements/camera/live_cameras.h"
@@ -42,6 +45,14 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
  public:
   using Configured::Configured;
 
+  static void install(GstElementClass* klass) {
+    Source::install(klass);
+    static const auto inherited_query = GST_BASE_SRC_CLASS(klass)->query;
+    GST_BASE_SRC_CLASS(klass)->query = [](GstBaseSrc* src, GstQuery* query) -> gboolean {
+      return of<CamSrc>(src).answer(query) || inherited_query(src, query);
+    };
+  }
+
   static void describe(ElementClass<CamSrc>& type) {
     type.metadata("Cameras", "Source/Video/Network",
                   "Reads any number of cameras, from a catalogue as its owner publishes it");
@@ -49,6 +60,11 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     describe_catalog(type);
     describe_polling(type);
     describe_sharing(type);
+    type.property("start-time", &Options::start_time,
+                  "When video files begin: a time, or auto for the time in each one's name, or "
+                  "else in its container. Unset: at 0");
+    type.property("timezone", &Options::timezone,
+                  "Of start-time and of the times in files' names, such as Europe/Paris");
     type.property("record-dir", &Options::record_dir,
                   "A folder in which to save every frame; catalog=FOLDER replays it");
     type.property(
@@ -72,6 +88,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     const std::scoped_lock lock(mutex_);
     run_ = std::make_unique<Run>(*this, settings());
     gst_base_src_set_live(base_src(), run_->live != nullptr);
+    progress_ = 0;
   }
 
   void stop() override {
@@ -92,6 +109,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
   struct Run {
     Run(Element& element, const Settings& settings)
         : options(settings),
+          dating(camera::Dating::read(options.start_time, options.timezone)),
           is_shared(!settings.cluster_uri.empty()),
           http(options.tls()),
           video(options.tls()),
@@ -115,6 +133,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     }
 
     const Options options;
+    const camera::Dating dating;
     const bool is_shared;  // A camera that leaves may then have gone to another worker.
     std::atomic<bool> stopping = false;
     http::HttpClient http;
@@ -136,7 +155,8 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
                   "with a folder for each camera");
     type.property(
         "uri", &Options::uri,
-        "One camera, instead: a snapshot or stream URL, a video file or a folder of stills");
+        "One camera, instead: a snapshot or stream URL, a video file, or a folder of stills or "
+        "videos");
     type.property("encoding", &Options::encoding,
                   "The catalogue's encoding, such as windows-1251 (unset: UTF-8, UTF-16, "
                   "Windows-1252, or what XML declares)");
@@ -206,6 +226,19 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     return guard([&] { run_->live->set_camera(id, uri); });
   }
 
+  // Whether the query is one that only a recording answers.
+  bool answer(GstQuery* query) {
+    if (gst_base_src_is_live(base_src())) return false;
+    if (asks(query, kIsArchive)) return say_yes(query);
+    GstFormat format = GST_FORMAT_UNDEFINED;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_POSITION) {
+      gst_query_parse_position(query, &format, nullptr);
+    }
+    if (format != GST_FORMAT_PERCENT) return false;
+    gst_query_set_position(query, format, std::llround(progress_ * GST_FORMAT_PERCENT_MAX));
+    return true;
+  }
+
   Handle<GstCaps> choose_caps(Handle<GstCaps> allowed) override {
     auto frames = make_caps(kFramesCaps, run_->live ? Timing::kReceipt : Timing::kRecorded);
     // An element that takes anything, such as filesink or decodebin, can do nothing with frames.
@@ -256,9 +289,10 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
   camera::FrameBatch take() {
     if (!run_->live && !run_->replay) {
       run_->replay.emplace(run_->roster.entries(), from_seconds(run_->options.interval),
-                           run_->video);
+                           run_->video, tally(), run_->dating);
     }
     camera::FrameBatch batch = run_->replay ? run_->replay->take() : run_->live->take();
+    if (run_->replay) progress_ = run_->replay->progress();
     const Time correction = run_->live ? LiveClock(gst()).correction() : 0;
     for (const camera::Frame& frame : batch.frames) {
       log_frame(frame);
@@ -326,6 +360,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
   // set. Recursive, since a warning at the start may be answered with a signal.
   std::recursive_mutex mutex_;
   std::unique_ptr<Run> run_;
+  std::atomic<double> progress_ = 0;  // Of a recording.
 };
 
 }  // namespace

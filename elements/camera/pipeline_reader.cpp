@@ -103,6 +103,22 @@ bool has_given_up(GstElement* demuxer) {
          FALSE;
 }
 
+// By the tags that have reached a pad.
+std::optional<Time> recording_time(GstPad* pad) {
+  for (guint i = 0; const auto event = own(gst_pad_get_sticky_event(pad, GST_EVENT_TAG, i)); ++i) {
+    GstTagList* tags = nullptr;
+    gst_event_parse_tag(event.get(), &tags);
+    GstDateTime* tag = nullptr;
+    if (!gst_tag_list_get_date_time(tags, GST_TAG_DATE_TIME, &tag)) continue;
+    const Handle<GstDateTime, gst_date_time_unref> owned(tag);
+    if (!gst_date_time_has_second(tag)) continue;
+    const Handle<GDateTime, g_date_time_unref> date(gst_date_time_to_g_date_time(tag));
+    const Time time = date ? g_date_time_to_unix(date.get()) * kSecond : 0;
+    if (time > 0) return time;
+  }
+  return std::nullopt;
+}
+
 class PipelineReader : public camera::VideoReader {
  public:
   PipelineReader(Handle<GstElement> source, const Decoding& decoding) : decoding_(decoding) {
@@ -156,6 +172,13 @@ class PipelineReader : public camera::VideoReader {
       }
     }
     return std::nullopt;
+  }
+
+  camera::VideoFacts facts() const override {
+    gint64 duration = 0;
+    const bool known = gst_element_query_duration(pipeline_.get(), GST_FORMAT_TIME, &duration);
+    return {recording_time(GST_BASE_SINK_PAD(sink_)),
+            known && duration > 0 ? GST_TIME_AS_USECONDS(duration) : 0};
   }
 
   void cancel() override { cancelled_ = true; }

@@ -3,6 +3,7 @@
 // Readings are committed within a second, and at the end of the stream. Other programs may read the
 // file meanwhile. If a live stream's database is slow, locked or full, readings are held and tried
 // again, with a warning; for a recording a failure is an error. `retention` removes old ones.
+// Cameras' files that are analysed again are not appended again.
 //
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvstoresink database=history.db mode=append
 //
@@ -19,6 +20,7 @@
 #include "core/clock.h"
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/questions.h"
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
 #include "elements/base/timer.h"
@@ -53,9 +55,9 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     type.property("retention", &Settings::retention, kDuration,
                   "Remove readings that are older than this many seconds (0 = never)");
     type.stats(
-        "Readings written, those that did not fit the dataset's type, commits that failed or "
-        "were slow, and readings lost meanwhile",
-        {"written", "misfit", "failed-commit", "late", "overflow"});
+        "Readings written, those of an archive that were there already, those that did not fit "
+        "the dataset's type, commits that failed or were slow, and readings lost meanwhile",
+        {"written", "repeats", "misfit", "failed-commit", "late", "overflow"});
   }
 
   void start() override {
@@ -84,7 +86,11 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     bool called_late = false;        // That commit.
   };
 
-  void on_caps(GstCaps* caps) override { live_ = timing_of(caps) != Timing::kRecorded; }
+  void on_caps(GstCaps* caps) override {
+    live_ = timing_of(caps) != Timing::kRecorded;
+    is_archive_ = !live_ && ask_upstream(sink_pad(), kIsArchive);
+  }
+
   void set_unlocked(bool unlocked) override { inbox_.set_interrupted(unlocked); }
 
   void on_buffer(GstBuffer* buffer) override {
@@ -162,15 +168,23 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     for (auto& [batch, arrival] : inbox.batches) writer_->add(std::move(batch), arrival);
     const LiveClock clock(gst());
     writer_->set_live(live_);
+    writer_->set_archive(is_archive_);
     writer_->set_correction(clock.correction());
     tally().count("written", writer_->flush(clock.now(), last));
+    if (writer_->repeats() > 0) tally().drop("repeats", explain_repeats, writer_->repeats());
     const store::Misfits& misfits = writer_->misfits();
     if (misfits.count == 0) return;
     tally().drop(
         "misfit", [&] { return misfits.first + " Such readings are left out."; }, misfits.count);
   }
 
+  static std::string explain_repeats() {
+    return "the database already has readings of these cameras at these times, and keeps those. To "
+           "store a new analysis, give it another database.";
+  }
+
   std::atomic<bool> live_ = false;
+  std::atomic<bool> is_archive_ = false;
   BlockingQueue<Inbox> inbox_;
   std::mutex mutex_;  // Guards the writer.
   std::optional<store::Writer> writer_;

@@ -21,6 +21,8 @@ struct Options : RosterOptions {
   std::string ca_file;
   bool tls_verify = true;
   std::string record_dir;
+  std::string start_time;
+  std::string timezone = "UTC";
 
   http::TlsOptions tls() const { return {tls_verify, ca_file}; }
   PollRules poll_rules() const {

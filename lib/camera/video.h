@@ -24,6 +24,12 @@ class CameraError : public std::runtime_error {
   Fault::Status status_;
 };
 
+// What a video's container says of it.
+struct VideoFacts {
+  std::optional<Time> recorded_at;
+  Time duration = 0;  // 0 if it is not known.
+};
+
 class VideoReader {
  public:
   virtual ~VideoReader() = default;
@@ -31,6 +37,8 @@ class VideoReader {
   // Waits for the next frame, which has no camera, and a time that counts from the first frame's.
   // Nothing at the end, or once cancelled. Throws CameraError, also for an end with no frame.
   virtual std::optional<Frame> next() = 0;
+  // Once it has given a frame.
+  virtual VideoFacts facts() const { return {}; }
   // From any thread.
   virtual void cancel() = 0;
 };

@@ -7,6 +7,7 @@
 #include "format/encoder.h"
 #include "format/json/json_text.h"
 #include "format/json/json_writer.h"
+#include "store/earlier_readings.h"
 #include "store/table.h"
 
 namespace ldv::store {
@@ -53,6 +54,11 @@ class History : public Table {
               has_value ? std::optional(reading.value) : std::nullopt, shape.id,
               own_.empty() ? std::nullopt : std::optional<std::string_view>(own_))
         .run();
+  }
+
+  bool had(const Reading& reading, std::int64_t version) override {
+    if (!earlier_) earlier_ = std::make_unique<EarlierReadings>(database_, dataset_, version);
+    return earlier_->has(reading);
   }
 
   void tidy() override {
@@ -172,6 +178,7 @@ class History : public Table {
   Statement add_shape_;
   Statement add_reading_;
   std::unordered_map<std::string, Source> sources_;
+  std::unique_ptr<EarlierReadings> earlier_;
   // Of the reading that is being written.
   AttributesBuilder fixed_;
   std::string key_;

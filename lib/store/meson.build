@@ -2,6 +2,7 @@ store_deps = [format_dep, dependency('sqlite3', version: '>= 3.38', include_type
 store_lib = static_library(
   'ldv-store',
   'database.cpp',
+  'earlier_readings.cpp',
   'export.cpp',
   'history.cpp',
   'record_type.cpp',

@@ -15,6 +15,9 @@ class Table {
 
   // The reading has a time. Throws a Misfit if the dataset has a type that it does not fit.
   virtual void write(const Reading& reading, std::int64_t version) = 0;
+  // Whether a reading of that source and time was there when this was first asked. `version` is
+  // the last that has been written.
+  virtual bool had(const Reading& /*reading*/, std::int64_t /*version*/) { return false; }
   // Comes last in each transaction.
   virtual void tidy() {}
   // The latest time that is stored, or kNoTime.

@@ -48,6 +48,7 @@ void Writer::add(std::shared_ptr<const ReadingBatch> batch, Time now) {
 
 std::size_t Writer::flush(Time now, bool last) {
   misfits_ = {};
+  repeats_ = 0;
   if (held_.empty() && !last) return 0;
   const Time patience = !live_ ? kRecordingPatience : last ? kLastPatience : kLivePatience;
   if (!file_) file_ = std::make_unique<File>(spec_, patience);
@@ -70,7 +71,7 @@ std::size_t Writer::flush(Time now, bool last) {
     throw;
   }
   held_.clear();
-  return std::exchange(held_size_, 0) - misfits_.count;
+  return std::exchange(held_size_, 0) - misfits_.count - repeats_;
 }
 
 std::size_t Writer::drop_oldest() {
@@ -90,6 +91,10 @@ void Writer::write_held(File& file) {
         reading.time = arrival;
       } else {
         last_times_ = {last_times_[1], last_times_[2], reading.time};
+      }
+      if (is_archive_ && file.table->had(reading, version)) {
+        ++repeats_;
+        continue;
       }
       try {
         file.table->write(reading, ++version);

@@ -34,6 +34,8 @@ class Writer {
   // Retention counts back from the clock for a live stream, and else from the data's own time. A
   // live stream does not wait long for another writer, until its last flush.
   void set_live(bool live) { live_ = live; }
+  // Of an archive, the readings that an earlier run has appended are left out.
+  void set_archive(bool is_archive) { is_archive_ = is_archive; }
   // The wall clock less the steady time that flush() is given.
   void set_correction(Time correction) { correction_ = correction; }
   // Holds the readings until flush(). Those with no time are stored with `now`.
@@ -43,6 +45,7 @@ class Writer {
   std::size_t flush(Time now, bool last = false);
   // Those of the last flush that returned.
   const Misfits& misfits() const { return misfits_; }
+  std::size_t repeats() const { return repeats_; }
   std::size_t held() const { return held_size_; }
   // Gives up the oldest batch that is held, and returns its size.
   std::size_t drop_oldest();
@@ -70,9 +73,11 @@ class Writer {
   std::optional<RetentionClock> clock_;  // Of a live stream.
   Time correction_ = 0;
   bool live_ = false;
+  bool is_archive_ = false;
   std::deque<Held> held_;
   std::size_t held_size_ = 0;
   Misfits misfits_;
+  std::size_t repeats_ = 0;
   std::array<Time, 3> last_times_ = {kNoTime, kNoTime, kNoTime};
   Time pruned_before_ = -2 * kMaxTime;
 };

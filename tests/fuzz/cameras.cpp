@@ -3,6 +3,7 @@
 #include "camera/catalog/tuning.h"
 #include "camera/polling/mjpeg.h"
 #include "camera/polling/playlist.h"
+#include "camera/recording/dating.h"
 #include "camera/recording/folder.h"
 #include "camera/recording/recording.h"
 #include "camera/sniff.h"
@@ -27,7 +28,8 @@ void take(std::string_view input) {
   camera::sniff(input);
   camera::fault_of_text(input);
   http::redact(http::Url::parse(input).text());
-  camera::time_in_name(input);
+  camera::NameClock().read(input);
+  camera::without_times(input);
 }
 
 }  // namespace ldv::fuzz

@@ -107,6 +107,7 @@ class Job {
 
   LaunchLine describe() && {
     add("ldvcamsrc").set("state-dir", values_.contains("catalog") ? state_dir_ : "");
+    line_.set("timezone", values_.at("timezone"));
     link("ldvcongestion").set("name", "sensor").set("state-dir", state_dir_);
     line_.set("post-messages", "false").link(std::string(kDashboard) + ".frames");
     line_.add("sensor.readings");
@@ -180,6 +181,7 @@ Values with_defaults(Values values) {
   // A camera may repeat its picture for minutes, and then gives no reading.
   const double interval = parse_number(value_or(values, "interval")).value_or(0);
   values.insert({{"overrides", values["state-dir"] + "/overrides.json"},
+                 {"start-time", "auto"},
                  {"f1", "moving-average:3"},
                  {"ttl", to_text(std::clamp(3 * interval, 600.0, 1e9))},
                  {"preset", preset_for(values)},

@@ -37,7 +37,10 @@ std::vector<Setting> make_settings() {
   std::vector<Setting> settings = {
       {"catalog", kPath, "ldvcamsrc",
        "The cameras: a catalogue's file or URL, or an authority's name"},
-      {"uri", kPath, "ldvcamsrc", "One camera, instead: its URL, a video or a folder of stills"},
+      {"uri", kPath, "ldvcamsrc",
+       "One camera, instead: its URL, a video, or a folder of either stills or videos"},
+      {"start-time", kText, "ldvcamsrc",
+       "When videos begin, as in 2026-03-02T08:00 (default: auto, by name or container)"},
       {"interval", kPeriod, "ldvcamsrc", "Between polls of a camera (default: 30s)"},
       {"reload", kPeriod, "ldvcamsrc", "Between fetches of a catalogue (default: two intervals)"},
       {"frozen-after", kPeriod, "ldvcongestion",
@@ -46,7 +49,8 @@ std::vector<Setting> make_settings() {
       {"mask", kPath, "ldvcongestion", "A picture that is non-zero on the road"},
       {"model", kPath, "ldvcongestion", "builtin (the default), none, or a file of scripts/train"},
       {"state-dir", kPath, "", "Keeps what is learned, and open alerts", "LDV_STATE_DIR"},
-      {"timezone", kZone, "ldvbaseline", "The cameras', for what is usual (default: the system's)"},
+      {"timezone", kZone, "ldvbaseline",
+       "The cameras', for what is usual and for times in names (default: the system's)"},
 
       {"host", kText, "ldvserversink", "The dashboard's address (default: 127.0.0.1)"},
       {"port", kPort, "ldvserversink", "Its port (default: 8080; 0 is any that is free)"},

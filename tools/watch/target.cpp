@@ -7,6 +7,7 @@
 #include "camera/catalog/addresses.h"
 #include "camera/options.h"
 #include "camera/polling/schedule.h"
+#include "camera/recording/dating.h"
 #include "camera/sniff.h"
 #include "core/backoff.h"
 #include "core/clock.h"
@@ -42,15 +43,22 @@ bool tells_kind(const http::Response& response) {
   return response.ok() && !text.empty() && !is_page;
 }
 
-// A folder of folders or videos, and not one camera's stills.
+// A folder of folders or videos. Not one camera's stills, nor videos whose names differ only in
+// their times.
 bool is_catalog_folder(const std::string& path) {
   bool has_cameras = false;
+  std::optional<std::string> series;
   for (const auto& item : std::filesystem::directory_iterator(path)) {
     const std::string name = item.path().filename();
     if (name.starts_with('.')) continue;
     const Content content = camera::content_by_name(name);
     if (content == Content::kJpeg) return false;
-    has_cameras |= item.is_directory() || content == Content::kVideo;
+    has_cameras |= item.is_directory();
+    if (content != Content::kVideo) continue;
+    const std::string stem = item.path().stem();
+    const std::string rest = camera::without_times(stem);
+    if (!series) series = rest;
+    has_cameras |= rest == stem || rest != series;
   }
   return has_cameras;
 }

@@ -11,6 +11,7 @@
 #include "tools/watch/alert_printer.h"
 #include "tools/watch/authorities.h"
 #include "tools/watch/job.h"
+#include "tools/watch/progress_bar.h"
 #include "tools/watch/target.h"
 #include "tools/watch/toml_file.h"
 #include "tools/watch/watchdog.h"
@@ -65,11 +66,11 @@ void run_job(const Values& values, const std::function<bool()>& should_stop) {
                   values.at("state-dir"));
   };
   watch::Watchdog watchdog;
+  watch::ProgressBar progress;
   const auto on_turn = [&](GstBin* pipeline) {
-    watchdog.feed([&] {
-      const auto readings = own(gst_element_get_static_pad(dashboard(pipeline).get(), "sink"));
-      return !gst::ask_upstream(readings.get(), gst::kIsStalled);
-    });
+    const auto readings = own(gst_element_get_static_pad(dashboard(pipeline).get(), "sink"));
+    watchdog.feed([&] { return !gst::ask_upstream(readings.get(), gst::kIsStalled); });
+    if (gst::ask_upstream(readings.get(), gst::kIsArchive)) progress.update(readings.get());
     return should_stop();
   };
   run_pipeline(watch::describe_job(values), {watch::take_over_printing, announce, on_turn});

@@ -35,8 +35,8 @@ class StreamPoll : public Poll {
   }
 };
 
-// Among live cameras, a folder gives its next picture at each poll, and a file is read again
-// whenever it has been replaced.
+// Among live cameras, a folder gives its next picture or video at each poll, and a file is read
+// again whenever it has been replaced.
 class FilePoll : public Poll {
  public:
   using Poll::Poll;
@@ -50,14 +50,18 @@ class FilePoll : public Poll {
   }
 
   void read_folder() {
-    const std::vector<Still> stills = list_stills(entry().location, 1);
+    std::vector<Still> stills;
+    for (const auto& video : list_videos(entry().location)) stills.push_back({video.filename()});
+    const bool has_videos = !stills.empty();
+    if (!has_videos) stills = list_stills(entry().location, 1);
     auto next = std::ranges::find(stills, trace().still, &Still::name);
     next = next != stills.end() ? next + 1 : std::ranges::find_if(stills, [&](const Still& still) {
       return natural_less(trace().still, still.name);
     });
     if (next == stills.end()) return emit(Unchanged{});
     trace().still = next->name;
-    emit(read_still(std::filesystem::path(entry().location) / next->name));
+    const auto path = std::filesystem::path(entry().location) / next->name;
+    has_videos ? emit_clip(tools().video.read_file(path)) : emit(read_still(path));
   }
 
   void read_one_file() {

@@ -3,17 +3,14 @@
 #include <glib.h>
 
 #include <algorithm>
-#include <chrono>
 #include <fstream>
 #include <utility>
 
-#include "camera/pattern.h"
 #include "camera/recording/recording.h"
 #include "camera/sniff.h"
 #include "camera/video.h"
 #include "core/error.h"
 #include "core/files.h"
-#include "core/value.h"
 
 namespace ldv::camera {
 namespace {
@@ -55,26 +52,8 @@ bool natural_less(std::string_view a, std::string_view b) {
   return left.empty() && right.empty() ? a < b : left.empty();
 }
 
-std::optional<Time> time_in_name(std::string_view name) {
-  static const Pattern pattern(
-      R"((?<!\d)(19[7-9]\d|20\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-3]\d)(?:[-_.T ]{0,3}| at ))"
-      R"(([01]\d|2[0-3])[-_:.h]?([0-5]\d))"
-      R"((?:(?|[-_:.m]([0-5]\d)|([0-5]\d))(?|\.(\d{1,9})|(?<=\d{6})(\d{3}))?)?(?!\d))"
-      R"((?:\+([01]\d):?([0-5]\d)(?!\d))?)");
-  const auto parts = pattern.find(name);
-  if (parts.empty()) return std::nullopt;
-  const auto number = [&](int index) {
-    return static_cast<int>(parse_number(parts[index]).value_or(0));
-  };
-  const auto date = std::chrono::year(number(1)) / number(2) / number(3);
-  if (!date.ok()) return std::nullopt;
-  const Time days = std::chrono::sys_days(date).time_since_epoch().count();
-  const Time minutes = (days * 24 + number(4) - number(8)) * 60 + number(5) - number(9);
-  const double fraction = parse_number("0." + std::string(parts[7]) + '0').value_or(0);
-  return (minutes * 60 + number(6)) * kSecond + from_seconds(fraction);
-}
-
-std::vector<Still> list_stills(const std::filesystem::path& folder, Time interval) {
+std::vector<Still> list_stills(const std::filesystem::path& folder, Time interval,
+                               const Dating& dating) {
   std::vector<Still> stills;
   std::error_code error;
   for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end;
@@ -87,18 +66,37 @@ std::vector<Still> list_stills(const std::filesystem::path& folder, Time interva
                           "\": " + (error ? error.message() : "it holds no pictures"));
   }
   std::ranges::sort(stills, natural_less, &Still::name);
-  const bool timed = std::ranges::all_of(stills, [](Still& still) {
-    still.time = time_in_name(still.name).value_or(kNoTime);
+  NameClock clock(dating.zone);
+  const bool timed = std::ranges::all_of(stills, [&](Still& still) {
+    still.time = clock.read(still.name).value_or(kNoTime);
     return still.time != kNoTime;
   });
   if (timed) {
     std::ranges::stable_sort(stills, {}, &Still::time);
   } else {
-    Time time = 0;
+    Time time = dating.start;
     for (Still& still : stills)
       still.time = std::exchange(time, std::min(time + interval, kMaxTime));
   }
   return stills;
+}
+
+std::vector<std::filesystem::path> list_videos(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> videos;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder, error), end; !error && file != end;
+       file.increment(error)) {
+    if (is_still(*file)) return {};
+    const std::string name = file->path().filename();
+    if (!name.starts_with('.') && content_by_name(name) == Content::kVideo) {
+      videos.push_back(file->path());
+    }
+  }
+  // Without the extension, so that "a" comes before "a (2)".
+  std::ranges::sort(videos);
+  std::ranges::stable_sort(videos, natural_less,
+                           [](const auto& path) { return path.stem().string(); });
+  return videos;
 }
 
 Frame::Content read_still(const std::filesystem::path& path) {

@@ -1,12 +1,12 @@
-// A folder of stills: their order and their times.
+// A camera's folder of stills or videos: their order, and the times of the stills.
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string_view>
 #include <vector>
 
 #include "camera/frame.h"
+#include "camera/recording/dating.h"
 
 namespace ldv::camera {
 
@@ -18,12 +18,12 @@ struct Still {
 // "2.jpg" comes before "10.jpg".
 bool natural_less(std::string_view a, std::string_view b);
 
-// The time in a name that holds a full date, hour and minute. It is UTC unless the name says.
-std::optional<Time> time_in_name(std::string_view name);
-
-// In time order: at the times in their names if all have one, else `interval` apart from 0. Throws
+// In time order: at the times in their names if all have one, else `interval` apart. Throws
 // CameraError if there are none.
-std::vector<Still> list_stills(const std::filesystem::path& folder, Time interval);
+std::vector<Still> list_stills(const std::filesystem::path& folder, Time interval,
+                               const Dating& dating = {});
+// In name order. None if it holds stills too, or is no folder.
+std::vector<std::filesystem::path> list_videos(const std::filesystem::path& folder);
 
 // A picture, what a recording has in its place, or the reason why the file cannot be read.
 Frame::Content read_still(const std::filesystem::path& path);

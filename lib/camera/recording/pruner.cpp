@@ -1,6 +1,6 @@
 #include "camera/recording/pruner.h"
 
-#include "camera/recording/folder.h"
+#include "camera/recording/dating.h"
 #include "camera/recording/recording.h"
 
 namespace ldv::camera {
@@ -41,7 +41,7 @@ void Pruner::prune(const Folders& folders, Time now, Time correction, const std:
         if (name < start && name > newest) newest = name;
       });
     }
-    clock_.emplace(retention_, time_in_name(newest).value_or(kNoTime), now);
+    clock_.emplace(retention_, NameClock().read(newest).value_or(kNoTime), now);
   }
   const std::string horizon = time_name(std::max<Time>(clock_->horizon(now, correction), 0), 0);
   std::error_code ignored;

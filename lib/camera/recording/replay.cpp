@@ -5,28 +5,30 @@
 #include <utility>
 
 #include "camera/recording/folder.h"
+#include "camera/recording/video_series.h"
 
 namespace ldv::camera {
 
 // One camera's frames. A still is not read before its turn.
 class Replay::Track {
  public:
-  Track(const Entry& entry, Time interval, VideoBackend& video)
+  Track(const Entry& entry, Time interval, const Dating& dating, VideoBackend& video, Tally& tally)
       : camera_(entry.camera), folder_(entry.location) {
     std::error_code ignored;
     try {
-      if (std::filesystem::is_directory(folder_, ignored)) {
-        stills_ = list_stills(folder_, interval);
-      } else if (is_video_file(folder_)) {
-        reader_ = video.read_file(entry.location);
-        read_ahead(0);
+      const auto videos = is_video_file(folder_) ? std::vector{folder_} : list_videos(folder_);
+      if (!videos.empty()) {
+        videos_ = std::make_unique<VideoSeries>(videos, dating, video, tally);
+        ahead_ = videos_->next();
+      } else if (std::filesystem::is_directory(folder_, ignored)) {
+        stills_ = list_stills(folder_, interval, dating);
       } else {
         const std::string name = folder_.filename();
-        stills_.push_back({name, time_in_name(name).value_or(0)});
+        stills_.push_back({name, NameClock(dating.zone).read(name).value_or(dating.start)});
         folder_ = folder_.parent_path();
       }
     } catch (const CameraError& error) {
-      ahead_ = {.content = error.fault()};
+      ahead_ = {.time = dating.start, .content = error.fault()};
     }
   }
 
@@ -40,36 +42,30 @@ class Replay::Track {
       const Still& still = stills_[next_++];
       return {camera_, still.time, read_still(folder_ / still.name)};
     }
-    Frame frame = *std::exchange(ahead_, std::nullopt);
+    Frame frame = *std::exchange(ahead_, videos_ ? videos_->next() : std::nullopt);
     frame.camera = camera_;
-    if (reader_) read_ahead(frame.time);
     return frame;
   }
 
- private:
-  void read_ahead(Time last_time) {
-    try {
-      ahead_ = reader_->next();
-      if (ahead_) return;
-      ahead_ = {.time = last_time, .content = ClipEnd{}};
-    } catch (const CameraError& error) {
-      ahead_ = {.time = last_time, .content = error.fault()};
-    }
-    reader_.reset();
+  double progress() const {
+    if (videos_) return videos_->progress();
+    return stills_.empty() ? 1 : static_cast<double>(next_) / static_cast<double>(stills_.size());
   }
 
+ private:
   std::shared_ptr<const Camera> camera_;
   std::filesystem::path folder_;
   std::vector<Still> stills_;
   std::size_t next_ = 0;
-  std::unique_ptr<VideoReader> reader_;
+  std::unique_ptr<VideoSeries> videos_;
   std::optional<Frame> ahead_;
 };
 
-Replay::Replay(const std::vector<Entry>& entries, Time interval, VideoBackend& video) {
+Replay::Replay(const std::vector<Entry>& entries, Time interval, VideoBackend& video, Tally& tally,
+               const Dating& dating) {
   for (const Entry& entry : entries) {
-    auto track =
-        std::make_unique<Track>(entry, entry.interval > 0 ? entry.interval : interval, video);
+    auto track = std::make_unique<Track>(entry, entry.interval > 0 ? entry.interval : interval,
+                                         dating, video, tally);
     if (const auto time = track->next_time()) turns_.emplace_back(*time, tracks_.size());
     tracks_.push_back(std::move(track));
   }
@@ -93,6 +89,12 @@ FrameBatch Replay::take() {
     }
   }
   return batch;
+}
+
+double Replay::progress() const {
+  double sum = 0;
+  for (const auto& track : tracks_) sum += track->progress();
+  return tracks_.empty() ? 1 : sum / static_cast<double>(tracks_.size());
 }
 
 }  // namespace ldv::camera

@@ -5,19 +5,24 @@
 #include <vector>
 
 #include "camera/entry.h"
+#include "camera/recording/dating.h"
 #include "camera/video.h"
+#include "core/tally.h"
 
 namespace ldv::camera {
 
 // Frames at the same time come in the order of the entries.
 class Replay {
  public:
-  // `interval` is for the entries that have none.
-  Replay(const std::vector<Entry>& entries, Time interval, VideoBackend& video);
+  // `interval` is for the entries that have none. What is odd about times is told to `tally`.
+  Replay(const std::vector<Entry>& entries, Time interval, VideoBackend& video, Tally& tally,
+         const Dating& dating = {});
   ~Replay();
 
   // Empty at the end.
   FrameBatch take();
+  // How much has been taken, from 0 to 1. Each camera counts the same.
+  double progress() const;
 
  private:
   class Track;

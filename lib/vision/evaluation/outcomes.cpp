@@ -25,7 +25,7 @@ std::optional<double> worst_value(const Findings& found) {
 // One recorded camera on its way through the sensors, which forget it afterwards.
 struct Replayed {
   Replayed(const camera::Entry& recorded, SensorArray& array, camera::VideoBackend& video)
-      : entry(recorded), sensors(array), replay({recorded}, kStillInterval, video) {}
+      : entry(recorded), sensors(array), replay({recorded}, kStillInterval, video, tally) {}
 
   void for_each(const std::function<void(const camera::Frame&, const Findings&)>& use) {
     for (auto batch = replay.take(); !batch.frames.empty(); batch = replay.take()) {
@@ -36,6 +36,7 @@ struct Replayed {
 
   const camera::Entry& entry;
   SensorArray& sensors;
+  Tally tally;
   camera::Replay replay;
 };
 

@@ -54,6 +54,24 @@ TEST(attributes_that_change_with_each_reading_share_one_shape) {
       R"({"name":"Main St","flow":0,"at":"T0"} {"name":"Main St","flow":249.75,"at":"T999"})");
 }
 
+TEST(an_archive_adds_only_what_no_earlier_run_has_stored) {
+  const std::string path = file();
+  const auto store = [&](bool is_archive, double value, std::initializer_list<Time> times) {
+    Writer writer({.database = path, .mode = Mode::kAppend});
+    writer.set_archive(is_archive);
+    for (const Time time : times) add(writer, {"x", 1, time * kSecond, value});
+    return writer.flush(0);
+  };
+  EXPECT_EQ(store(true, 1, {1, 2, 2}), 3U);
+  Database(path, Access::kWrite)
+      .execute("INSERT INTO ldv_history SELECT * FROM ldv_recent; DELETE FROM ldv_recent");
+  EXPECT_EQ(store(true, 2, {2, 3}), 1U);
+  EXPECT_EQ(store(true, 3, {0, 1, 3}), 1U);
+  EXPECT_EQ(store(false, 4, {3}), 1U);
+  EXPECT_EQ(ask(path, "SELECT value FROM readings ORDER BY time, value"),
+            "3.0 1.0 1.0 1.0 2.0 4.0");
+}
+
 TEST(retention_stops_the_file_from_growing) {
   const std::string path = file();
   Writer writer({.database = path, .mode = Mode::kAppend, .retention = 2 * 86'400});

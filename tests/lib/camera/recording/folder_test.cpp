@@ -31,7 +31,8 @@ std::string describe(const Frame& frame) {
 
 Lines replay(const std::vector<Entry>& entries) {
   NoVideo video;
-  Replay frames(entries, 30 * kSecond, video);
+  Tally tally;
+  Replay frames(entries, 30 * kSecond, video, tally);
   Lines lines;
   for (FrameBatch batch; !(batch = frames.take()).frames.empty();) {
     std::ranges::transform(batch.frames, std::back_inserter(lines), describe);
@@ -77,8 +78,42 @@ TEST(times_in_names) {
   };
   for (const auto& [name, time] : cases) {
     test::set_context(name);
-    EXPECT_EQ(time_in_name(name), time);
+    EXPECT_EQ(NameClock().read(name), time);
   }
+}
+
+// As minutes after midnight UTC.
+std::vector<Time> minutes_in(const std::string& zone, const std::string& day, const Lines& names) {
+  NameClock clock{format::TimeReader(zone)};
+  const Time midnight = NameClock().read(day + "_00-00").value_or(0);
+  std::vector<Time> minutes;
+  for (const std::string& name : names) {
+    minutes.push_back((clock.read(day + '_' + name).value_or(0) - midnight) / (60 * kSecond));
+  }
+  return minutes;
+}
+
+TEST(times_in_names_follow_the_clocks_of_their_zone) {
+  using Minutes = std::vector<Time>;
+  const std::string paris = "Europe/Paris";
+  EXPECT_EQ(minutes_in(paris, "2026-07-01", {"08-00", "08-00Z", "08-00_UTC", "08-00+01:00"}),
+            Minutes{360, 480, 480, 420});
+  EXPECT_EQ(minutes_in(paris, "2026-07-01", {"08-00Zurich"}), Minutes{360});
+  EXPECT_EQ(minutes_in(paris, "2026-03-29", {"01-59", "02-30", "03-00"}), Minutes{59, 90, 60});
+  // The hour that comes twice: with a counter before the time, and with a mark after it.
+  EXPECT_EQ(minutes_in(paris, "2026-10-25", {"01-50", "02-10", "02-50", "02-20", "02-55", "03-00"}),
+            Minutes{-10, 10, 50, 80, 115, 120});
+  EXPECT_EQ(minutes_in(paris, "2026-10-25", {"02-00", "02-00 (2)", "02-30", "02-30 (2)"}),
+            Minutes{0, 60, 30, 90});
+  EXPECT_EQ(minutes_in("America/New_York", "2026-11-01", {"01-30", "01-30 (2)", "02-00"}),
+            Minutes{330, 390, 420});
+}
+
+TEST(a_start_time_that_is_unclear_is_refused) {
+  EXPECT_EQ(Dating::read("1970-01-01 03:00", "+02:00").start, kHour);
+  EXPECT_ERROR(Dating::read("soon", ""), "start-time \"soon\" is no time");
+  EXPECT_ERROR(Dating::read("01/02/2026 08:00", ""), "the day or the month first");
+  EXPECT_ERROR(Dating::read("auto", "Paris"), "timezone \"Paris\" is unknown");
 }
 
 TEST(folders_are_merged_in_time_order) {
