@@ -58,7 +58,7 @@ with_server = get_option('server').require(
 ).allowed()
 with_channels = get_option('store').allowed()
 with_cluster = get_option('cluster').allowed()
-with_delivery = get_option('alert').allowed() or get_option('mqtt').allowed()
+with_delivery = get_option('alert').allowed() or get_option('mqtt').allowed() or get_option('store').allowed()
 with_http = (with_delivery or with_channels or with_cluster
   or get_option('camera').allowed() or get_option('network').allowed())
 

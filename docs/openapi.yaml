@@ -75,10 +75,15 @@ paths:
           in: query
           description: The cursor of an earlier answer, to get only what has changed since.
           schema: {type: string}
+        - name: format
+          in: query
+          description: GeoJSON always has all the sources.
+          schema: {enum: [json, geojson], default: json}
       responses:
         "200":
           description: The sources, by id.
           content:
+            application/geo+json: {schema: {$ref: "#/components/schemas/Features"}}
             application/json:
               schema:
                 type: object
@@ -117,6 +122,112 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
+
+  /api/history:
+    get:
+      summary: What history holds of each source and period
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/timezone"
+        - $ref: "#/components/parameters/table-format"
+        - name: every
+          in: query
+          description: The length of a period, as in 900, 15m or 1d. Unset, each reading is a row.
+          schema: {type: string}
+        - {name: field, in: query, description: "What is summarised, as in usual.", schema: {type: string, default: value}}
+      responses:
+        "200":
+          description: The rows, by time and then by source.
+          content:
+            text/csv: {}
+            application/json:
+              schema:
+                type: object
+                required: [rows]
+                additionalProperties: false
+                properties:
+                  rows: {type: array, maxItems: 250000, items: {$ref: "#/components/schemas/Period"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoHistory"}
+        "503": {$ref: "#/components/responses/HistoryFailed"}
+
+  /api/jams:
+    get:
+      summary: The jams that lasted into that time
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/timezone"
+        - $ref: "#/components/parameters/table-format"
+        - {name: limit, in: query, description: Only so many., schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: The jams, newest first. CSV has no carriageway.
+          content:
+            text/csv: {}
+            application/json:
+              schema:
+                type: object
+                required: [jams]
+                additionalProperties: false
+                properties:
+                  jams: {type: array, maxItems: 250000, items: {$ref: "#/components/schemas/Jam"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoHistory"}
+        "503": {$ref: "#/components/responses/HistoryFailed"}
+
+  /api/jams/{id}/picture:
+    get:
+      summary: The picture from when a jam was raised
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - name: source
+          in: query
+          description: If the log has no such picture, this source's newest is given.
+          schema: {type: string}
+      responses:
+        "200":
+          description: A still as the camera sent it, or a frame of its video as a JPEG.
+          content: {image/jpeg: {}, image/png: {}, image/gif: {}, image/webp: {}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/HistoryFailed"}
+
+  /api/report:
+    get:
+      summary: How each source has fared, by default over the last 7 days
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/since"
+        - $ref: "#/components/parameters/until"
+        - $ref: "#/components/parameters/timezone"
+        - $ref: "#/components/parameters/table-format"
+      responses:
+        "200":
+          description: Those that were jammed for longest first, and then by value.
+          content:
+            text/csv: {}
+            application/json:
+              schema:
+                type: object
+                required: [rows]
+                additionalProperties: false
+                properties:
+                  rows: {type: array, maxItems: 250000, items: {$ref: "#/components/schemas/Place"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NoHistory"}
+        "503": {$ref: "#/components/responses/HistoryFailed"}
 
   /api/cameras/{id}/overrides:
     parameters: [$ref: "#/components/parameters/id"]
@@ -181,6 +292,8 @@ paths:
                   may-change: {type: boolean, description: Whether this client may PUT.}
                   tiles: {type: string}
                   tiles-credit: {type: string}
+                  history: {type: boolean, description: Whether it has a database of history.}
+                  timezone: {type: string, description: Empty if it is unset.}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "403": {$ref: "#/components/responses/Forbidden"}
 
@@ -269,6 +382,19 @@ components:
       in: query
       description: The attributes to add to each row, with commas between them, or * for all.
       schema: {type: string}
+    source: {name: source, in: query, description: "Only this source, or this camera and its zones.", schema: {type: string}}
+    since:
+      name: since
+      in: query
+      description: Unix time, ISO 8601, now, today, yesterday, or how long ago, as in 7d.
+      schema: {type: string}
+    until: {name: until, in: query, description: "As since, and left out.", schema: {type: string}}
+    timezone:
+      name: timezone
+      in: query
+      description: For times that name none, for periods, and for the times in CSV. By default the server's.
+      schema: {type: string}
+    table-format: {name: format, in: query, schema: {enum: [json, csv], default: json}}
 
   responses:
     Overrides:
@@ -281,7 +407,9 @@ components:
         application/json: {schema: {$ref: "#/components/schemas/Error"}}
     Unauthorized: {description: The token is missing or wrong., content: *error}
     Forbidden: {description: "Another site's Host or Origin, or a change to a public server with no token.", content: *error}
-    NotFound: {description: There is no such source or picture., content: *error}
+    NotFound: {description: "There is no such source, jam or picture.", content: *error}
+    NoHistory: {description: The server has no history., content: *error}
+    HistoryFailed: {description: "The database cannot be read, or has not answered in 30 s.", content: *error}
     Conflict: {description: "The overrides file is not set, cannot be understood, or is full.", content: *error}
     TooLarge: {description: The body is larger than 64 KiB., content: *error}
     NotSaved: {description: The overrides file cannot be written., content: *error}
@@ -333,7 +461,7 @@ components:
             properties:
               type: {const: Feature}
               geometry: {type: [object, "null"], description: A point from the attributes lat and lon.}
-              properties: {$ref: "#/components/schemas/Row"}
+              properties: {anyOf: [$ref: "#/components/schemas/Row", $ref: "#/components/schemas/Source"]}
     Source:
       type: object
       description: Its other members are the attributes of its newest reading.
@@ -347,6 +475,44 @@ components:
           description: ok, unless the newest reading's value is null. Then its status, or error.
         since: {type: number, description: When it took on that status.}
         picture: {type: [number, "null"], description: The time of its newest picture.}
+        jammed-since:
+          description: While its level is high, when that began. It is ldv.jammed-since if an attribute has this name.
+    Figure: {type: [number, "null"]}
+    Period:
+      type: object
+      required: [source, time, value, min, max, count]
+      additionalProperties: false
+      properties:
+        source: {type: string}
+        time: {type: number, description: Its start.}
+        value: {$ref: "#/components/schemas/Figure", description: The mean. Null if count is 0.}
+        min: {$ref: "#/components/schemas/Figure"}
+        max: {$ref: "#/components/schemas/Figure"}
+        count: {type: integer, description: Of the readings that have a value.}
+    Jam:
+      type: object
+      required: [id, source, name, began, ended, duration, peak]
+      additionalProperties: false
+      properties:
+        id: {type: string, description: That of the alert that raised it.}
+        source: {type: string}
+        name: {type: [string, "null"]}
+        began: {type: number}
+        ended: {$ref: "#/components/schemas/Figure", description: Null while it lasts.}
+        duration: {type: number, minimum: 0, description: "While it lasts, so far."}
+        peak: {$ref: "#/components/schemas/Figure"}
+        carriageway: {type: string, description: Where it is known.}
+    Place:
+      type: object
+      required: [source, name, value, jams, duration, uptime]
+      additionalProperties: false
+      properties:
+        source: {type: string}
+        name: {type: [string, "null"]}
+        value: {$ref: "#/components/schemas/Figure", description: The mean.}
+        jams: {type: integer}
+        duration: {type: number, description: For how much of that time it was jammed.}
+        uptime: {type: number, minimum: 0, maximum: 1}
     SourceDetail:
       $ref: "#/components/schemas/Source"
       required: [readings]

@@ -11,14 +11,14 @@ subdir('model')
 if get_option('network').allowed()
   subdir('network')
 endif
+if with_delivery
+  subdir('alert')
+endif
 if get_option('store').allowed()
   subdir('store')
 endif
 if with_server
   subdir('server')
-endif
-if with_delivery
-  subdir('alert')
 endif
 if get_option('mqtt').allowed()
   subdir('mqtt')

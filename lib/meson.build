@@ -24,7 +24,7 @@ subdir('simulation')
 if with_delivery
   subdir('alert')
 endif
-if get_option('store').allowed()
+if get_option('store').allowed() or with_server
   subdir('store')
 endif
 if get_option('mqtt').allowed()

@@ -56,7 +56,7 @@ if get_option('store').allowed()
     'gstldvstore',
     'ldvstore.cpp',
     store_elements,
-    dependencies: [gstldv_dep, store_dep],
+    dependencies: [delivery_sink_dep, store_dep],
     kwargs: plugin_defaults,
   )
 endif

@@ -15,11 +15,12 @@ Command export_command() {
       "Write history as CSV to standard output",
       {{"DB", &request->database, "A file of ldvstoresink mode=append, or of ldv watch --history"},
        {"--dataset", &request->dataset, "The dataset, if there are several"},
-       {"--source", &request->source, "Only this source"},
-       {"--since", &request->since, "From this time, as in 2026-01-31 or 2026-01-31T18:00"},
+       {"--source", &request->source, "Only this source, or this camera and its zones"},
+       {"--since", &request->since, "From this time, as in 2026-01-31T18:00, yesterday or 7d"},
        {"--until", &request->until, "Up to this time, which is left out"},
        {"--every", &request->every, "A row of mean, min and max for each period, as in 15m or 1d"},
-       {"--timezone", &request->timezone, "For all times, as in Europe/Paris (default: UTC)"}},
+       {"--timezone", &request->timezone, "For all times, as in Europe/Paris (default: UTC)"},
+       {"--jams", &request->jams, "A row for each jam, newest first, in place of the readings"}},
       [request] {
         store::export_csv(*request, [](std::string_view text) {
           std::fwrite(text.data(), 1, text.size(), stdout);

@@ -136,8 +136,7 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     if (answers == nullptr) return Filter::on_src_query(query);
     const std::scoped_lock lock(mutex_);
     if (!tracker_) return false;
-    AlertAnswer& answer = answers->emplace_back(AlertAnswer{journal_});
-    for (const alert::Alert& open : tracker_->open_alerts()) answer.open.insert(open.source);
+    answers->push_back({journal_, tracker_->open_alerts()});
     return false;  // So that it goes on to any other ldvalert.
   }
 

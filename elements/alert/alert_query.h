@@ -1,11 +1,9 @@
-// Asks each ldvalert upstream for what it has brought over from before a restart.
+// Asks each ldvalert upstream for its open alerts, and for the journal that outlasts a restart.
 #pragma once
 
 #include <gst/gst.h>
 
 #include <memory>
-#include <set>
-#include <string>
 #include <vector>
 
 #include "alert/journal.h"
@@ -14,7 +12,7 @@ namespace ldv::gst {
 
 struct AlertAnswer {
   std::shared_ptr<alert::Journal> journal;  // Null without a state-dir.
-  std::set<std::string> open;               // Sources, which it does not raise again.
+  std::vector<alert::Alert> open;           // It does not raise these again.
 };
 
 // `pad` is a sink pad.

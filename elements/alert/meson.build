@@ -1,4 +1,4 @@
-# ldvmqttsink stands on this too.
+# ldvmqttsink and ldvstoresink use this too.
 delivery_sink_dep = declare_dependency(
   link_with: static_library(
     'ldv-delivery-sink',

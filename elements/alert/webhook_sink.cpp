@@ -9,16 +9,21 @@
 //   gst-launch-1.0 -q ldvcamsrc catalog=cameras.csv ! ldvcongestion ! ldvwindow ! ldvf1 op=current
 //     ! ldvalert ! ldvwebhooksink uri=https://example.org/hook template="Jam at {name}"
 
+#include "alert/picture_posts.h"
 #include "alert/webhook.h"
 #include "alert/webhook_bodies.h"
 #include "delivery/items.h"
 #include "elements/alert/delivery_sink.h"
 #include "elements/alert/elements.h"
+#include "elements/base/picture_query.h"
 
 namespace ldv::gst {
 namespace {
 
 using alert::Preset;
+
+// With more messages than this waiting, pictures would take too much memory and time.
+constexpr std::size_t kMostWaitingPictures = 100;
 
 struct WebhookSettings : DeliverySettings, alert::BodySpec {
   std::string uri;
@@ -26,6 +31,7 @@ struct WebhookSettings : DeliverySettings, alert::BodySpec {
   std::string ca_file;
   double timeout = 10;
   std::string state_dir;
+  bool attach_picture = false;
 };
 
 class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
@@ -53,6 +59,9 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
                   "Of the body. Unset: JSON if the template looks like it, else plain text");
     type.property("picture-uri", &Settings::picture_uri,
                   "Adds the field picture, as in http://host:8080/api/sources/{source}/picture");
+    type.property("attach-picture", &Settings::attach_picture,
+                  "Whether a raised alert brings its picture from an ldvcongestion upstream, with "
+                  "the presets discord, ntfy and telegram");
     type.property("headers", &Settings::headers,
                   "Extra HTTP headers, as \"Name: value | Name: value\"");
     type.property("ca-file", &Settings::ca_file,
@@ -81,10 +90,11 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
     request.headers.push_back("Content-Type: " + bodies_->content_type());
     std::optional<StateFile> file;
     if (!now.state_dir.empty()) file.emplace(now.state_dir, "ldvwebhooksink", name(), tally());
-    delivery::Outbox& outbox =
-        open(now, "webhook", now.uri + now.body_template + now.headers, file.has_value());
-    webhook_.emplace(std::move(request), http::TlsOptions{.ca_file = now.ca_file}, std::move(file),
-                     outbox, tally());
+    waiting_ = &open(now, "webhook", now.uri + now.body_template + now.headers, file.has_value());
+    webhook_.emplace(std::move(request), now.preset, http::TlsOptions{.ca_file = now.ca_file},
+                     std::move(file), *waiting_, tally());
+    attaches_ = now.attach_picture && takes_pictures(now.preset);
+    if (attaches_) ask_to_keep_pictures(sink_pad());
   }
 
   void stop() override {
@@ -94,7 +104,13 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
 
  private:
   void on_reading(const Reading& reading) override {
-    send({.subject = delivery::subject_of(reading), .body = bodies_->body_of(reading)}, reading);
+    delivery::Message message{.subject = delivery::subject_of(reading),
+                              .body = bodies_->body_of(reading)};
+    if (attaches_ && alert::state_of(reading) == alert::State::kRaised &&
+        waiting_->unsettled() < kMostWaitingPictures) {
+      message.picture = std::make_shared<const std::string>(ask_for_picture(sink_pad(), reading));
+    }
+    send(std::move(message), reading);
   }
 
   void on_change(const Notification& change) override {
@@ -105,6 +121,8 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
     }
   }
 
+  delivery::Outbox* waiting_ = nullptr;
+  bool attaches_ = false;
   std::optional<alert::WebhookBodies> bodies_;
   std::optional<alert::Webhook> webhook_;
 };

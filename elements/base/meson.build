@@ -9,6 +9,7 @@ gstldv_lib = shared_library(
   'multi_input.cpp',
   'outlet.cpp',
   'pause_gap.cpp',
+  'picture_query.cpp',
   'questions.cpp',
   'sink.cpp',
   'source.cpp',

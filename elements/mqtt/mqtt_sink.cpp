@@ -177,9 +177,11 @@ class MqttSink : public Configured<DeliverySink, MqttSinkSettings> {
   void tell_home(const Reading& reading) {
     if (!home_) return;
     if (!std::exchange(asked_, true)) {
-      std::vector<AlertAnswer> answers = query_alerts(sink_pad());
+      const std::vector<AlertAnswer> answers = query_alerts(sink_pad());
       std::set<std::string> open;
-      for (AlertAnswer& answer : answers) open.merge(answer.open);
+      for (const AlertAnswer& answer : answers) {
+        for (const alert::Alert& alert : answer.open) open.insert(alert.source);
+      }
       if (!answers.empty()) home_->follow_alerts(std::move(open));
     }
     home_->observe(reading);

@@ -3,6 +3,9 @@
 // Readings come in at `sink`, and `uri` gives the dashboard's address. Any `host` but loopback
 // needs `token` or `public`. A seek forgets all readings.
 //
+// With `history`, it also answers from the database of an ldvstoresink, and a live stream starts
+// with the readings that are there of the last `max-ttl`.
+//
 // The request pads `frames` and `frames_%u` take what an ldvcongestion passes on, for the pictures:
 // the frames of ldvcamsrc, or any raw or JPEG video. They never hold up the start or the end of the
 // stream.
@@ -135,6 +138,13 @@ void ServerSink::describe(ElementClass<ServerSink>& type) {
                 "Where browsers get the map's background, as "
                 "https://tile.example.org/{z}/{x}/{y}.png. Unset: there is none");
   type.property("tiles-credit", &Settings::tiles_credit, "The credit that the map shows for them");
+  type.property(
+      "history", &Settings::history,
+      "The database of an ldvstoresink mode=append, for the pages and routes of the past, "
+      "and to refill the views after a restart");
+  type.property("timezone", &Settings::timezone,
+                "For history's days and times, as in Europe/Paris. Unset: UTC in the routes, and "
+                "the browser's in the dashboard");
   type.property("max-clients", &Settings::max_clients, {0, 1e6},
                 "The most event streams at a time");
   type.property("max-views", &Settings::max_views, {1, 1e6},
@@ -151,8 +161,8 @@ void ServerSink::describe(ElementClass<ServerSink>& type) {
         g_value_set_string(value, self.uri_.empty() ? nullptr : self.uri_.c_str());
       });
   type.stats("Readings received, and what was dropped by cause",
-             {"readings", "too-late", "too-early", "over-max-bytes", "unlisted", "pictures-dropped",
-              "refused-client", "stalled-client"});
+             {"readings", "no-history", "too-late", "too-early", "over-max-bytes", "unlisted",
+              "pictures-dropped", "refused-client", "stalled-client"});
 }
 
 }  // namespace

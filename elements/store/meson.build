@@ -1,1 +1,1 @@
-store_elements = files('store_sink.cpp')
+store_elements = files('jam_source.cpp', 'store_sink.cpp')

@@ -7,6 +7,9 @@
 //
 //   gst-launch-1.0 -q ldvtestsrc duration=60 ! ldvstoresink database=history.db mode=append
 //
+// With jams=true, the alerts of an ldvalert among the readings make a log of jams instead, each
+// with its picture from an ldvcongestion upstream.
+//
 // A live stream's thread only fills the inbox, and the timer's commits. Lock order: `mutex_`, and
 // then the inbox.
 
@@ -24,6 +27,7 @@
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
 #include "elements/base/timer.h"
+#include "elements/store/jam_source.h"
 #include "store/writer.h"
 
 namespace ldv::gst {
@@ -37,7 +41,11 @@ constexpr Time kSlowCommit = 5 * kSecond;
 // A stream that is faster than the disk waits for a commit, but not for one that takes this long.
 constexpr Time kStuckCommit = 30 * kSecond;
 
-class StoreSink : public Configured<Sink, store::WriterSpec> {
+struct StoreSettings : store::WriterSpec {
+  bool jams = false;
+};
+
+class StoreSink : public Configured<Sink, StoreSettings> {
  public:
   using Configured::Configured;
 
@@ -54,6 +62,8 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
                 "What is kept");
     type.property("retention", &Settings::retention, kDuration,
                   "Remove readings that are older than this many seconds (0 = never)");
+    type.property("jams", &Settings::jams,
+                  "Whether alerts are kept as a log of jams with pictures, and not as readings");
     type.stats(
         "Readings written, those of an archive that were there already, those that did not fit "
         "the dataset's type, commits that failed or were slow, and readings lost meanwhile",
@@ -61,7 +71,14 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
   }
 
   void start() override {
-    writer_.emplace(settings());
+    const Settings now = settings();
+    if (now.jams && now.mode != store::Mode::kAppend) {
+      throw Error(Error::Kind::kSetting, "jams are a part of history. Set mode=append.");
+    }
+    writer_.emplace(now);
+    if (now.jams) jams_.emplace(sink_pad(), now.database + ' ' + now.dataset);
+    follows_alerts_ = false;
+    last_alert_.clear();
     live_ = false;
     *inbox_.lock() = {};
     inbox_.set_interrupted(false);
@@ -70,10 +87,11 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
 
   void stop() override {
     timer_.stop();
-    if (writer_ && writer_->held() + inbox_.lock()->readings > 0 && !failed()) {
+    if (writer_ && !(writer_->is_idle() && inbox_.lock()->is_empty()) && !failed()) {
       guard([this] { on_end(); });
     }
     writer_.reset();
+    jams_.reset();
   }
 
   void set_playing(bool /*playing*/) override { timer_.reschedule(); }
@@ -84,18 +102,28 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     std::size_t readings = 0;
     Time committing_since = kNever;  // In real time.
     bool called_late = false;        // That commit.
+    std::vector<store::Jam> jams;
+
+    bool is_empty() const { return readings == 0 && jams.empty(); }
   };
 
   void on_caps(GstCaps* caps) override {
     live_ = timing_of(caps) != Timing::kRecorded;
     is_archive_ = !live_ && ask_upstream(sink_pad(), kIsArchive);
+    if (jams_ && !std::exchange(follows_alerts_, true)) receive(jams_->follow());
   }
 
   void set_unlocked(bool unlocked) override { inbox_.set_interrupted(unlocked); }
 
   void on_buffer(GstBuffer* buffer) override {
     const LiveClock clock(gst());
-    const std::size_t waiting = receive(batch_of<ReadingBatch>(buffer), clock.corrected_now());
+    auto batch = batch_of<ReadingBatch>(buffer);
+    if (jams_) {
+      std::vector<store::Jam> jams;
+      batch = jams_->split(std::move(batch), jams);
+      receive(std::move(jams));
+    }
+    const std::size_t waiting = receive(std::move(batch), clock.corrected_now());
     if (waiting >= kFullTransaction && !live_) return commit();
     timer_.set(waiting >= kFullTransaction ? Timer::kAtOnce : clock.now() + kCommitDelay);
     if (live_) mind_the_disk();
@@ -106,6 +134,13 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
     inbox->readings += batch->size();
     if (batch->size() > 0) inbox->batches.emplace_back(std::move(batch), arrival);
     return inbox->readings;
+  }
+
+  // Whoever gets the same alert may look the jam up at once.
+  void receive(std::vector<store::Jam> jams) {
+    if (jams.empty()) return;
+    std::ranges::move(jams, std::back_inserter(inbox_.lock()->jams));
+    if (live_) timer_.set(Timer::kAtOnce);
   }
 
   void mind_the_disk() {
@@ -166,12 +201,18 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
   void flush(bool last) {
     Inbox inbox = std::exchange(*inbox_.lock(), {.committing_since = steady_now()});
     for (auto& [batch, arrival] : inbox.batches) writer_->add(std::move(batch), arrival);
+    if (!inbox.jams.empty()) last_alert_ = inbox.jams.back().id;
+    for (store::Jam& jam : inbox.jams) writer_->add(std::move(jam));
+    if (auto open = jams_ ? jams_->open_jams() : std::nullopt) {
+      writer_->set_open_jams(std::move(*open));
+    }
     const LiveClock clock(gst());
     writer_->set_live(live_);
     writer_->set_archive(is_archive_);
     writer_->set_correction(clock.correction());
     tally().count("written", writer_->flush(clock.now(), last));
     if (writer_->repeats() > 0) tally().drop("repeats", explain_repeats, writer_->repeats());
+    if (!last_alert_.empty()) jams_->settle(std::exchange(last_alert_, {}));
     const store::Misfits& misfits = writer_->misfits();
     if (misfits.count == 0) return;
     tally().drop(
@@ -186,7 +227,10 @@ class StoreSink : public Configured<Sink, store::WriterSpec> {
   std::atomic<bool> live_ = false;
   std::atomic<bool> is_archive_ = false;
   BlockingQueue<Inbox> inbox_;
-  std::mutex mutex_;  // Guards the writer.
+  std::optional<JamSource> jams_;
+  bool follows_alerts_ = false;
+  std::mutex mutex_;        // Guards the two below.
+  std::string last_alert_;  // The id of the last that the writer holds.
   std::optional<store::Writer> writer_;
   Timer timer_{*this, [this] { on_timer(); }};
 };

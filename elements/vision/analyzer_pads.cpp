@@ -78,6 +78,13 @@ GstPad* AnalyzerPads::request_pad(GstPadTemplate* /*pad_template*/, const char* 
   if (readings_pad()) return nullptr;
   GstPad* pad = new_pad(kReadingsPad);
   QueuedOutlet::attach(pad, *this, [this](Outlet& readings) { stream().announce(readings); });
+  gst_pad_set_query_function(pad, [](GstPad* self, GstObject* parent, GstQuery* query) -> gboolean {
+    if (GST_QUERY_TYPE(query) != GST_QUERY_CUSTOM || parent == nullptr) {
+      return gst_pad_query_default(self, parent, query);
+    }
+    auto& element = of<AnalyzerPads>(parent);
+    return element.guard(false, [&] { return element.on_src_query(query); });
+  });
   gst_element_add_pad(gst(), pad);
   return pad;
 }

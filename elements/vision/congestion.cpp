@@ -21,6 +21,7 @@
 
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
+#include "elements/vision/album.h"
 #include "elements/vision/analyzer_pads.h"
 #include "elements/vision/congestion_meta.h"
 #include "elements/vision/elements.h"
@@ -54,6 +55,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
 
   void stop() override {
     AnalyzerPads::stop();
+    album_.clear();
     if (const auto state = std::move(state_)) state->sensors.save();
   }
 
@@ -119,6 +121,11 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
     return AnalyzerPads::on_event(std::move(event));
   }
 
+  bool on_src_query(GstQuery* query) override {
+    PictureQuestion* question = picture_question_in(query);
+    return question != nullptr ? album_.answer(*question) : AnalyzerPads::on_src_query(query);
+  }
+
   GstFlowReturn on_buffer(Handle<GstBuffer> buffer) override {
     if (!gst_pad_has_current_caps(sink_pad())) {
       throw Error(Error::Kind::kInput,
@@ -143,6 +150,8 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
     if (state.live) state.sensors.forget_long_gone(now(), LiveClock(gst()).correction());
     vision::Findings found =
         corrected(state.sensors.process(*batch_of<camera::FrameBatch>(buffer), now()));
+    album_.add(*batch_of<camera::FrameBatch>(buffer),
+               state.live ? LiveClock(gst()).correction() : 0, found);
     state.meta.reset();
     if (passes_through() && !found.empty()) {
       state.meta = meta_fields(found, state.running_time, state.sensors);
@@ -164,7 +173,9 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
       state.meta = meta_fields(corrected(sensor.latest()), state.running_time, sensor);
       state.meta_revision = sensor.revision();
     });
-    return corrected(std::move(found));
+    found = corrected(std::move(found));
+    album_.add(buffer, sink_pad(), found);
+    return found;
   }
 
   void on_end() override {
@@ -184,6 +195,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
   void on_flush() override {
     state_->pictures.restart();
     state_->sensors.drop_clips();
+    album_.clear();
   }
 
   // Posts the messages, and returns the readings if there are any and a pad gives them.
@@ -230,6 +242,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
   }
 
   std::unique_ptr<State> state_;
+  Album album_;
   std::mutex pending_mutex_;  // Guards `pending_`.
   std::optional<Settings> pending_;
 };

@@ -1,5 +1,6 @@
 gst_video_dep = dependency('gstreamer-video-1.0', kwargs: gst_defaults)
 vision_elements = files(
+  'album.cpp',
   'analyzer_pads.cpp',
   'congestion.cpp',
   'congestion_meta.cpp',

@@ -3,6 +3,7 @@ alert_lib = static_library(
   'alert.cpp',
   'baseline.cpp',
   'journal.cpp',
+  'picture_posts.cpp',
   'profile.cpp',
   'saved_alerts.cpp',
   'tracker.cpp',

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "alert/picture_posts.h"
 #include "core/backoff.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -13,6 +14,8 @@ namespace ldv::alert {
 namespace {
 
 constexpr Time kSpoolPeriod = kSecond;
+// The picture may be what makes them fail, and the words matter more.
+constexpr unsigned kAttemptsWithPicture = 4;
 
 std::string server_of(const std::string& address) {
   const http::Url url = http::Url::parse(address);
@@ -68,9 +71,10 @@ std::string describe_failure(const http::Response& response, const http::Request
 
 }  // namespace
 
-Webhook::Webhook(http::Request request, http::TlsOptions tls, std::optional<StateFile> file,
-                 delivery::Outbox& outbox, Tally& tally)
+Webhook::Webhook(http::Request request, Preset preset, http::TlsOptions tls,
+                 std::optional<StateFile> file, delivery::Outbox& outbox, Tally& tally)
     : request_(std::move(request)),
+      preset_(preset),
       server_(server_of(request_.url)),
       outbox_(outbox),
       tally_(tally),
@@ -97,10 +101,17 @@ void Webhook::run() {
 bool Webhook::deliver(const delivery::Message& message) {
   if (spool_ && outbox_.unsettled() > 1) spool_->save_soon(&message);
   unsigned failures = 0;
-  while (const auto response = post(message)) {
+  request_.body = message.body;
+  std::optional<http::Request> pictured;
+  if (message.picture) pictured = with_picture(preset_, request_, *message.picture);
+  while (const auto response = post(pictured.value_or(request_), message)) {
     if (is_taken(*response)) {
       tally_.count("sent");
       return true;
+    }
+    if (pictured && (is_final_refusal(*response) || failures + 1 == kAttemptsWithPicture)) {
+      pictured.reset();
+      continue;
     }
     if (is_final_refusal(*response)) {
       tally_.drop("rejected", [&] {
@@ -125,9 +136,9 @@ bool Webhook::pause(Time duration, const delivery::Message& message) {
   return true;
 }
 
-std::optional<http::Response> Webhook::post(const delivery::Message& message) {
-  request_.body = message.body;
-  client_.fetch(request_,
+std::optional<http::Response> Webhook::post(http::Request request,
+                                            const delivery::Message& message) {
+  client_.fetch(std::move(request),
                 [this](http::Response response) { *answer_.lock() = std::move(response); });
   for (;;) {
     if (auto answer = answer_.lock();

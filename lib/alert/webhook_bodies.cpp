@@ -129,6 +129,14 @@ bool WebhookBodies::has_template() const {
   return !other_.empty() || !cleared_.empty() || !no_data_.empty();
 }
 
+// {ldv.id} is the alert's id, whether or not its source has an attribute called id.
+std::string WebhookBodies::link_for(Reading reading) const {
+  const std::string id = id_of(reading);
+  AttributesBuilder attributes;
+  reading.attributes = attributes.add("ldv.id", id).add_missing(reading.attributes).view();
+  return picture_.fill(reading);
+}
+
 std::string WebhookBodies::body_of(Reading reading) const {
   const delivery::Template* chosen = delivery::is_removed_row(reading) ? &cleared_ : &other_;
   if (const auto state = state_of(reading)) {
@@ -136,7 +144,7 @@ std::string WebhookBodies::body_of(Reading reading) const {
     if (*state == State::kRaised) chosen = &raised_;
   }
   AttributesBuilder attributes;
-  if (!picture_.empty()) attributes.add("picture", picture_.fill(reading));
+  if (!picture_.empty()) attributes.add("picture", link_for(reading));
   if (!chosen->empty()) attributes.add("ldv.place", place_of(reading));
   if (!chosen->empty() && std::isfinite(reading.value)) {
     attributes.add("rounded", std::round(reading.value * 100) / 100);

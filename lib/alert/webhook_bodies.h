@@ -29,6 +29,8 @@ class WebhookBodies {
   std::string body_of(Reading reading) const;
 
  private:
+  std::string link_for(Reading reading) const;
+
   std::string content_type_;
   delivery::Template picture_;
   delivery::Template raised_;

@@ -15,4 +15,20 @@ inline PictureType picture_type(std::string_view bytes) {
   return is_riff && bytes.substr(8, 4) == "WEBP" ? PictureType::kWebp : PictureType::kNone;
 }
 
+// Null for anything else, such as SVG, which a browser would run.
+inline const char* media_type_of(std::string_view bytes) {
+  switch (picture_type(bytes)) {
+    case PictureType::kJpeg:
+      return "image/jpeg";
+    case PictureType::kPng:
+      return "image/png";
+    case PictureType::kGif:
+      return "image/gif";
+    case PictureType::kWebp:
+      return "image/webp";
+    default:
+      return nullptr;
+  }
+}
+
 }  // namespace ldv

@@ -28,6 +28,7 @@ struct Message {
   bool is_alert = false;  // It has no subject, and no later message stands for it.
   // Set if its maker keeps it on disk. It is called once the message is delivered, or given up.
   std::function<void()> on_settled;
+  std::shared_ptr<const std::string> picture;  // To attach. It is never saved.
 };
 
 // When it is full, changes of a view merge, and otherwise the oldest dispensable message goes. So

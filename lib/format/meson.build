@@ -40,6 +40,7 @@ format_lib = static_library(
   'text_output.cpp',
   'time/calendar_time.cpp',
   'time/duration.cpp',
+  'time/local_time.cpp',
   'time/times.cpp',
   'view_records.cpp',
   'view_steps.cpp',

@@ -4,25 +4,34 @@
     <file>api.js</file>
     <file>builder.js</file>
     <file>camera.js</file>
+    <file>camera_past.js</file>
     <file>cards.js</file>
     <file>city.js</file>
     <file>dom.js</file>
     <file>frame.css</file>
     <file>gallery.js</file>
     <file>health.js</file>
+    <file>heat_map.js</file>
     <file>history_chart.js</file>
     <file>icon.svg</file>
     <file>index.html</file>
+    <file>jam_age.js</file>
+    <file>jam_list.js</file>
     <file>launch_line.js</file>
     <file>main.js</file>
     <file>map.js</file>
     <file>overview.js</file>
     <file>pages.css</file>
+    <file>past.css</file>
+    <file>past.js</file>
+    <file>past_parts.js</file>
+    <file>report.js</file>
     <file>settings.js</file>
     <file>sign_in.js</file>
     <file>states.js</file>
     <file>view_form.js</file>
     <file>wording.js</file>
+    <file>zone_clock.js</file>
     <file>zone_editor.js</file>
     <file>openapi.yaml</file>
     <file>chart.js/chart.min.js</file>

@@ -9,22 +9,6 @@
 namespace ldv::server {
 namespace {
 
-// Null for anything else, such as SVG, which a browser would run.
-const char* media_type_of(std::string_view bytes) {
-  switch (picture_type(bytes)) {
-    case PictureType::kJpeg:
-      return "image/jpeg";
-    case PictureType::kPng:
-      return "image/png";
-    case PictureType::kGif:
-      return "image/gif";
-    case PictureType::kWebp:
-      return "image/webp";
-    default:
-      return nullptr;
-  }
-}
-
 // By ITU-R BT.601, in 256ths, from video's range of 16 to 235.
 std::vector<std::uint8_t> rgb_of(const camera::VideoFrame& frame) {
   std::vector<std::uint8_t> rgb(3 * frame.luma.size());

@@ -36,9 +36,23 @@ void Hub::add(const std::shared_ptr<const ReadingBatch>& batch, Time clock) {
     if (logged) log_lead_ = std::max(log_lead_, batch->log_time - clock);
     follows_clock_ = !logged || batch->caught_up;
   }
+  if (batch->size() > 0) tally_.count("readings", batch->size());
+  take_in(arrival);
+}
+
+void Hub::refill(const Memory& memory, Time clock) {
+  for (const auto& batch : memory.readings) {
+    take_in({batch, std::max(now_, std::min(batch->times.back() - correction(), clock))});
+  }
+  for (const auto& [source, began] : memory.jams_began) {
+    sources_.set_jammed_since(source, began - correction());
+  }
+  sources_.await_all(clock);
+}
+
+void Hub::take_in(const History::Arrival& arrival) {
   const Time previous = std::exchange(now_, arrival.stamp);
-  if (batch->size() == 0) return;
-  tally_.count("readings", batch->size());
+  if (arrival.batch->size() == 0) return;
   views_.add(arrival);
   history_->expire(now_);
   history_->add(arrival, sources_.add(arrival, previous));

@@ -1,6 +1,7 @@
 // All that a server knows: the readings held, the sources, the pictures and the clients' views.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -16,11 +17,19 @@ namespace ldv::server {
 // For one thread at a time.
 class Hub {
  public:
+  // What history has of the time before this server started, by the wall clock.
+  struct Memory {
+    std::vector<std::shared_ptr<const ReadingBatch>> readings;  // In time order.
+    std::map<std::string, Time> jams_began;                     // Of those that go on, by source.
+  };
+
   Hub(const Options& options, Tally& tally);
 
   void set_timing(Timing timing);
   // The wall clock less the steady one, which is that of every `clock` below.
   void set_correction(Time correction) { correction_ = correction; }
+  // Before the first batch of a live stream.
+  void refill(const Memory& memory, Time clock);
   // `clock` is when the batch was received. Throws for a recording that cannot be stamped.
   void add(const std::shared_ptr<const ReadingBatch>& batch, Time clock);
   // `correction` takes the frames' times to those of their readings.
@@ -54,6 +63,8 @@ class Hub {
     Window window;
     Stamper stamper;
   };
+
+  void take_in(const History::Arrival& arrival);
 
   // Each window stamps a recording by its own ttl.
   Time time_for_views() const { return timing_ == Timing::kRecorded ? kNoTime : now_; }

@@ -11,7 +11,7 @@ server_assets = import('gnome').compile_resources(
   source_dir: ['dashboard', '../../docs', javascript_dir],
   c_name: 'ldv_assets',
 )
-server_deps = [camera_dep, http_server_dep, vision_dep]
+server_deps = [camera_dep, http_server_dep, store_dep, vision_dep]
 server_lib = static_library(
   'ldv-server',
   'access.cpp',
@@ -22,6 +22,8 @@ server_lib = static_library(
   'hub.cpp',
   'metrics.cpp',
   'overrides_file.cpp',
+  'past.cpp',
+  'past_routes.cpp',
   'routes.cpp',
   'selector_cost.cpp',
   'server.cpp',

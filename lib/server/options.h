@@ -15,6 +15,8 @@ struct Options {
   std::string overrides;
   std::string tiles;
   std::string tiles_credit;
+  std::string history;
+  std::string timezone;
   unsigned max_clients = 4096;
   unsigned max_views = 1000;
   // For the readings held, for the clients' windows, and for the pictures: each.

@@ -12,6 +12,7 @@
 #include "http/url.h"
 #include "server/assets.h"
 #include "server/broadcast.h"
+#include "server/past_routes.h"
 #include "server/view_formats.h"
 #include "view/shifted.h"
 
@@ -65,14 +66,17 @@ http::ServerResponse rows_of(View& view, const std::string& format,
 
 }  // namespace
 
-Routes::Routes(const Options& options, bool on_loopback, Hub& hub, std::function<bool()> is_stalled,
-               Tally& tally)
+Routes::Routes(const Options& options, bool on_loopback, Hub& hub, Past& past,
+               std::function<bool()> is_stalled, Tally& tally)
     : options_(options),
       access_(options, on_loopback),
       overrides_(options.overrides),
       hub_(hub),
+      past_(past),
       is_stalled_(std::move(is_stalled)),
-      tally_(tally) {}
+      tally_(tally) {
+  static_cast<void>(format::TimeReader(options.timezone));
+}
 
 http::ServerResponse Routes::answer(http::ServerRequest request, std::size_t clients) {
   traffic_.clients = clients;
@@ -128,16 +132,18 @@ http::ServerResponse Routes::read(const http::ServerRequest& request, http::Quer
   const std::string& path = request.path;
   if (path == "/api/view") return view(query);
   if (path == "/api/view/events") return events(query);
-  if (path == "/api/sources") {
-    const std::string cursor = query.take("after");
-    query.finish();
-    return {.body = sources_as_json(hub_, cursor)};
-  }
+  if (path == "/api/sources") return sources(query);
   if (const auto id = between("/api/sources/", path, "/picture")) return picture(*id);
   if (const auto id = between("/api/sources/", path)) return source(*id);
   if (const auto id = camera_in(path)) return {.body = overrides_.of(*id)};
   if (path == "/api/overrides") return {.body = overrides_.all()};
   if (path == "/api/server") return about(access_.may_change(request, token));
+  for (const auto& [name, query_of] : {std::pair{"/api/history", &history_route},
+                                       {"/api/jams", &jams_route},
+                                       {"/api/report", &report_route}}) {
+    if (path == name) return when_ready(past_.ask(query_of(query, options_.timezone, wall_now())));
+  }
+  if (const auto id = between("/api/jams/", path, "/picture")) return jam_picture(*id, query);
   if (path == "/metrics") {
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
             .body = metrics_of(hub_, traffic_, tally_)};
@@ -213,6 +219,32 @@ http::ServerResponse Routes::source(const std::string& id) const {
   return {.body = source_as_json(hub_, id, entry->second)};
 }
 
+http::ServerResponse Routes::sources(http::Query& query) const {
+  const std::string cursor = query.take("after");
+  const std::string format = query.take("format", "json");
+  query.finish();
+  if (format == "geojson")
+    return {.type = "application/geo+json", .body = sources_as_geojson(hub_)};
+  if (format == "json") return {.body = sources_as_json(hub_, cursor)};
+  http::refuse("format is " + format::excerpt(format) + ", which is neither json nor geojson.");
+}
+
+http::ServerResponse Routes::when_ready(const std::shared_future<http::ServerResponse>& result,
+                                        const Answer& if_not_found) {
+  if (result.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    return if_not_found && result.get().code == http::kNotFound ? if_not_found() : result.get();
+  }
+  return {
+      .later = [=, this] { return complete([&] { return when_ready(result, if_not_found); }); }};
+}
+
+// An alert's link names its source too, since it may be followed before the jam is in the log.
+http::ServerResponse Routes::jam_picture(const std::string& id, http::Query& query) {
+  const std::string source = query.take("source");
+  const Answer newest = [source, this] { return picture(source); };
+  return when_ready(past_.ask(jam_picture_route(id)), source.empty() ? Answer() : newest);
+}
+
 http::ServerResponse Routes::picture(const std::string& id) const {
   const auto entry = hub_.sources().table().find(id);
   std::optional<Cameras::File> file =
@@ -229,6 +261,7 @@ http::ServerResponse Routes::about(bool may_change) const {
   format::Json json = format::Json::object().add("version", LDV_VERSION);
   json.add("max-ttl", options_.max_ttl).add("overrides", !options_.overrides.empty());
   json.add("may-change", may_change).add("tiles", options_.tiles);
+  json.add("history", past_.exists()).add("timezone", options_.timezone);
   return {.body = json.add("tiles-credit", options_.tiles_credit).line()};
 }
 

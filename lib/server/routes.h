@@ -8,14 +8,15 @@
 #include "server/hub.h"
 #include "server/metrics.h"
 #include "server/overrides_file.h"
+#include "server/past.h"
 
 namespace ldv::server {
 
 class Routes {
  public:
   // Throws as Access does.
-  Routes(const Options& options, bool on_loopback, Hub& hub, std::function<bool()> is_stalled,
-         Tally& tally);
+  Routes(const Options& options, bool on_loopback, Hub& hub, Past& past,
+         std::function<bool()> is_stalled, Tally& tally);
 
   // Every failure is an answer. `clients` is how many event streams are open.
   http::ServerResponse answer(http::ServerRequest request, std::size_t clients);
@@ -34,6 +35,10 @@ class Routes {
   http::ServerResponse view(http::Query& query);
   http::ServerResponse events(http::Query& query);
   http::ServerResponse source(const std::string& id) const;
+  http::ServerResponse sources(http::Query& query) const;
+  http::ServerResponse when_ready(const std::shared_future<http::ServerResponse>& result,
+                                  const Answer& if_not_found = {});
+  http::ServerResponse jam_picture(const std::string& id, http::Query& query);
   http::ServerResponse picture(const std::string& id) const;
   http::ServerResponse about(bool may_change) const;
 
@@ -41,6 +46,7 @@ class Routes {
   Access access_;
   OverridesFile overrides_;
   Hub& hub_;
+  Past& past_;
   std::function<bool()> is_stalled_;
   Tally& tally_;
   Traffic traffic_;

@@ -48,8 +48,12 @@ class Server::Loop {
   Loop(const Options& options, Handle<GSocket> socket, Pipeline pipeline, Tally& tally)
       : place_(place_of(socket.get())),
         pipeline_(std::move(pipeline)),
+        started_at_(pipeline_.now() + pipeline_.correction()),
+        max_ttl_(from_seconds(options.max_ttl)),
+        tally_(tally),
+        past_(options.history),
         hub_(options, tally),
-        routes_(options, place_.is_loopback, hub_, pipeline_.is_stalled, tally),
+        routes_(options, place_.is_loopback, hub_, past_, pipeline_.is_stalled, tally),
         thread_(&Loop::run, this, std::move(socket), options.max_clients, std::ref(tally)) {}
 
   ~Loop() {
@@ -59,6 +63,20 @@ class Server::Loop {
   }
 
   const std::string& uri() const { return place_.uri; }
+
+  // A recording has its own time, and a log its own past.
+  void set_timing(Timing timing) {
+    Hub::Memory memory;
+    if (!std::exchange(has_remembered_, true)) {
+      const Time reach = timing == Timing::kReceipt ? max_ttl_ : 0;
+      memory = past_.remember(started_at_ - reach, started_at_, tally_);
+    }
+    post(0, [this, timing, memory = std::move(memory)](Hub& hub, Time time) {
+      hub.set_timing(timing);
+      hub.set_correction(pipeline_.correction());
+      if (!memory.readings.empty()) hub.refill(memory, time);
+    });
+  }
 
   void post(std::size_t weight, Work work) {
     std::unique_lock lock(mutex_);
@@ -147,6 +165,11 @@ class Server::Loop {
   const Place place_;
   const Pipeline pipeline_;
   const Handle<GMainContext> context_{g_main_context_new()};
+  const Time started_at_;  // By the wall clock.
+  const Time max_ttl_;
+  Tally& tally_;
+  bool has_remembered_ = false;
+  Past past_;
   Hub hub_;
   Routes routes_;
   std::atomic<bool> stopping_ = false;
@@ -169,9 +192,7 @@ Server::~Server() = default;
 
 const std::string& Server::uri() const { return loop_->uri(); }
 
-void Server::set_timing(Timing timing) {
-  loop_->post(0, [timing](Hub& hub, Time) { hub.set_timing(timing); });
-}
+void Server::set_timing(Timing timing) { loop_->set_timing(timing); }
 
 void Server::add(std::shared_ptr<const ReadingBatch> batch) {
   const std::size_t weight = batch->size();

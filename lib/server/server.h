@@ -33,6 +33,7 @@ class Server {
   // "http://127.0.0.1:8080/"
   const std::string& uri() const;
 
+  // The first call waits, though not for long, for the views to be refilled from history.
   void set_timing(Timing timing);
   void add(std::shared_ptr<const ReadingBatch> batch);
   // `correction` takes the frames' times to the wall clock.

@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t kMaxSources = 100'000;
 // The older half is dropped at twice this.
 constexpr std::size_t kRecentReadings = 120;
+// As ldvalert's clear-for.
+constexpr Time kLongestLull = 120 * kSecond;
 
 std::string_view text_of(AttributesView attributes, std::string_view name) {
   const Value value = attributes.find(name).value_or(Null());
@@ -27,6 +29,17 @@ std::string_view status_of(const Reading& reading) {
   // Beside a value, an attribute of that name says something of the sensor's own.
   if (!is_null(reading.value)) return "ok";
   return status.empty() || status == "ok" ? "error" : status;
+}
+
+// A jam outlasts a short spell of slow traffic or of faults, but not a clear road.
+void follow_jam(Source& source, const Reading& reading, Time stamp) {
+  const std::string_view level = text_of(reading.attributes, "level");
+  if (level == "high") {
+    if (source.jammed_since == kNoTime) source.jammed_since = stamp;
+    source.jammed_at = stamp;
+  } else if (level == "low" || stamp - kLongestLull > source.jammed_at) {
+    source.jammed_since = source.jammed_at = kNoTime;
+  }
 }
 
 }  // namespace
@@ -77,6 +90,8 @@ bool Sources::add(const Reading& reading, Time stamp) {
     source.recent.erase(source.recent.begin(), source.recent.begin() + kRecentReadings);
   }
   source.recent.push_back({stamp, reading.value});
+  follow_jam(source, reading, stamp);
+  source.awaited_until = kNever;
   source.own_time = reading.time;
   source.revision = revision_;
   const bool in_sequence = reading.seq == kNoSeq || reading.seq > source.highest_seq;
@@ -105,15 +120,15 @@ void Sources::erase(Table::iterator from, Table::iterator to, Gone gone) {
 void Sources::expire(Time now) {
   now_ = now;
   if (now < next_expiry_) return;
-  Time oldest = now;
+  Time next = now + max_ttl_;
   erase(table_.begin(), table_.end(), [&](const std::string&, const Source& source) {
-    const Time stamp = source.recent.back().stamp;
-    if (stamp + max_ttl_ <= now) return true;
-    oldest = std::min(oldest, stamp);
+    const Time end = std::min(source.recent.back().stamp + max_ttl_, source.awaited_until);
+    if (end <= now) return true;
+    next = std::min(next, end);
     return false;
   });
   std::erase_if(retired_, [&](const auto& entry) { return entry.second.stamp + max_ttl_ <= now; });
-  next_expiry_ = std::max(oldest + max_ttl_, now + kSecond);
+  next_expiry_ = std::max(next, now + kSecond);
 }
 
 void Sources::retire(const std::string& camera, Time time) {
@@ -124,6 +139,23 @@ void Sources::retire(const std::string& camera, Time time) {
   const auto [itself, next] = table_.equal_range(camera);
   erase(itself, next, gone);
   erase(table_.lower_bound(camera + '/'), table_.lower_bound(camera + char{'/' + 1}), gone);
+}
+
+// For three of its usual gaps, and no less than a slow catalogue may take.
+void Sources::await_all(Time now) {
+  constexpr Time kShortestWait = 120 * kSecond;
+  for (auto& [id, source] : table_) {
+    const Time span = source.recent.back().stamp - source.recent.front().stamp;
+    const Time gap = source.recent.size() > 1 ? span / (std::ssize(source.recent) - 1) : max_ttl_;
+    source.awaited_until = now + std::max(kShortestWait, 3 * gap);
+  }
+  next_expiry_ = kNoTime;
+}
+
+void Sources::set_jammed_since(const std::string& id, Time time) {
+  const auto found = table_.find(id);
+  if (found != table_.end() && found->second.jammed_at != kNoTime)
+    found->second.jammed_since = time;
 }
 
 void Sources::clear() {

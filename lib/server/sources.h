@@ -22,7 +22,11 @@ struct Source {
   std::int64_t highest_seq = kNoSeq;
   Time own_time = kNoTime;     // The `time` of its newest reading.
   std::uint64_t revision = 0;  // Of the table, when it last changed.
-  std::vector<Point> recent;   // Oldest first, and never empty.
+  // Its level has been high since the one, and last was at the other. kNoTime outside a jam.
+  Time jammed_since = kNoTime;
+  Time jammed_at = kNoTime;
+  Time awaited_until = kNever;  // It is forgotten then, unless it reports.
+  std::vector<Point> recent;    // Oldest first, and never empty.
 
   // The camera that it is, or is a zone of.
   std::string camera(std::string_view id) const;
@@ -41,6 +45,9 @@ class Sources {
   // A camera has gone, or has other zones: forgets its sources whose readings are not after `time`.
   void retire(const std::string& camera, Time time);
   void clear();
+  // After a refill. Some of its sources may have left the catalogue, and must not stay for long.
+  void await_all(Time now);
+  void set_jammed_since(const std::string& id, Time time);
 
   const Table& table() const { return table_; }
   // A client that has seen the table at `cursor` needs only the sources of a later revision than

@@ -17,9 +17,9 @@ constexpr std::array<std::string_view, 9> kOwnMembers = {
 
 Value seconds_of(Time time) { return time == kNoTime ? Value() : Value(to_seconds(time)); }
 
-std::optional<double> degrees_of(const Row& row, std::string_view name, double limit) {
+std::optional<double> degrees_of(AttributesView attributes, std::string_view name, double limit) {
   const std::optional<double> number =
-      parse_number(to_text(row.attributes.view().find(name).value_or(Null())));
+      parse_number(to_text(attributes.find(name).value_or(Null())));
   return number && std::abs(*number) <= limit ? number : std::nullopt;
 }
 
@@ -30,6 +30,10 @@ Json summary_of(const Hub& hub, const std::string& id, const Source& source) {
   json.add("value", source.recent.back().value).add("status", source.status);
   json.add("since", seconds_of(shifted(source.since, hub.correction())));
   json.add("picture", seconds_of(camera != nullptr ? camera->picture_time : kNoTime));
+  if (source.jammed_at == source.recent.back().stamp) {
+    json.add(source.attributes.view().find("jammed-since") ? "ldv.jammed-since" : "jammed-since",
+             seconds_of(source.jammed_since + hub.correction()));
+  }
   for (const auto& [name, value] : source.attributes.view()) {
     if (std::ranges::count(kOwnMembers, name) == 0) json.add(name, value);
   }
@@ -42,11 +46,21 @@ Json road_of(const Road& road) {
   return Json::object().add("width", road.width).add("cells", cells);
 }
 
-Json geometry_of(const Row& row) {
-  const std::optional<double> lat = degrees_of(row, "lat", 90);
-  const std::optional<double> lon = degrees_of(row, "lon", 180);
+Json geometry_of(AttributesView attributes) {
+  const std::optional<double> lat = degrees_of(attributes, "lat", 90);
+  const std::optional<double> lon = degrees_of(attributes, "lon", 180);
   if (!lat || !lon) return Json("null");
   return Json::object().add("type", "Point").add("coordinates", Json::array().add(*lon).add(*lat));
+}
+
+Json feature_of(AttributesView attributes, const Json& properties) {
+  Json feature = Json::object().add("type", "Feature");
+  return feature.add("geometry", geometry_of(attributes)).add("properties", properties);
+}
+
+std::string collection_of(Time time, const Json& features) {
+  Json json = Json::object().add("type", "FeatureCollection").add("time", seconds_of(time));
+  return json.add("features", features).line();
 }
 
 }  // namespace
@@ -59,11 +73,17 @@ std::string view_as_geojson(Time time, std::span<const Row> rows,
     attributes.for_each(row.attributes.view(), [&](std::string_view name, const Value& value) {
       properties.add(name, value);
     });
-    Json feature = Json::object().add("type", "Feature");
-    features.add(feature.add("geometry", geometry_of(row)).add("properties", properties));
+    features.add(feature_of(row.attributes.view(), properties));
   }
-  Json json = Json::object().add("type", "FeatureCollection").add("time", seconds_of(time));
-  return json.add("features", features).line();
+  return collection_of(time, features);
+}
+
+std::string sources_as_geojson(const Hub& hub) {
+  Json features = Json::array();
+  for (const auto& [id, source] : hub.sources().table()) {
+    features.add(feature_of(source.attributes.view(), summary_of(hub, id, source)));
+  }
+  return collection_of(shifted(hub.now(), hub.correction()), features);
 }
 
 std::string sources_as_json(const Hub& hub, std::string_view cursor) {

@@ -18,4 +18,7 @@ std::string sources_as_json(const Hub& hub, std::string_view cursor);
 // One source, with its recent readings and its camera's zones and road.
 std::string source_as_json(const Hub& hub, const std::string& id, const Source& source);
 
+// Unlike a view, it has the sources that fail.
+std::string sources_as_geojson(const Hub& hub);
+
 }  // namespace ldv::server

@@ -128,6 +128,11 @@ std::string_view Statement::text(int column) const {
   return {first, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
 }
 
+std::string_view Statement::bytes(int column) const {
+  const auto* first = static_cast<const char*>(sqlite3_column_blob(handle_.get(), column));
+  return {first, static_cast<std::size_t>(sqlite3_column_bytes(handle_.get(), column))};
+}
+
 Cell Statement::cell(int column) const {
   switch (sqlite3_column_type(handle_.get(), column)) {
     case SQLITE_NULL:
@@ -152,6 +157,10 @@ void Statement::bind(int index, double value) { sqlite3_bind_double(handle_.get(
 void Statement::bind(int index, std::string_view value) {
   sqlite3_bind_text64(handle_.get(), index, value.empty() ? "" : value.data(), value.size(),
                       SQLITE_STATIC, SQLITE_UTF8);
+}
+
+void Statement::bind_bytes(int index, std::string_view bytes) {
+  sqlite3_bind_blob64(handle_.get(), index, bytes.data(), bytes.size(), SQLITE_STATIC);
 }
 
 void Statement::bind_null(int index) { sqlite3_bind_null(handle_.get(), index); }

@@ -88,6 +88,7 @@ class Statement {
   double number(int column) const;
   // Valid until the next step.
   std::string_view text(int column) const;
+  std::string_view bytes(int column) const;
   Cell cell(int column) const;
   sqlite3_stmt* handle() const { return handle_.get(); }
 
@@ -100,6 +101,7 @@ class Statement {
   void bind(int index, const std::optional<T>& value) {
     value ? bind(index, *value) : bind_null(index);
   }
+  void bind_bytes(int index, std::string_view bytes);
   void bind_null(int index);
   void bind_cell(int index, const Cell& cell);
 

@@ -1,19 +1,18 @@
 #include "store/export.h"
 
 #include <algorithm>
-#include <array>
-#include <chrono>
-#include <cstdio>
 #include <map>
 #include <unordered_map>
 #include <utility>
 
+#include "core/clock.h"
 #include "core/error.h"
 #include "format/csv/csv_row.h"
 #include "format/json/json_document.h"
 #include "format/time/duration.h"
-#include "format/time/times.h"
-#include "store/schema.h"
+#include "format/time/local_time.h"
+#include "store/jams.h"
+#include "store/shapes.h"
 
 namespace ldv::store {
 namespace {
@@ -21,55 +20,16 @@ namespace {
 using format::append_csv_text;
 using format::Field;
 
-constexpr Time kDay = 24 * kHour;
 constexpr std::size_t kPieceSize = 1U << 16U;
-constexpr const char* kChosenSources =
-    "SELECT id FROM ldv_sources WHERE dataset = ?1 AND (?2 = '' OR name = ?2)";
-
-Time round_down(Time time, Time step) { return round_up(time - step + 1, step); }
-
-Dataset choose_dataset(Database& database, const std::string& name) {
-  std::vector<Dataset> datasets = list_datasets(database);
-  std::erase_if(datasets, [](const Dataset& dataset) { return dataset.mode != Mode::kAppend; });
-  if (name.empty() && datasets.size() == 1) return datasets[0];
-  std::string names;
-  for (const Dataset& dataset : datasets) {
-    if (dataset.name == (name.empty() ? "readings" : name)) return dataset;
-    names += (names.empty() ? "" : ", ") + dataset.name;
-  }
-  throw Error(Error::Kind::kNotFound,
-              "\"" + database.path() + "\" holds " +
-                  (names.empty() ? "no history. Write it with ldvstoresink mode=append."
-                                 : "the history of " + names + ". Choose one with --dataset."));
-}
-
-Time read_limit(const std::string& flag, const std::string& text, const std::string& zone) {
-  if (const auto time = format::TimeReader(zone).read(text)) return *time;
-  throw Error(Error::Kind::kSetting, flag + " " + format::excerpt(text) +
-                                         " is no time. Write 2026-01-31 or 2026-01-31T18:00.");
-}
 
 // Two cells: ISO 8601, which is exact, and the clock's face, which spreadsheets take for a date.
-void append_times(std::string& out, Time time, Time offset) {
-  const Time midnight = round_down(time + offset, kDay);
-  const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(midnight / kDay))};
-  const Time rest = time + offset - midnight;
-  const auto seconds = static_cast<int>(rest / kSecond);
-  const auto minutes_ahead = static_cast<int>(std::abs(offset) / kSecond / 60);
-  std::array<char, 64> face{};
-  std::snprintf(face.data(), face.size(), "%04d-%02u-%02u %02d:%02d:%02d",
-                static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                static_cast<unsigned>(date.day()), seconds / 3600, seconds / 60 % 60, seconds % 60);
-  out += face.data();
-  out[out.rfind(' ')] = 'T';
-  const std::size_t fraction = out.size();
-  append_seconds(out, rest % kSecond);
-  out.erase(fraction, 1);
-  out += offset < 0 ? '-' : '+';
-  const auto digit = [](int number) { return static_cast<char>('0' + number % 10); };
-  out.append({digit(minutes_ahead / 600), digit(minutes_ahead / 60), ':',
-              digit(minutes_ahead % 60 / 10), digit(minutes_ahead), ','});
-  out += face.data();
+void append_times(std::string& out, Time time, const format::TimeReader& zone) {
+  const std::size_t start = out.size();
+  format::append_iso_time(out, time, zone);
+  const std::size_t date = out.find('T', start) - start;
+  std::string face = out.substr(start, date + std::string_view("T18:00:00").size());
+  face[date] = ' ';
+  out.append(",").append(face);
 }
 
 // The attributes of the chosen sources, as ready cells.
@@ -152,7 +112,7 @@ class Exporter {
       begin_row(shape.source, rows.integer(kTime));
       if (!rows.is_null(kValue)) append_number(out_, rows.number(kValue));
       out_.append(shape.value).append(",").append(rows.text(kSeq));
-      split_items(rows.text(kOwn));
+      split_own_values(rows.text(kOwn), items_);
       for (const Shapes::Cell& cell : shape.cells) {
         out_.append(",").append(cell.place < 0 ? std::string_view(cell.text) : "");
         if (cell.place >= 0 && std::cmp_less(cell.place, items_.size()))
@@ -169,7 +129,7 @@ class Exporter {
     end_row();
     Time start = kNoTime;
     while (rows.step()) {
-      const Time period = period_of(rows.integer(kTime), every);
+      const Time period = format::period_of(rows.integer(kTime), every, zone_);
       if (period != start) write_period(std::exchange(start, period));
       const Shapes::Shape& shape = shapes_[rows.integer(kShape)];
       Summary& summary = period_[shape.source];
@@ -196,30 +156,12 @@ class Exporter {
     }
   };
 
-  // `list` is a JSON array of numbers, and of text with no comma, bracket or escape.
-  void split_items(std::string_view list) {
-    items_.clear();
-    while (list.size() > 1) {
-      list.remove_prefix(1);
-      items_.push_back(list.substr(0, list.find_first_of(",]")));
-      list.remove_prefix(items_.back().size());
-    }
-  }
-
   void append_item(std::string_view item) {
     if (!item.starts_with('"')) {
       out_ += item;
     } else if (item.size() > 2) {
       append_csv_text(out_, item.substr(1, item.size() - 2), false);
     }
-  }
-
-  // Periods follow the local clock, so a day may have 23 or 25 hours. Weeks start on Monday.
-  Time period_of(Time time, Time every) const {
-    const Time origin = every % (7 * kDay) == 0 ? 4 * kDay : 0;
-    const Time offset = zone_.offset_at(time);
-    const Time local = round_down(time + offset - origin, every) + origin;
-    return local - (every <= kHour ? offset : zone_.offset_at(local - offset));
   }
 
   void write_period(Time start) {
@@ -237,7 +179,7 @@ class Exporter {
   }
 
   void begin_row(std::string_view source, Time time) {
-    append_times(out_.append(source).append(","), time, zone_.offset_at(time));
+    append_times(out_.append(source).append(","), time, zone_);
     out_ += ',';
   }
 
@@ -260,38 +202,41 @@ class Exporter {
 
 void export_csv(const ExportRequest& request, const std::function<void(std::string_view)>& write) {
   const format::TimeReader zone(request.timezone);
-  const Time since =
-      request.since.empty() ? kNoTime : read_limit("--since", request.since, request.timezone);
-  const Time until =
-      request.until.empty() ? kNever : read_limit("--until", request.until, request.timezone);
-  if (until < since) throw Error(Error::Kind::kSetting, "--until is before --since.");
-  if (until == since) {
-    throw Error(Error::Kind::kSetting,
-                "--until is the same as --since, and is left out. For one day, give the next.");
-  }
+  Selection selection{request.source};
+  selection.read_span("--", request.since, request.until, zone, wall_now());
   const Time every = request.every.empty() ? 0 : format::read_duration("--every", request.every);
 
-  Database database = open_database(request.database, Access::kRead);
-  const Transaction snapshot(database);
-  const Dataset dataset = choose_dataset(database, request.dataset);
+  if (request.jams && every > 0) {
+    throw Error(Error::Kind::kSetting, "--jams gives a row for each jam, and takes no --every.");
+  }
+
+  Snapshot snapshot(request.database, request.dataset);
+  Database& database = snapshot.database;
+  const Dataset& dataset = snapshot.dataset;
+  if (request.jams) {
+    const std::vector<Jam> jams = find_jams(snapshot, selection);
+    if (!jams.empty()) return write(jams_as_csv(jams, zone));
+  }
   if (!request.source.empty() &&
-      !Statement(database, kChosenSources).with(dataset.id, request.source).step()) {
+      !Statement(database, Selection::source_ids()).with(dataset.id, request.source).step()) {
     throw Error(Error::Kind::kNotFound, "the dataset \"" + dataset.name +
                                             "\" has no reading of the source \"" + request.source +
                                             "\". Export with --every 7d to see which it has.");
   }
 
-  const std::string chosen = std::string("source IN (") + kChosenSources + ")";
+  if (request.jams) return write(jams_as_csv({}, zone));
+
+  const std::string chosen = "source IN (" + Selection::source_ids() + ")";
   Statement shape_rows(database,
                        "SELECT h.id, name, fixed, varying FROM ldv_shapes h JOIN ldv_sources s "
                        "ON s.id = source WHERE until >= ?3 AND " +
                            chosen + " ORDER BY h.id");
-  Shapes shapes(shape_rows.with(dataset.id, request.source, since));
+  Shapes shapes(shape_rows.with(dataset.id, request.source, selection.since));
   Statement rows(database,
                  "SELECT time, shape, value, seq, own, version FROM ldv_readings "
                  "WHERE time >= ?3 AND time < ?4 AND " +
                      chosen + " ORDER BY time, version");
-  rows.with(dataset.id, request.source, since, until);
+  rows.with(dataset.id, request.source, selection.since, selection.until);
   Exporter exporter(shapes, zone, write);
   every > 0 ? exporter.write_summaries(rows, every) : exporter.write_readings(rows);
 }

@@ -16,9 +16,10 @@ struct ExportRequest {
   std::string until;  // Not included.
   std::string every;
   std::string timezone;
+  bool jams = false;
 };
 
-// Rows are in time order. `write` is given the text in pieces.
+// Readings are in time order, and jams newest first. `write` is given the text in pieces.
 void export_csv(const ExportRequest& request, const std::function<void(std::string_view)>& write);
 
 }  // namespace ldv::store

@@ -8,6 +8,8 @@
 #include "format/json/json_text.h"
 #include "format/json/json_writer.h"
 #include "store/earlier_readings.h"
+#include "store/jams.h"
+#include "store/quarters.h"
 #include "store/table.h"
 
 namespace ldv::store {
@@ -62,7 +64,9 @@ class History : public Table {
   }
 
   void tidy() override {
+    sum_up_one_old_source(database_);
     if (database_.integer("SELECT max(rowid) FROM ldv_recent") < kMostRecentRows) return;
+    sum_up_recent(database_);
     database_.execute(
         "INSERT INTO ldv_moves SELECT dataset, max(version), min(time) FROM ldv_recent "
         "CROSS JOIN ldv_sources ON id = source GROUP BY dataset;"
@@ -88,6 +92,8 @@ class History : public Table {
     };
     remove("ldv_history WHERE time");
     remove("ldv_recent WHERE time");
+    remove_quarters_before(database_, dataset_, time);
+    remove_jams_before(database_, dataset_, time);
     remove("ldv_shapes WHERE until");
     if (database_.changes() == 0) return;
     database_.execute("DELETE FROM ldv_sources WHERE id NOT IN (SELECT source FROM ldv_shapes)");

@@ -95,10 +95,11 @@ void drop_dataset(Database& database, const Dataset& dataset) {
   const auto remove = [&](const std::string& table, const char* rows) {
     Statement(database, "DELETE FROM " + table + " WHERE " + rows).with(dataset.id).run();
   };
-  for (const char* table : {"ldv_history", "ldv_recent", "ldv_shapes"}) {
+  for (const char* table : {"ldv_history", "ldv_recent", "ldv_shapes", "ldv_quarters"}) {
     remove(table, "source IN (SELECT id FROM ldv_sources WHERE dataset = ?)");
   }
-  for (const char* table : {"ldv_sources", "ldv_moves", "ldv_layouts"})
+  remove("ldv_pictures", "jam IN (SELECT number FROM ldv_jams WHERE dataset = ?)");
+  for (const char* table : {"ldv_sources", "ldv_moves", "ldv_layouts", "ldv_jams"})
     remove(table, "dataset = ?");
   remove("ldv_datasets", "id = ?");
 }

@@ -125,6 +125,24 @@ ALTER TABLE ldv_requests ADD outcome TEXT;
 -- The links with which publishers have signed in.
 CREATE TABLE ldv_sign_ins (
   token TEXT PRIMARY KEY, address INTEGER NOT NULL, expires INTEGER NOT NULL);
+)",
+                                      R"(
+-- While a jam is open, until is how far it is known to have lasted. open is null for one whose
+-- end nobody saw. Unknown text is empty.
+CREATE TABLE ldv_jams (
+  number INTEGER PRIMARY KEY, dataset INTEGER NOT NULL, id TEXT NOT NULL, source TEXT NOT NULL,
+  name TEXT NOT NULL, carriageway TEXT NOT NULL, began INTEGER NOT NULL, until INTEGER NOT NULL,
+  open BOOLEAN, peak REAL, UNIQUE (id, dataset), UNIQUE (dataset, source, began));
+CREATE INDEX ldv_jams_by_time ON ldv_jams (dataset, began);
+CREATE TABLE ldv_pictures (jam INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+
+-- See quarters.h. count is of the readings that have a value.
+CREATE TABLE ldv_quarters (
+  source INTEGER NOT NULL, time INTEGER NOT NULL, readings INTEGER NOT NULL,
+  count INTEGER NOT NULL, sum REAL, min REAL, max REAL,
+  PRIMARY KEY (source, time)) WITHOUT ROWID;
+CREATE TABLE ldv_unsummed (source INTEGER PRIMARY KEY);
+INSERT INTO ldv_unsummed SELECT id FROM ldv_sources;
 )"};
 
 }  // namespace ldv::store

@@ -16,6 +16,7 @@ constexpr Time kLastPatience = 10 * kSecond;
 constexpr Time kRecordingPatience = 30 * kSecond;
 constexpr Time kLongestPrunePeriod = 3600 * kSecond;
 constexpr Time kPrunesPerRetention = 20;
+constexpr std::size_t kMostPictureBytes = 64U << 20U;
 
 std::string checked_path(const std::string& path) {
   if (path.empty()) throw Error(Error::Kind::kSetting, "no database is set. Set database=FILE.");
@@ -46,10 +47,16 @@ void Writer::add(std::shared_ptr<const ReadingBatch> batch, Time now) {
   held_.push_back({std::move(batch), now});
 }
 
+void Writer::add(Jam jam) {
+  if (held_picture_bytes_ > kMostPictureBytes) std::string().swap(jam.picture);
+  held_picture_bytes_ += jam.picture.size();
+  held_jams_.push_back(std::move(jam));
+}
+
 std::size_t Writer::flush(Time now, bool last) {
   misfits_ = {};
   repeats_ = 0;
-  if (held_.empty() && !last) return 0;
+  if (is_idle() && !last) return 0;
   const Time patience = !live_ ? kRecordingPatience : last ? kLastPatience : kLivePatience;
   if (!file_) file_ = std::make_unique<File>(spec_, patience);
   file_->database.set_patience(patience);
@@ -58,6 +65,7 @@ std::size_t Writer::flush(Time now, bool last) {
     Transaction transaction(file_->database);
     if (live_ && retention_ > 0 && !clock_) clock_.emplace(retention_, table.newest(), now);
     write_held(*file_);
+    write_jams(*file_, now);
     const Time horizon = clock_ ? clock_->horizon(now, correction_) : data_horizon();
     const Time period = std::min(retention_ / kPrunesPerRetention, kLongestPrunePeriod);
     const bool prune = retention_ > 0 && horizon != kNoTime &&
@@ -71,6 +79,9 @@ std::size_t Writer::flush(Time now, bool last) {
     throw;
   }
   held_.clear();
+  held_jams_.clear();
+  held_picture_bytes_ = 0;
+  has_committed_ = true;
   return std::exchange(held_size_, 0) - misfits_.count - repeats_;
 }
 
@@ -106,12 +117,23 @@ void Writer::write_held(File& file) {
   }
 }
 
-// It counts back from the median of the last three times, so that one wrong clock cannot empty the
-// dataset.
-Time Writer::data_horizon() const {
+void Writer::write_jams(File& file, Time now) {
+  for (const Jam& jam : held_jams_) log_jam(file.database, file.dataset.id, jam);
+  if (!open_jams_) return;
+  prolong_jams(file.database, file.dataset.id, *open_jams_,
+               live_ ? now + correction_ : data_time());
+  if (live_ && !has_committed_) end_other_jams(file.database, file.dataset.id, *open_jams_);
+}
+
+// The median of the last three times, so that one wrong clock cannot empty the dataset.
+Time Writer::data_time() const {
   auto times = last_times_;
   std::ranges::sort(times);
-  return times[1] == kNoTime ? kNoTime : times[1] - retention_;
+  return times[1];
+}
+
+Time Writer::data_horizon() const {
+  return data_time() == kNoTime ? kNoTime : data_time() - retention_;
 }
 
 }  // namespace ldv::store

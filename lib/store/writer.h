@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/retention_clock.h"
+#include "store/jams.h"
 #include "store/table.h"
 
 namespace ldv::store {
@@ -40,6 +41,10 @@ class Writer {
   void set_correction(Time correction) { correction_ = correction; }
   // Holds the readings until flush(). Those with no time are stored with `now`.
   void add(std::shared_ptr<const ReadingBatch> batch, Time now);
+  // Holds a jam's raising or ending likewise. These are never given up, but their pictures may be.
+  void add(Jam jam);
+  // The jams that go on. A live stream's first flush ends any other that the log has as open.
+  void set_open_jams(std::vector<Jam> open) { open_jams_ = std::move(open); }
   // Returns the number written. If it throws, they are all still held. Old readings are removed
   // now and then, and always with `last`.
   std::size_t flush(Time now, bool last = false);
@@ -47,6 +52,7 @@ class Writer {
   const Misfits& misfits() const { return misfits_; }
   std::size_t repeats() const { return repeats_; }
   std::size_t held() const { return held_size_; }
+  bool is_idle() const { return held_.empty() && held_jams_.empty(); }
   // Gives up the oldest batch that is held, and returns its size.
   std::size_t drop_oldest();
 
@@ -65,6 +71,8 @@ class Writer {
   };
 
   void write_held(File& file);
+  void write_jams(File& file, Time now);
+  Time data_time() const;
   Time data_horizon() const;
 
   WriterSpec spec_;
@@ -76,6 +84,10 @@ class Writer {
   bool is_archive_ = false;
   std::deque<Held> held_;
   std::size_t held_size_ = 0;
+  std::vector<Jam> held_jams_;
+  std::size_t held_picture_bytes_ = 0;
+  std::optional<std::vector<Jam>> open_jams_;
+  bool has_committed_ = false;
   Misfits misfits_;
   std::size_t repeats_ = 0;
   std::array<Time, 3> last_times_ = {kNoTime, kNoTime, kNoTime};

@@ -1,18 +1,21 @@
-"""A month of history at 30 s: its size, the export of one camera, and retention.
+"""A month of history at 30 s: its size, the export of one camera, its pages, and retention.
 
-LDV_CAMERAS sets the number of cameras. Each takes about 6 MB of disk and half a second.
+LDV_CAMERAS sets the number of cameras. Each takes about 8 MB of disk and half a second.
 """
 
 import os
 import tempfile
+import time
 from pathlib import Path
 
 from measure import BUILD, build_tool, measure, print_table
+from past_pages import measure_past
 
 LONG = True
 CAMERAS = int(os.environ.get("LDV_CAMERAS", 1000))
 DAYS = 30
 POLLS_PER_DAY = 2880
+PICTURE_BYTES_PER_DAY = 2 * 30_000
 
 
 def size_of(folder: str) -> int:
@@ -31,15 +34,19 @@ def run() -> None:
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         database = f"{folder}/history.db"
 
+        start = int(time.time()) - DAYS * 86400
+
         def write(first_day: int, days: int) -> float:
-            return measure([writer, database, *map(str, [CAMERAS, first_day, days, DAYS])]
-                           ).cpu_seconds
+            arguments = [CAMERAS, start + first_day * 86400, days, DAYS]
+            return measure([writer, database, *map(str, arguments)]).cpu_seconds
 
         readings = CAMERAS * DAYS * POLLS_PER_DAY
         speed = readings / write(0, DAYS)
         size = size_of(folder)
+        pictures = CAMERAS * DAYS * PICTURE_BYTES_PER_DAY
         rows = [[f"{CAMERAS} cameras",
-                 f"{size / 1e9:.2f} GB, {size / readings:.0f} bytes a reading"],
+                 f"{size / 1e9:.2f} GB, of which pictures are {pictures / 1e9:.2f} GB; "
+                 f"{(size - pictures) / readings:.0f} bytes a reading without them"],
                 ["Writing", f"{speed:,.0f} readings per CPU second"]]
         export = [str(BUILD / "tools/ldv"), "export", database, "--source", "camera-0"]
         evict(database)
@@ -47,6 +54,7 @@ def run() -> None:
             cost = measure(export)
             assert len(cost.output.splitlines()) == 1 + DAYS * POLLS_PER_DAY
             rows.append([f"One camera's month, {cache}", f"{cost.seconds:.2f} s"])
+        measure_past(database, CAMERAS)
         for day in (DAYS, DAYS + 2):
             write(day, 2)
             rows.append([f"After day {day + 2}, with {DAYS} days' retention",

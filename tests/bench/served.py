@@ -27,9 +27,9 @@ class Served:
 
 
 @contextlib.contextmanager
-def serving() -> Iterator[Served]:
+def serving(*properties: str) -> Iterator[Served]:
     line = "gst-launch-1.0 -v fdsrc blocksize=65536 ! ldvparse format=json ! ldvserversink port=0"
-    with subprocess.Popen(line.split(), env=ENVIRONMENT, stdin=subprocess.PIPE,
+    with subprocess.Popen([*line.split(), *properties], env=ENVIRONMENT, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, bufsize=0) as process:
         try:
             assert process.stdin and process.stdout

@@ -1,6 +1,7 @@
 // Writes the history of simulated cameras, with the fields that `ldv watch` stores, every 30 s.
+// Each has two jams a day, with a picture of 30 kB.
 //
-// Usage: write-history DB CAMERAS FIRST_DAY DAYS RETENTION_DAYS
+// Usage: write-history DB CAMERAS UNIX_TIME DAYS RETENTION_DAYS
 #include <cstdio>
 #include <random>
 
@@ -10,7 +11,6 @@ namespace {
 
 using namespace ldv;
 
-constexpr Time kStart = 1'767'225'600 * kSecond;
 constexpr Time kInterval = 30 * kSecond;
 constexpr int kPollsPerDay = 2880;
 
@@ -32,8 +32,19 @@ void add_poll(ReadingsBuilder& readings, int cameras, std::int64_t poll, std::mi
         .add("lon", -122.3)
         .add("usual", usual)
         .add("excess", std::round((value - usual) * 1e8) / 1e8);
-    const Time time = kStart + poll * kInterval + camera * kInterval / cameras;
+    const Time time = poll * kInterval + camera * kInterval / cameras;
     readings.add({id, poll, time, value, attributes.view()});
+  }
+}
+
+void add_jams(store::Writer& writer, int cameras, std::int64_t poll) {
+  constexpr int kPollsPerJam = kPollsPerDay / 2;
+  for (int camera = static_cast<int>(poll % kPollsPerJam); camera < cameras;
+       camera += kPollsPerJam) {
+    const std::string id = "camera-" + std::to_string(camera);
+    writer.add({std::to_string(poll) + '-' + std::to_string(camera), id, "The road seen by " + id,
+                "up", "\xFF\xD8" + std::string(29'998, 'x'), (poll - 20 - camera % 100) * kInterval,
+                poll * kInterval, false, 0.9});
   }
 }
 
@@ -44,12 +55,13 @@ int main(int argc, char** argv) try {
   store::Writer writer({.database = argv[1],
                         .mode = store::Mode::kAppend,
                         .retention = std::stod(argv[5]) * 86'400});
-  const int first = std::stoi(argv[3]) * kPollsPerDay;
+  const auto first = static_cast<int>(std::stoll(argv[3]) * kSecond / kInterval);
   const int end = first + std::stoi(argv[4]) * kPollsPerDay;
   ReadingsBuilder readings;
   std::minstd_rand random(first + 1);
   for (int poll = first; poll < end; ++poll) {
     add_poll(readings, std::stoi(argv[2]), poll, random);
+    add_jams(writer, std::stoi(argv[2]), poll);
     writer.add(std::make_shared<const ReadingBatch>(readings.take()), 0);
     if (writer.held() >= 50'000) writer.flush(0);
   }

@@ -15,7 +15,7 @@ import time
 import launch
 from launch import free_port, wait_for
 
-Post = collections.namedtuple("Post", "time headers body")
+Post = collections.namedtuple("Post", "time headers body path data")
 
 
 def make_certificate(folder, name="127.0.0.1"):
@@ -52,8 +52,9 @@ class Receiver(contextlib.AbstractContextManager):
                 size = int(self.headers.get("Content-Length", -1))
                 if len(data := self.rfile.read(size)) != size:
                     return  # Its sender was killed.
-                body = data.decode()
-                receiver.attempts.append(Post(time.monotonic(), self.headers, body))
+                body = data.decode(errors="replace")
+                receiver.attempts.append(Post(time.monotonic(), self.headers, body, self.path,
+                                              data))
                 status, headers, *text = receiver.answers.pop(0) if receiver.answers else (200, {})
                 if status == 200:
                     receiver.accepted.append(body)

@@ -13,6 +13,7 @@ import pytest
 from channel_service import LDV, Broker, fetch, service, sql
 from launch import wait_for
 from mail_people import local_mail, text
+from view_server import serving
 
 PROMISES = launch.ROOT / "tests/promises"
 PRINT = "ldvenc ! fdsink sync=false"
@@ -124,6 +125,17 @@ def test_a_database_with_history_and_a_channel(samples):
         launch.output([LDV, "channels", database, "--once"])
         wait_for(lambda: broker.batches)
         assert broker.batches[0]["deliveries"][0]["results"] == [{"source": "a"}]
+
+
+def test_a_database_with_jams(samples):
+    with serving(f"history={samples}/database-2.db") as server:
+        assert server.get("/api/jams")["jams"] == []
+        assert server.get("/api/history", source="007", every="1d")["rows"][0]["value"] == 0.75
+    with serving(f"history={samples}/database-4.db") as server:
+        [jam] = server.get("/api/jams")["jams"]
+        assert (jam["name"], jam["began"], jam["ended"]) == ("Harbour Bridge", 120, None)
+        assert server.get(f"/api/jams/{jam['id']}/picture") == (
+            samples / "recording-1/road/1970-01-01T00-02-00.000000Z.jpg").read_bytes()
 
 
 @pytest.mark.patience(60)

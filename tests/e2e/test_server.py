@@ -168,11 +168,13 @@ def test_a_bare_percent_sign_is_told_how_to_be_written(server):
 
 def test_the_description_has_every_parameter_and_its_routes_exist(server):
     assert server.get("/api/openapi.yaml") == (launch.ROOT / "docs/openapi.yaml").read_bytes()
-    for path in ("/api/view", "/api/view/events", "/api/sources"):
+    of_the_past = {"/api/history", "/api/jams", "/api/report"}
+    for path in ("/api/view", "/api/view/events", "/api/sources", *of_the_past):
         taken = re.search("there are (.*)[.]", server.ask(path, {"x": 1}).body["error"])[1]
         described = [resolved(item)["name"] for item in API["paths"][path]["get"]["parameters"]]
         assert sorted(taken.split(", ")) == sorted(["token", *described])
-    for path in API["paths"].keys() - {"/api/view/events", "/api/sources/{id}/picture"}:
+    for path in API["paths"].keys() - of_the_past - {
+            "/api/view/events", "/api/sources/{id}/picture", "/api/jams/{id}/picture"}:
         server.get(path.replace("{id}", "a"))
     assert server.ask("/api/view/events", method="HEAD").status == 200
     assert server.ask("/api/view", method="POST").headers["Allow"] == "GET, HEAD"

@@ -17,6 +17,7 @@ import pytest
 from camera_server import Server, status
 from launch import wait_for
 from receivers import Broker, Receiver, without_repeats
+from test_history import export
 from watch_command import WATCH, history, watching
 
 pytestmark = pytest.mark.patience(60)
@@ -108,6 +109,9 @@ def test_however_often_it_is_killed_each_receiver_gets_each_alert_in_order(city,
         assert {alert["state"] for alert in own[::2]} == {"raised"}
         assert [(alert["state"], alert["began"]) for alert in own[1::2]] == [
             ("cleared", alert["since"]) for alert in own[:-1:2]]
+    assert {jam["id"]: bool(jam["ended"]) for jam in export(tmp_path / "h.db", "--jams")} == {
+        alert["id"]: any(other.get("began") == alert["since"] and other["source"] == alert["source"]
+                         for other in posted) for alert in posted if alert["state"] == "raised"}
     assert len(ids) > KILLS and history(tmp_path / "h.db")
     print(f"\n{KILLS} kills and {len(ids)} alerts, with {len(receiver.accepted) - len(ids)} repeats"
           f" to the webhook and {len(published) - len(ids)} to the broker")

@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import random
+import re
 import shlex
 import signal
 import subprocess
@@ -18,6 +19,9 @@ import launch
 import pytest
 from receivers import Broker, Receiver
 from launch import free_port, wait_for
+from test_dashboard import find, shows, texts
+from test_history import export
+from test_past import lines_of_chart
 from watch_command import WATCH, history, printed, watching
 
 QUICK = ["--interval", "0.2", "--timeout", "100", "--for", "1", "--clear-for", "1"]
@@ -56,7 +60,7 @@ def road(stills):
 
 
 @pytest.mark.patience(60)
-def test_a_jam_is_told_once_across_a_kill(road, tmp_path):
+def test_a_jam_is_told_and_logged_once_across_a_kill(browser, road, stills, tmp_path):
     database = tmp_path / "history.db"
     with Receiver() as receiver, Broker(tmp_path) as broker, broker.start().subscribed() as topics:
         job = [f"{road.site}/list", *QUICK, "--port", free_port(), "--history", database,
@@ -70,6 +74,7 @@ def test_a_jam_is_told_once_across_a_kill(road, tmp_path):
             assert alert["picture"].startswith(process.dashboard)
             with urllib.request.urlopen(alert["picture"]) as answer:
                 assert answer.read().startswith(b"\xff\xd8")
+            wait_for(lambda: export(database, "--jams"))
             killed_at = time.time()
         topics.until_shown("A road", Jammed="unavailable")
         before = history(database)
@@ -83,6 +88,18 @@ def test_a_jam_is_told_once_across_a_kill(road, tmp_path):
             topics.until_shown("A road", Jammed="OFF")
             process.send_signal(signal.SIGTERM)
             assert process.wait() == 0
+
+        with watching(*job) as process:
+            [jam] = export(database, "--jams")
+            assert float(jam["duration"]) == pytest.approx(receiver.json()[-1]["duration"])
+            with urllib.request.urlopen(alert["picture"]) as answer:
+                assert answer.read() in stills["jam"]
+            browser.get(f"{process.dashboard}#/history")
+            shows(browser, ".jams .name", ["A road"])
+            assert re.fullmatch(r"\d+ (s|min)", *texts(browser, ".jams .length"))
+            wait_for(lambda: find(browser, ".jams img").get_property("naturalWidth") == 320)
+            find(browser, ".jams .name").click()
+            assert max(filter(None, lines_of_chart(browser)["a"])) > 0.65
     # An alert that the kill kept from being marked as sent comes again, with its id.
     told = {alert["id"]: (alert["source"], alert["state"]) for alert in receiver.json()}
     assert list(told.values()) == [("a", "raised"), ("a", "cleared")]

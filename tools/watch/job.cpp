@@ -32,7 +32,7 @@ std::string element_of(const Setting& setting) {
 
 bool wants_alerts(const Values& values) {
   return value_or(values, "alerts") == "true" || values.contains("webhook") ||
-         values.contains("mqtt");
+         values.contains("mqtt") || values.contains("history");
 }
 
 void check(const Values& values) {
@@ -51,7 +51,7 @@ void check(const Values& values) {
     if (values.contains(missing)) continue;
     if ((element == "ldvalert" || element == "ldvf1" || element == "ldvwindow") &&
         !wants_alerts(values)) {
-      missing = "alerts, webhook or mqtt";
+      missing = "alerts, webhook, mqtt or history";
     }
     if (missing.empty()) continue;
     std::fprintf(stderr, "ldv: warning: %s has no effect without %s.\n", name.c_str(),
@@ -96,9 +96,12 @@ std::string dashboard_uri(const Values& values) {
   return port == "0" ? "" : "http://" + host + ':' + port;
 }
 
-std::string picture_uri(std::string dashboard) {
+std::string picture_uri(const Values& values) {
+  std::string dashboard = values.at("dashboard-uri");
   if (dashboard.ends_with('/')) dashboard.pop_back();
-  return dashboard.empty() ? "" : dashboard + "/api/sources/{source}/picture";
+  if (dashboard.empty()) return "";
+  return dashboard + (values.contains("history") ? "/api/jams/{ldv.id}/picture?source={source}"
+                                                 : "/api/sources/{source}/picture");
 }
 
 class Job {
@@ -114,7 +117,7 @@ class Job {
     link("ldvbaseline").set("state-dir", state_dir_).link("tee").set("name", "readings");
     branch("readings", "ldvserversink").set("name", kDashboard);
     line_.set("overrides", values_.at("overrides"));
-    if (values_.contains("history")) branch("readings", "ldvstoresink").set("mode", "append");
+    line_.set("history", value_or(values_, "history")).set("timezone", values_.at("timezone"));
     if (wants_alerts(values_)) describe_alerts();
     return std::move(line_);
   }
@@ -124,6 +127,12 @@ class Job {
     branch("readings", "ldvwindow").set("tau", values_.at("ttl"));
     link("ldvf1");
     link("ldvalert").set("state-dir", state_dir_).link("tee").set("name", "alerts");
+    if (values_.contains("history")) {
+      // Every alert that reaches this sink is logged as a jam.
+      branch("readings", "funnel").set("name", "stored");
+      link("ldvstoresink").set("mode", "append").set("jams", "true");
+      branch("alerts", "stored.");
+    }
     if (value_or(values_, "alerts") == "true") {
       branch("alerts", "ldvenc").link("queue").set("leaky", "downstream").set("max-size-time", "0");
       line_.set("max-size-buffers", "0").set("max-size-bytes", kMostUnreadBytes);
@@ -131,7 +140,7 @@ class Job {
     }
     if (values_.contains("webhook")) {
       branch("alerts", "ldvwebhooksink")
-          .set("picture-uri", picture_uri(values_.at("dashboard-uri")))
+          .set("picture-uri", picture_uri(values_))
           .set("state-dir", state_dir_)
           .set("drain-timeout", kDrainTimeout);
     }
@@ -186,6 +195,7 @@ Values with_defaults(Values values) {
                  {"ttl", to_text(std::clamp(3 * interval, 600.0, 1e9))},
                  {"preset", preset_for(values)},
                  {"dashboard-uri", dashboard_uri(values)},
+                 {"attach-picture", "true"},
                  {"mqtt-topic", "ldv/{topic}/{source}"},
                  {"home-assistant", "true"}});
   return values;

@@ -79,6 +79,8 @@ std::vector<Setting> make_settings() {
       {"no-data-template", kText, "ldvwebhooksink", "The body when a jammed camera fails"},
       {"webhook-headers", kText, "ldvwebhooksink.headers", "As \"Name: value | Name: value\""},
       {"webhook-ca-file", kPath, "ldvwebhooksink.ca-file", "A PEM file of authorities to trust"},
+      {"attach-picture", kSwitch, "ldvwebhooksink",
+       "Send a jam's picture to Discord, ntfy or Telegram (the default)"},
       {"dashboard-uri", kText, "", "The dashboard's address as others reach it, for links"},
 
       {"mqtt", kText, "ldvmqttsink.uri", "Publish to mqtt://user:password@host", "LDV_MQTT"},
@@ -86,7 +88,7 @@ std::vector<Setting> make_settings() {
       {"mqtt-ca-file", kPath, "ldvmqttsink.ca-file", "A PEM file of authorities to trust"},
       {"home-assistant", kSwitch, "ldvmqttsink", "Announce the cameras to it (the default)"},
 
-      {"history", kPath, "ldvstoresink.database", "Keep every reading in this SQLite file"},
+      {"history", kPath, "ldvstoresink.database", "Keep every reading and jam in this SQLite file"},
       {"retention", kRetention, "ldvstoresink", "For how long, as in 90d (default: for ever)"},
   };
   const std::vector<Setting> cameras = camera_settings();

@@ -4,6 +4,7 @@ import { ask, sourcePath } from './api.js';
 import { badge, picture, valueOf } from './cards.js';
 import { html, liveList, panel, setText } from './dom.js';
 import { historyChart } from './history_chart.js';
+import { jamAge } from './jam_age.js';
 import { cameraSettings } from './settings.js';
 import { STATES, faultOf, stateOf } from './states.js';
 import { formatDuration, formatTime } from './wording.js';
@@ -14,7 +15,7 @@ const ROAD_COLOUR = [56, 189, 248];
 const ROAD_OPACITY = 0.45;
 // The page shows these in other ways than in its list of attributes.
 const SHOWN = ['source', 'time', 'value', 'status', 'since', 'picture', 'level', 'name', 'detail',
-  'camera', 'zone', 'topic'];
+  'jammed-since', 'camera', 'zone', 'topic'];
 
 /** @typedef {import('./city.js').City} City */
 
@@ -39,12 +40,14 @@ function paintRoad(canvas, { width, cells }) {
 function scoreLine(city, id) {
   const state = badge();
   const [zone, value, why] = [html('strong'), html('span', { class: 'value' }), html('small')];
+  const age = jamAge();
   return {
-    node: html('li', {}, value, state.node, zone, why),
+    node: html('li', {}, value, state.node, age.node, zone, why),
     show(lead) {
       const own = { lead, state: stateOf(lead, city.now) };
       const { detail, since } = faultOf(lead, city.now);
       state.show(own);
+      age.show(own);
       setText(value, valueOf(own));
       setText(zone, lead.source.slice(id.length + 1));
       setText(why, own.state.rank >= STATES.ok.rank ? '' :
@@ -87,6 +90,8 @@ function factsOf(city, { id, lead }) {
  */
 export function cameraPage(city, id) {
   const title = html('h1', {}, id);
+  const past = html('a', { href: `#/history/cameras/${encodeURIComponent(id)}` },
+    'History of this camera');
   const image = picture(0);
   const road = html('canvas', { class: 'road', hidden: true });
   const editor = new ZoneEditor();
@@ -153,7 +158,7 @@ export function cameraPage(city, id) {
 
   return {
     get title() { return title.textContent || id; },
-    node: html('div', { class: 'page' }, html('div', { class: 'heading' }, title),
+    node: html('div', { class: 'page' }, html('div', { class: 'heading' }, title, past),
       html('div', { class: 'columns camera' },
         html('div', {}, photo, recent),
         html('div', {}, panel('Now', scores, absent, facts), settings.node))),

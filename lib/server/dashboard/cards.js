@@ -3,6 +3,7 @@
 import { sourcePath, withToken } from './api.js';
 import { linkTo } from './city.js';
 import { html, setAttributes, setText, svg } from './dom.js';
+import { jamAge } from './jam_age.js';
 import { STATES, faultOf } from './states.js';
 import { formatValue } from './wording.js';
 
@@ -76,7 +77,8 @@ export function cameraCard() {
   const state = badge();
   const name = html('strong', { class: 'name' });
   const value = html('span', { class: 'value' });
-  const frame = html('span', { class: 'frame' }, image.node);
+  const age = jamAge();
+  const frame = html('span', { class: 'frame' }, image.node, age.node);
   const node = html('a', { class: 'card' }, frame, name,
     html('span', { class: 'line' }, state.node, value));
   return {
@@ -86,6 +88,7 @@ export function cameraCard() {
       frame.classList.toggle('blank', camera.lead.picture === null);
       image.show(camera.lead);
       state.show(camera);
+      age.show(camera);
       setText(name, camera.name);
       setText(value, valueOf(camera));
     },

@@ -8,6 +8,7 @@ import { setAttributes, setText } from './dom.js';
 import { galleryPage } from './gallery.js';
 import { healthPage } from './health.js';
 import { overviewPage } from './overview.js';
+import { pastPage } from './past.js';
 import { askForToken } from './sign_in.js';
 import { STATES } from './states.js';
 import { formatClock, formatCount, formatTime, messageOf } from './wording.js';
@@ -35,11 +36,12 @@ function decoded(text) {
 function navigate() {
   if (!city) return;
   const [, name = '', id = '', search = ''] =
-    /^#\/(cameras|health|views)\/?([^?]*)\??(.*)/.exec(location.hash) || [];
+    /^#\/(cameras|health|history|views)\/?([^?]*)\??(.*)/.exec(location.hash) || [];
   const query = new URLSearchParams(search);
   if (page && page.close) page.close();
   if (name === 'cameras') page = id ? cameraPage(city, decoded(id)) : galleryPage(city, query);
   else if (name === 'health') page = healthPage(city);
+  else if (name === 'history') page = pastPage(city, decoded(id), query);
   else if (name === 'views') page = builderPage(city, query);
   else page = overviewPage(city);
   main.replaceChildren(page.node);

@@ -4,6 +4,7 @@ import { followView } from './api.js';
 import { badge, cameraCard, picture, symbol } from './cards.js';
 import { byName, cameraIdOf, linkTo, nameOf } from './city.js';
 import { html, liveList, panel, setText } from './dom.js';
+import { jamAge } from './jam_age.js';
 import { CameraMap } from './map.js';
 import { STATES, stateOf } from './states.js';
 import { counted, formatCount, formatValue, messageOf } from './wording.js';
@@ -26,12 +27,15 @@ function listEntry(first) {
   const state = badge();
   const name = html('strong', { class: 'name' });
   const figure = html('span', { class: 'value' });
+  const age = jamAge();
   return {
     node: html('li', {}, html('a', { href: linkTo(cameraIdOf(first.lead)) },
-      image.node, html('span', { class: 'about' }, name, state.node), figure)),
+      image.node, html('span', { class: 'about' }, name, state.node),
+      html('span', { class: 'figures' }, figure, age.node))),
     show(entry) {
       image.show(entry.lead);
       state.show(entry);
+      age.show(entry);
       setText(name, nameOf(entry.lead));
       setText(figure, entry.figure);
     },

@@ -14,6 +14,8 @@ interface About {
   'may-change': boolean;
   tiles: string;
   'tiles-credit': string;
+  history: boolean;
+  timezone: string;
 }
 
 interface Source {
@@ -49,6 +51,34 @@ type Overrides = Record<string, Scalar>;
 interface Zone {
   name: string;
   corners: Point[];
+}
+
+interface HistoryRow {
+  source: string;
+  time: number;
+  value: number | null;
+  count: number;
+}
+
+interface Jam {
+  id: string;
+  source: string;
+  name: string | null;
+  began: number;
+  ended: number | null;
+  duration: number;
+  peak: number | null;
+  carriageway?: string;
+}
+
+/** A row of /api/report. */
+interface Place {
+  source: string;
+  name: string | null;
+  value: number | null;
+  jams: number;
+  duration: number;
+  uptime: number;
 }
 
 interface State {
