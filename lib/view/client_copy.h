@@ -18,6 +18,12 @@ class ClientCopy {
 
   // Changes to the view. Those of several instants may be applied before anything is sent.
   void apply(std::span<const RowChange> changes);
+  // Warms the processor's cache for a change that is some way off.
+  void prefetch(Slot slot) const {
+    if (slot >= entries_.size()) return;
+    __builtin_prefetch(&entries_[slot].latest);
+    __builtin_prefetch(&entries_[slot].touched);
+  }
   // Empties the view. The client's copy stays, so that only the difference is sent later.
   void clear_view();
 

@@ -7,6 +7,8 @@ namespace {
 
 // A recording may leap over years. Only so many of the heartbeats in one silence are sent.
 constexpr Time kMaxHeartbeats = 10'000;
+// A selection's rows lie far apart in the copy, so each misses the cache unless it is announced.
+constexpr std::size_t kChangesAhead = 8;
 
 }  // namespace
 
@@ -30,6 +32,10 @@ bool Notifier::process(const ViewBatch& batch) {
       copy_.clear_view();
     }
     for (std::size_t i = 0; i < batch.instants.size(); ++i) {
+      if (const std::size_t ahead = batch.instants[i].changes_end + kChangesAhead;
+          ahead < batch.changes.size()) {
+        copy_.prefetch(batch.changes[ahead].slot);
+      }
       move_to(batch.instants[i].time);
       copy_.apply(batch.changes_at(i));
       if (changes_due() <= now_) send_changes(now_);

@@ -31,13 +31,16 @@ class ViewStage {
     } else {
       out.instants.reserve(in.instants.size());
       out.changes.reserve(in.instants.size());
-      for (std::size_t i = 0; i < in.instants.size(); ++i) {
-        apply(in, i);
-        now_ = in.instants[i].time;
-        close_instant(out);
+      std::size_t first = 0;
+      if (pending_ && !in.instants.empty()) {
+        apply(in, first++);
+        now_ = in.instants[0].time;
+        close_pending(out);
       }
+      follow(in, first, out);
+      if (!in.instants.empty()) now_ = in.instants.back().time;
     }
-    if (pending_ && now_ != kNoTime) close_instant(out);
+    if (pending_ && now_ != kNoTime) close_pending(out);
     pending_ = false;
     until_ = in.until;
     out.mark = sequencer_.delta();
@@ -61,6 +64,15 @@ class ViewStage {
   // Adds the changes to the view since the last call.
   virtual void write_changes(std::vector<RowChange>& out) = 0;
   virtual void write_all(std::vector<RowChange>& out) = 0;
+  // Takes in the instants from `first` on, and adds those at which the view changes. With step=0
+  // there is one for each reading, so a stage may do the same with fewer calls.
+  virtual void follow(const Input& in, std::size_t first, ViewBatch& out) {
+    for (std::size_t i = first; i < in.instants.size(); ++i) {
+      apply(in, i);
+      write_changes(out.changes);
+      out.close_instant(in.instants[i].time);
+    }
+  }
 
   // The next changes will be to an empty view, and replace the view so far.
   void restart() {
@@ -71,14 +83,11 @@ class ViewStage {
   void refresh() { pending_ = true; }
 
  private:
-  void close_instant(ViewBatch& out) {
+  // Even when it is empty, the first instant says when the old view was replaced.
+  void close_pending(ViewBatch& out) {
     write_changes(out.changes);
-    // Even when it is empty, the first instant says when the old view was replaced.
-    if (std::exchange(pending_, false)) {
-      out.instants.push_back({now_, out.changes.size()});
-    } else {
-      out.close_instant(now_);
-    }
+    out.instants.push_back({now_, out.changes.size()});
+    pending_ = false;
   }
 
   Follower follower_;

@@ -27,8 +27,7 @@ void F1::apply(const WindowBatch& in, std::size_t instant) {
   window_.apply(in, instant, *spec_.summary, spec_.summary->watches_current());
 }
 
-[[gnu::flatten]] void F1::write_changes(std::vector<RowChange>& out) {
-  if (out.capacity() < window_.touched_count()) out.reserve(window_.touched_count());
+void F1::write_changes(std::vector<RowChange>& out) {
   window_.settle([&](Slot slot) { write(slot, out); });
 }
 
@@ -38,21 +37,17 @@ void F1::write_all(std::vector<RowChange>& out) {
   }
 }
 
-void F1::write(Slot slot, std::vector<RowChange>& out) {
-  WindowReplica::Source& source = window_[slot];
-  const bool present = window_.is_present(slot);
-  const double value = present ? spec_.summary->value(window_, slot) : kNoValue;
-  if (std::isfinite(value)) {
-    const Entry& newest = window_.newest(slot);
-    out.push_back({{source.name, value, newest.stamp, newest.attributes}, slot, false});
-    source.reported = found_field_ = true;
-    return;
-  }
-  if (std::exchange(source.reported, false)) out.push_back({{source.name}, slot, true});
-  if (present && !found_field_) look_for_field(slot);
+void F1::follow(const WindowBatch& in, std::size_t first, ViewBatch& out) {
+  if (!found_field_) return ViewStage::follow(in, first, out);
+  spec_.summary->follow(window_, in, first, out);
 }
 
-[[gnu::noinline]] void F1::look_for_field(Slot slot) {
+void F1::write(Slot slot, std::vector<RowChange>& out) {
+  found_field_ = write_row(*spec_.summary, window_, slot, out) || found_field_;
+  if (!found_field_ && window_.is_present(slot)) look_for_field(slot);
+}
+
+void F1::look_for_field(Slot slot) {
   const Entry& entry = window_.newest(slot);
   found_field_ = std::isfinite(spec_.field(entry)) ||
                  (++looked_at_ < kThoroughLooks && !samples_of(window_, slot, spec_.field).empty());

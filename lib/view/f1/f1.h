@@ -34,6 +34,7 @@ class F1 final : public ViewStage<WindowBatch> {
   void apply(const WindowBatch& in, std::size_t instant) override;
   void write_changes(std::vector<RowChange>& out) override;
   void write_all(std::vector<RowChange>& out) override;
+  void follow(const WindowBatch& in, std::size_t first, ViewBatch& out) override;
   void write(Slot slot, std::vector<RowChange>& out);
   void look_for_field(Slot slot);
 

@@ -21,18 +21,22 @@ namespace ldv {
 inline constexpr double kStale = std::numeric_limits<double>::infinity();
 
 template <typename Operator>
-class PerSource final : public Summary {
+class PerSource final : public SummaryOf<PerSource<Operator>> {
  public:
   PerSource(Field field, Operator op) : field_(std::move(field)), op_(op) {}
 
   void reserve(Slot limit) override { cells_.resize(std::max<std::size_t>(cells_.size(), limit)); }
 
-  void arrive(std::span<const Entry> entries) override {
-    for_each_sample(entries, [this](Slot slot, Sample sample) { add(cells_[slot], sample); });
+  void arrive(const Entry& entry) override {
+    if (const double value = field_(entry); std::isfinite(value)) {
+      add(cells_[entry.slot], {entry.stamp, value});
+    }
   }
 
-  void expire(std::span<const Entry> entries) override {
-    for_each_sample(entries, [this](Slot slot, Sample sample) { remove(cells_[slot], sample); });
+  void expire(const Entry& entry) override {
+    if (const double value = field_(entry); std::isfinite(value)) {
+      remove(cells_[entry.slot], {entry.stamp, value});
+    }
   }
 
   double value(const WindowReplica& window, Slot slot) override {
@@ -55,21 +59,6 @@ class PerSource final : public Summary {
     Drift drift;
     double scale = 1;
   };
-
-  // Written as two loops, so that the usual one calls nothing and keeps all in registers.
-  void for_each_sample(std::span<const Entry> entries, auto visit) const {
-    if (!field_.is_value()) return for_each_attribute(entries, visit);
-    for (const Entry& entry : entries) {
-      if (std::isfinite(entry.value)) visit(entry.slot, {entry.stamp, entry.value});
-    }
-  }
-
-  [[gnu::noinline]] void for_each_attribute(std::span<const Entry> entries, auto visit) const {
-    for (const Entry& entry : entries) {
-      if (const double value = field_(entry); std::isfinite(value))
-        visit(entry.slot, {entry.stamp, value});
-    }
-  }
 
   void add(Cell& cell, Sample sample) const {
     sample.value *= cell.scale;

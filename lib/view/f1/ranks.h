@@ -36,14 +36,14 @@ struct Percentile {
 
   double percent = 50;
 
-  static void add(State& state, Sample sample, std::size_t /*count*/) {
+  [[gnu::noinline]] static void add(State& state, Sample sample, std::size_t /*count*/) {
     side_of(state, sample.value).insert(sample.value);
   }
-  static void remove(State& state, Sample sample, std::size_t /*count*/) {
+  [[gnu::noinline]] static void remove(State& state, Sample sample, std::size_t /*count*/) {
     auto& side = side_of(state, sample.value);
     side.erase(side.find(sample.value));
   }
-  double value(State& state, const Drift& drift) const {
+  [[gnu::noinline]] double value(State& state, const Drift& drift) const {
     const double rank = percent * (drift.count() - 1) / 100;
     const auto low_size = static_cast<std::size_t>(rank) + 1;
     while (state.low.size() > low_size) {

@@ -11,44 +11,36 @@
 namespace ldv {
 namespace {
 
-class Count final : public Summary {
+class Count final : public SummaryOf<Count> {
  public:
-  void arrive(std::span<const Entry> entries) override {
-    for (const Entry& entry : entries) ++at_slot(counts_, entry.slot);
-  }
-  void expire(std::span<const Entry> entries) override {
-    for (const Entry& entry : entries) --counts_[entry.slot];
-  }
+  void arrive(const Entry& entry) override { ++at_slot(counts_, entry.slot); }
+  void expire(const Entry& entry) override { --counts_[entry.slot]; }
   double value(const WindowReplica& /*window*/, Slot slot) override { return counts_[slot]; }
 
  private:
   std::vector<std::uint32_t> counts_;
 };
 
-// For operators that read the window itself.
-class Stateless : public Summary {
+// This and the next keep no state: they read the window itself.
+class Current final : public SummaryOf<Current> {
  public:
-  explicit Stateless(Field field) : field_(std::move(field)) {}
-  void arrive(std::span<const Entry> /*entries*/) override {}
-  void expire(std::span<const Entry> /*entries*/) override {}
-
- protected:
-  Field field_;
-};
-
-class Current final : public Stateless {
- public:
-  using Stateless::Stateless;
+  explicit Current(Field field) : field_(std::move(field)) {}
+  void arrive(const Entry& /*entry*/) override {}
+  void expire(const Entry& /*entry*/) override {}
   double value(const WindowReplica& window, Slot slot) override {
     return window.is_current(slot) ? field_(window.newest(slot)) : kNoValue;
   }
   bool watches_current() const override { return true; }
+
+ private:
+  Field field_;
 };
 
-class Custom final : public Stateless {
+class Custom final : public SummaryOf<Custom> {
  public:
-  Custom(Field field, op::F1 function)
-      : Stateless(std::move(field)), function_(std::move(function)) {}
+  Custom(Field field, op::F1 function) : field_(std::move(field)), function_(std::move(function)) {}
+  void arrive(const Entry& /*entry*/) override {}
+  void expire(const Entry& /*entry*/) override {}
   double value(const WindowReplica& window, Slot slot) override {
     std::vector<op::Sample> samples;
     for (const Sample& sample : samples_of(window, slot, field_)) {
@@ -59,6 +51,7 @@ class Custom final : public Stateless {
   }
 
  private:
+  Field field_;
   op::F1 function_;
 };
 

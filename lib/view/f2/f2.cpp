@@ -24,7 +24,16 @@ void F2::forget() {
   table_ = {};
 }
 
-[[gnu::flatten]] void F2::apply(const ViewBatch& in, std::size_t instant) {
+// The same loop as the base's, compiled as one.
+[[gnu::flatten]] void F2::follow(const ViewBatch& in, std::size_t first, ViewBatch& out) {
+  for (std::size_t i = first, end = in.instants.size(); i < end; ++i) {
+    apply(in, i);
+    write_changes(out.changes);
+    out.close_instant(in.instants[i].time);
+  }
+}
+
+void F2::apply(const ViewBatch& in, std::size_t instant) {
   for (const RowChange& change : in.changes_at(instant)) {
     change.removed ? erase(change.slot) : set(change.slot, change.row);
   }
@@ -33,10 +42,7 @@ void F2::forget() {
 void F2::set(Slot slot, const Row& row) {
   if (!found_group_) look_for_group(row);
   F2Table::Member& member = at_slot(table_.members, slot);
-  if (member.present && !(member.row.attributes == row.attributes)) {
-    if (!spec_.group_by.empty() && group_value(member.row) != group_value(row)) erase(slot);
-    member.row.attributes = row.attributes;
-  }
+  if (member.present && member.row.attributes != row.attributes) set_attributes(slot, row);
   if (!member.present) {
     member.row = row;
     insert(slot);
@@ -44,7 +50,16 @@ void F2::set(Slot slot, const Row& row) {
   }
   member.row.stamp = row.stamp;
   if (member.selected) table_.touch(slot);
-  touch_group(member.group).op->update(slot, std::exchange(member.row.value, row.value));
+  const double old_value = std::exchange(member.row.value, row.value);
+  if (row.value < member.quiet.low || row.value > member.quiet.high) {
+    touch_group(member.group).op->update(slot, old_value);
+  }
+}
+
+[[gnu::noinline]] void F2::set_attributes(Slot slot, const Row& row) {
+  Row& held = table_.members[slot].row;
+  if (!spec_.group_by.empty() && group_value(held) != group_value(row)) erase(slot);
+  held.attributes = row.attributes;
 }
 
 [[gnu::noinline]] void F2::look_for_group(const Row& row) {
@@ -75,7 +90,7 @@ std::optional<std::string> F2::missing_group(std::size_t enough) const {
   group.op->insert(slot);
 }
 
-void F2::erase(Slot slot) {
+[[gnu::noinline]] void F2::erase(Slot slot) {
   F2Table::Member& member = table_.members[slot];
   Group& group = touch_group(member.group);
   --group.size;
@@ -109,7 +124,7 @@ F2::Group& F2::touch_group(Slot index) {
   return groups_[index];
 }
 
-void F2::settle_groups() {
+[[gnu::noinline]] void F2::settle_groups() {
   for (const Slot index : touched_groups_) {
     Group& group = groups_[index];
     group.op->settle();
@@ -122,8 +137,8 @@ void F2::settle_groups() {
   touched_groups_.clear();
 }
 
-[[gnu::flatten]] void F2::write_changes(std::vector<RowChange>& out) {
-  settle_groups();
+void F2::write_changes(std::vector<RowChange>& out) {
+  if (!touched_groups_.empty()) settle_groups();
   for (const Slot slot : table_.touched) {
     F2Table::Member& member = table_.members[slot];
     if (member.selected || member.shown) out.push_back({member.row, slot, !member.selected});
@@ -132,10 +147,12 @@ void F2::settle_groups() {
     if (!member.present) member.row = {};
   }
   table_.touched.clear();
-  if (spec_.op.makes_rows) {
-    table_.made.close_instant(0);
-    std::ranges::move(table_.made.take().changes, std::back_inserter(out));
-  }
+  if (spec_.op.makes_rows) write_made_rows(out);
+}
+
+[[gnu::noinline]] void F2::write_made_rows(std::vector<RowChange>& out) {
+  table_.made.close_instant(0);
+  std::ranges::move(table_.made.take().changes, std::back_inserter(out));
 }
 
 void F2::write_all(std::vector<RowChange>& out) {

@@ -39,8 +39,10 @@ class F2 final : public ViewStage<ViewBatch> {
   void apply(const ViewBatch& in, std::size_t instant) override;
   void write_changes(std::vector<RowChange>& out) override;
   void write_all(std::vector<RowChange>& out) override;
+  void follow(const ViewBatch& in, std::size_t first, ViewBatch& out) override;
 
   void set(Slot slot, const Row& row);
+  void set_attributes(Slot slot, const Row& row);
   void look_for_group(const Row& row);
   void insert(Slot slot);
   void erase(Slot slot);
@@ -48,6 +50,7 @@ class F2 final : public ViewStage<ViewBatch> {
   Slot group_for(const Row& row);
   Group& touch_group(Slot index);
   void settle_groups();
+  void write_made_rows(std::vector<RowChange>& out);
 
   Spec spec_;
   bool found_group_ = false;

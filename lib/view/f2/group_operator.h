@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -16,8 +17,15 @@ namespace ldv {
 // rows of its own.
 class F2Table {
  public:
+  // Empty at first.
+  struct Range {
+    double low = std::numeric_limits<double>::infinity();
+    double high = -std::numeric_limits<double>::infinity();
+  };
+
   struct Member {
     Row row;
+    Range quiet;  // The operator sets it to the values of which it need not be told.
     std::uint32_t group = 0;
     std::uint32_t place = 0;  // For the operator's own use.
     bool present = false;

@@ -1,40 +1,59 @@
 #include "view/f2/selections.h"
 
 #include <algorithm>
+#include <limits>
+#include <numeric>
 
 namespace ldv::f2 {
 namespace {
 
 double sign_of(Direction direction) { return direction == Direction::kHighest ? 1 : -1; }
 
+struct Node {
+  double score;
+  Slot slot;
+};
+
 // A binary heap of rows that each know their place in it. A row is better if its score is higher,
 // or else if its source sorts first.
+//
+// A node's score is only a bound: the row's own may be further from the top. So a row that moves
+// within its bound costs nothing, and true_top() puts the nodes right as they come to the top.
 template <bool BestOnTop>
 class Heap {
  public:
-  struct Node {
-    double score;
-    Slot slot;
-  };
-
-  explicit Heap(F2Table& table) : members_(table.members) {}
+  Heap(F2Table& table, double sign) : members_(table.members), sign_(sign) {}
 
   std::size_t size() const { return nodes_.size(); }
   Node top() const { return nodes_[0]; }
+  double score(Slot slot) const { return sign_ * members_[slot].row.value; }
+  Node true_top() {
+    while (top().score != score(top().slot)) set_bound(top().slot, score(top().slot));
+    return top();
+  }
   bool is_better(Node a, Node b) const {
     if (a.score != b.score) return a.score > b.score;
     return members_[a.slot].row.source.view() < members_[b.slot].row.source.view();
   }
 
-  void push(Node node) {
-    nodes_.push_back(node);
-    replace(size() - 1, node);
+  void push(Slot slot) {
+    members_[slot].place = size();
+    nodes_.emplace_back();
+    set_bound(slot, score(slot));
+  }
+  void set_bound(Slot slot, double bound) {
+    constexpr double kEndless = std::numeric_limits<double>::infinity();
+    members_[slot].quiet = BestOnTop == (sign_ > 0) ? F2Table::Range{-kEndless, sign_ * bound}
+                                                    : F2Table::Range{sign_ * bound, kEndless};
+    replace(members_[slot].place, {bound, slot});
   }
   void erase(std::size_t place) {
     const Node last = nodes_.back();
     nodes_.pop_back();
     if (place < size()) replace(place, last);
   }
+
+ private:
   // Puts `node` at `place`, and lets it rise or sink from there.
   void replace(std::size_t place, Node node) {
     for (; place > 0 && is_above(node, nodes_[(place - 1) / 2]); place = (place - 1) / 2) {
@@ -49,7 +68,6 @@ class Heap {
     put(place, node);
   }
 
- private:
   bool is_above(Node a, Node b) const { return BestOnTop ? is_better(a, b) : is_better(b, a); }
   void put(std::size_t place, Node node) {
     nodes_[place] = node;
@@ -57,6 +75,7 @@ class Heap {
   }
 
   std::vector<F2Table::Member>& members_;
+  double sign_;
   std::vector<Node> nodes_;
 };
 
@@ -65,20 +84,22 @@ class Ranked final : public GroupOperator {
  public:
   Ranked(F2Table& table, double sign, Share share, double hysteresis)
       : table_(table),
-        sign_(sign),
         share_(share),
         hysteresis_(hysteresis),
-        in_(table),
-        out_(table) {}
+        in_(table, sign),
+        out_(table, sign) {}
 
-  void insert(Slot slot) override { out_.push({score(slot), slot}); }
+  void insert(Slot slot) override { out_.push(slot); }
 
+  // The row has passed its bound. The new one is halfway to the other heap, to last a while.
   void update(Slot slot, double /*old_value*/) override {
-    const F2Table::Member& member = table_.members[slot];
-    if (member.selected) {
-      in_.replace(member.place, {score(slot), slot});
+    const double score = in_.score(slot);
+    if (table_.members[slot].selected) {
+      const double other = out_.size() > 0 ? std::min(out_.top().score, score) : score;
+      in_.set_bound(slot, std::midpoint(score, other));
     } else {
-      out_.replace(member.place, {score(slot), slot});
+      const double other = in_.size() > 0 ? std::max(in_.top().score, score) : score;
+      out_.set_bound(slot, std::midpoint(score, other));
     }
   }
 
@@ -91,15 +112,14 @@ class Ranked final : public GroupOperator {
     const std::size_t count = wanted();
     while (in_.size() < count) promote();
     while (in_.size() > count) demote();
-    while (in_.size() > 0 && out_.size() > 0 && is_displaced()) {
+    while (in_.size() > 0 && out_.size() > 0 && displaces(out_.top(), in_.top()) &&
+           displaces(out_.true_top(), in_.true_top())) {
       promote();
       demote();
     }
   }
 
  private:
-  double score(Slot slot) const { return sign_ * table_.members[slot].row.value; }
-
   std::size_t wanted() {
     const std::size_t rows = in_.size() + out_.size();
     if (share_.of == 0) return std::min<std::size_t>(share_.count, rows);
@@ -108,23 +128,21 @@ class Ranked final : public GroupOperator {
     return wanted_;
   }
 
-  bool is_displaced() const {
-    const auto [score, slot] = in_.top();
-    if (hysteresis_ > 0) return out_.top().score - score > hysteresis_;
-    return out_.is_better(out_.top(), {score, slot});
+  bool displaces(Node outsider, Node insider) const {
+    if (hysteresis_ > 0) return outsider.score - insider.score > hysteresis_;
+    return out_.is_better(outsider, insider);
   }
 
   void promote() { move_top(out_, in_, true); }
   void demote() { move_top(in_, out_, false); }
   void move_top(auto& from, auto& to, bool selected) {
-    const auto [score, slot] = from.top();
+    const Slot slot = from.true_top().slot;
     from.erase(0);
-    to.push({score, slot});
+    to.push(slot);
     table_.select(slot, selected);
   }
 
   F2Table& table_;
-  double sign_;
   Share share_;
   double hysteresis_;
   Heap<false> in_;

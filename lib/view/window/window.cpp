@@ -98,8 +98,8 @@ Time Window::next_instant() const {
   return next_move_ == kNever ? kNever : instant_for(next_move_);
 }
 
-// Delivers every instant before `time`.
-void Window::move_to(Time time) {
+// Delivers every instant before `time`. With step=0 this runs for each reading.
+[[gnu::flatten]] void Window::move_to(Time time) {
   for (Time next = next_instant(); next < time; next = next_instant()) {
     sweep(next);
     if (open_ != kNever) deliver(next);
@@ -111,54 +111,63 @@ void Window::move_to(Time time) {
 // Moves the cursors to where they are at `time`, and opens an instant if that changes anything.
 void Window::move_cursors(Time time) {
   const Position expired = cursors_.expired;
-  expire_through(time - spec_.ttl);
-  bool changed = open_ != kNever || cursors_.expired != expired;
+  const Time oldest = expire_through(time - spec_.ttl);
+  next_move_ = oldest == kNever ? kNever : oldest + spec_.ttl;
+  bool changed = cursors_.expired != expired;
   Position& lapsed = cursors_.lapsed;
   lapsed = std::max(lapsed, cursors_.expired);
-  for (; lapsed < cursors_.arrived && log_[lapsed].stamp + lapse_after() <= time; ++lapsed) {
-    changed = changed || sources_[log_[lapsed].slot].newest == lapsed;
+  if (spec_.tau < spec_.ttl) {
+    for (; lapsed < cursors_.arrived && log_[lapsed].stamp + spec_.tau <= time; ++lapsed) {
+      changed = changed || sources_[log_[lapsed].slot].newest == lapsed;
+    }
+    if (lapsed < cursors_.arrived)
+      next_move_ = std::min(next_move_, log_[lapsed].stamp + spec_.tau);
   }
   if (changed && open_ == kNever) open_ = instant_for(time);
-
-  next_move_ = kNever;
-  if (cursors_.expired < cursors_.arrived) next_move_ = log_[cursors_.expired].stamp + spec_.ttl;
-  if (lapsed < cursors_.arrived)
-    next_move_ = std::min(next_move_, log_[lapsed].stamp + lapse_after());
 }
 
-[[gnu::always_inline]] inline void Window::expire_through(Time stamp) {
-  const bool announce = has_many_sources();
-  while (cursors_.expired < cursors_.arrived) {
-    const std::span<const Entry> run = log_.run(cursors_.expired, cursors_.arrived);
-    const Position first = cursors_.expired;
-    std::size_t count = 0;
-    for (; count < run.size() && run[count].stamp <= stamp; ++count) {
-      if (announce && count + kLookAhead < run.size()) {
-        __builtin_prefetch(&sources_[run[count + kLookAhead].slot]);
-      }
-      const Position position = first + static_cast<Position>(count);
-      log_.prefetch(position);
-      const Entry& entry = run[count];
-      if (entry.owns_attributes != 0) attribute_bytes_ -= entry.attributes.view().packed().size();
-      if (sources_[entry.slot].newest == position) leaving_.push_back(entry.slot);
+// Returns the stamp of the oldest reading that is left, or kNever.
+[[gnu::always_inline]] inline Time Window::expire_through(Time stamp) {
+  const Position arrived = cursors_.arrived;
+  const Position announced = has_many_sources() ? arrived - Position{kLookAhead} : 0;
+  Position at = cursors_.expired;
+  Time oldest = kNever;
+  for (; at < arrived; ++at) {
+    const Entry& entry = log_[at];
+    if (entry.stamp > stamp) {
+      oldest = entry.stamp;
+      break;
     }
-    cursors_.expired += static_cast<Position>(count);
-    if (count < run.size()) return;
-    log_.drop_before(cursors_.expired);
+    if (at < announced) __builtin_prefetch(&sources_[log_[at + Position{kLookAhead}].slot]);
+    log_.prefetch(at);
+    if (entry.owns_attributes()) attribute_bytes_ -= entry.attributes.view().packed().size();
+    if (sources_[entry.slot].newest == at) leaving_.push_back(entry.slot);
   }
+  cursors_.expired = at;
+  log_.drop_before(at);
+  return oldest;
 }
 
 void Window::deliver(Time time) {
+  // Chunks that filled and expired within one step are never sent.
+  delivered_log_.drop_before(cursors_.expired);
+  if (!leaving_.empty() || !births_.empty() || delivered_log_.end() < log_.end()) {
+    deliver_sources_and_chunks();
+  }
+  batch_.instants.push_back({time, cursors_, static_cast<std::uint32_t>(batch_.births.size()),
+                             static_cast<std::uint32_t>(batch_.chunks.size())});
+  delivered_ = cursors_;
+  delivered_time_ = time;
+  open_ = kNever;
+  if (batch_.instants.size() == kMaxInstants && overflow_) overflow_(take_until(time));
+}
+
+[[gnu::noinline]] void Window::deliver_sources_and_chunks() {
   for (const Slot slot : leaving_) {
     const Position newest = sources_[slot].newest;
     if (newest != kNoPosition && newest < cursors_.expired) sources_.remove(slot);
   }
   leaving_.clear();
-
-  // Chunks that filled and expired within one step are never sent.
-  if (delivered_log_.begin() + Chunk::kSize <= cursors_.expired) {
-    delivered_log_.drop_before(cursors_.expired);
-  }
   for (Position next = std::max(delivered_log_.end(), log_.begin()); next < log_.end();
        next += Chunk::kSize) {
     delivered_log_.append(log_.chunk_at(next));
@@ -166,12 +175,6 @@ void Window::deliver(Time time) {
   }
   for (auto& birth : births_) batch_.births.push_back(std::move(birth));
   births_.clear();
-  batch_.instants.push_back({time, cursors_, static_cast<std::uint32_t>(batch_.births.size()),
-                             static_cast<std::uint32_t>(batch_.chunks.size())});
-  delivered_ = cursors_;
-  delivered_time_ = time;
-  open_ = kNever;
-  if (overflow_ && batch_.instants.size() == kMaxInstants) overflow_(take_until(time));
 }
 
 bool Window::is_member(const Reading& reading) const {
@@ -248,21 +251,22 @@ bool Window::has_room(bool for_new_source) {
     tail_ = std::make_shared<Chunk>(position);
     log_.append(tail_);
   }
-  const bool changed = source.attributes.view() != attributes;
+  const AttributesView before = source.attributes.view();
+  const bool changed = !(before.empty() && attributes.empty()) && before != attributes;
   if (changed) {
     source.attributes = Attributes(attributes);
     attribute_bytes_ += attributes.packed().size();
   }
   const Position back = source.newest < cursors_.expired ? 0 : position - source.newest;
-  tail_->write(position,
-               {stamp_, value, source.attributes, slot, static_cast<std::uint32_t>(back), changed});
+  const auto link = static_cast<std::uint32_t>(2 * back + (changed ? 1 : 0));
+  tail_->write(position, stamp_, value, source.attributes, slot, link);
   if (cursors_.lapsed == position) next_move_ = std::min(next_move_, stamp_ + lapse_after());
   source.newest = position;
   source.stamp = stamp_;
   ++cursors_.arrived;
 }
 
-WindowBatch Window::take_until(Time until) {
+[[gnu::noinline]] WindowBatch Window::take_until(Time until) {
   batch_.mark = sequencer_.delta();
   batch_.until = until;
   WindowBatch taken = std::exchange(batch_, {});

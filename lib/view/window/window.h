@@ -74,8 +74,9 @@ class Window {
     if (time >= next_move_) move_cursors(time);
   }
   void move_cursors(Time time);
-  void expire_through(Time stamp);
+  Time expire_through(Time stamp);
   void deliver(Time time);
+  void deliver_sources_and_chunks();
   WindowBatch take_until(Time until);
   Time instant_for(Time time) const { return spec_.step == 0 ? time : round_up(time, spec_.step); }
   Time lapse_after() const { return std::min(spec_.tau, spec_.ttl); }

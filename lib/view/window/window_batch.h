@@ -37,6 +37,11 @@ struct WindowBatch {
   std::vector<Birth> births;
   // Each chunk is sent once, with the first instant that reaches into it.
   std::vector<std::shared_ptr<const Chunk>> chunks;
+
+  bool adds_sources_or_chunks(std::size_t instant) const {
+    return instant == 0 || instants[instant].births_end != instants[instant - 1].births_end ||
+           instants[instant].chunks_end != instants[instant - 1].chunks_end;
+  }
 };
 
 }  // namespace ldv

@@ -29,7 +29,7 @@ std::vector<WindowEvent> WindowEvents::process(const WindowBatch& batch) {
   for (std::size_t i = 0; i < batch.instants.size(); ++i) {
     const Time time = batch.instants[i].time;
     const auto first = std::ssize(events);
-    replica_.apply(batch, i, *this, true);
+    replica_.apply<WindowReplica::Observer>(batch, i, *this, true);
     replica_.settle([&](Slot slot) { report(slot, time, events); });
     if (i == 0) report_missing(replaced, time, events);
     std::ranges::sort(events.begin() + first, events.end(), {}, [](const WindowEvent& event) {
@@ -39,9 +39,7 @@ std::vector<WindowEvent> WindowEvents::process(const WindowBatch& batch) {
   return events;
 }
 
-void WindowEvents::expire(std::span<const Entry> entries) {
-  for (const Entry& entry : entries) reported_[entry.slot].expiring = true;
-}
+void WindowEvents::expire(const Entry& entry) { reported_[entry.slot].expiring = true; }
 
 void WindowEvents::report(Slot slot, Time time, std::vector<WindowEvent>& events) {
   const auto add = [&](WindowEvent::Kind kind) {

@@ -36,8 +36,8 @@ class WindowEvents : private WindowReplica::Observer {
     bool expiring = false;
   };
 
-  void expire(std::span<const Entry> entries) override;
-  void arrive(std::span<const Entry> /*entries*/) override {}
+  void expire(const Entry& entry) override;
+  void arrive(const Entry& /*entry*/) override {}
   void report(Slot slot, Time time, std::vector<WindowEvent>& events);
   void report_missing(const WindowReplica& before, Time time,
                       std::vector<WindowEvent>& events) const;

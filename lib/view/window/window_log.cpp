@@ -1,5 +1,6 @@
 #include "view/window/window_log.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ldv {
@@ -19,10 +20,9 @@ void WindowLog::append(std::shared_ptr<const Chunk> chunk) {
   end_ += Chunk::kSize;
 }
 
-void WindowLog::drop_before(Position position) {
-  for (; begin_ < end_ && begin_ + Chunk::kSize <= position; begin_ += Chunk::kSize) {
-    ring_[index_of(begin_)].reset();
-  }
+[[gnu::noinline]] void WindowLog::drop_first() {
+  ring_[index_of(begin_)].reset();
+  begin_ += Chunk::kSize;
 }
 
 }  // namespace ldv

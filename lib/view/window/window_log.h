@@ -2,10 +2,9 @@
 // share.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <span>
+#include <new>
 #include <vector>
 
 #include "core/time.h"
@@ -23,10 +22,13 @@ struct Entry {
   double value = 0;
   Attributes attributes;
   Slot slot = 0;
+  // Twice back(), plus one if owns_attributes(). Bit fields would be written a byte at a time.
+  std::uint32_t link = 0;
+
   // How far back its source's previous entry is, or 0. That one may have expired.
-  std::uint32_t back : 31 = 0;
+  std::uint32_t back() const { return link / 2; }
   // Whether `attributes` were allocated for this entry, and not shared with the previous one.
-  std::uint32_t owns_attributes : 1 = 0;
+  bool owns_attributes() const { return link % 2 != 0; }
 };
 static_assert(sizeof(Entry) <= 32);
 
@@ -42,10 +44,12 @@ class Chunk {
 
   Position first() const { return first_; }
   const Entry& operator[](Position position) const { return entries[index_of(position)]; }
-  // Positions are written in order.
-  void write(Position position, Entry entry) {
-    if (!entry.attributes.view().empty()) with_attributes_ = index_of(position) + 1;
-    std::construct_at(&entries[index_of(position)], std::move(entry));
+  // Positions are written in order. The entry is made in place: to copy one that has just been
+  // written in parts would stall the processor.
+  void write(Position position, Time stamp, double value, const Attributes& attributes, Slot slot,
+             std::uint32_t link) {
+    if (!attributes.view().empty()) with_attributes_ = index_of(position) + 1;
+    new (&entries[index_of(position)]) Entry{stamp, value, attributes, slot, link};
   }
 
  private:
@@ -67,7 +71,9 @@ class WindowLog {
   // The chunk follows the last one, unless the log is empty.
   void append(std::shared_ptr<const Chunk> chunk);
   // Lets go of the chunks that lie wholly before `position`.
-  void drop_before(Position position);
+  void drop_before(Position position) {
+    while (begin_ + Chunk::kSize <= position && begin_ < end_) drop_first();
+  }
 
   Position begin() const { return begin_; }
   Position end() const { return end_; }
@@ -82,13 +88,8 @@ class WindowLog {
     if (position + kAhead < end_) __builtin_prefetch(&(*this)[position + kAhead]);
   }
 
-  // The entries from `begin` up to `end`, or to the end of the chunk if that comes first.
-  std::span<const Entry> run(Position begin, Position end) const {
-    const Position rest = Chunk::kSize - (begin & (Chunk::kSize - 1));
-    return {&(*this)[begin], static_cast<std::size_t>(std::min(end - begin, rest))};
-  }
-
  private:
+  void drop_first();
   std::size_t index_of(Position position) const {
     return (static_cast<std::size_t>(position) / Chunk::kSize) & mask_;
   }

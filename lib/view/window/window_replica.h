@@ -1,7 +1,7 @@
 // A consumer's picture of a window. It shares the window's readings, and copies none.
 #pragma once
 
-#include <span>
+#include <algorithm>
 #include <vector>
 
 #include "view/window/window_batch.h"
@@ -17,19 +17,30 @@ class WindowReplica {
     bool reported = false;  // For the consumer's own use. It is false for a new source.
   };
 
-  // Is told of entries in runs, oldest first. Those that came and went within a step are left out.
+  // Is told of entries, oldest first. Those that came and went within a step are left out.
   class Observer {
    public:
     virtual ~Observer() = default;
     // Comes before the entries of new sources. Every slot is below `limit`.
     virtual void reserve(Slot /*limit*/) {}
-    virtual void expire(std::span<const Entry> entries) = 0;
-    virtual void arrive(std::span<const Entry> entries) = 0;
+    virtual void expire(const Entry& entry) = 0;
+    virtual void arrive(const Entry& entry) = 0;
   };
 
   // Moves on to the batch's instant number `index`. Sources whose readings arrived or expired are
   // touched; with `watch_current`, so are those whose newest reading lapsed or is current again.
-  void apply(const WindowBatch& batch, std::size_t index, Observer& observer, bool watch_current);
+  // If `Told` is a final Observer, it is called directly.
+  template <typename Told>
+  void apply(const WindowBatch& batch, std::size_t index, Told& observer, bool watch_current) {
+    const Cursors before = cursors_;
+    const Cursors after = batch.instants[index].cursors;
+    cursors_ = after;
+    expire(before.expired, std::min(after.expired, before.arrived), observer);
+    log_.drop_before(after.expired);
+    if (watch_current) touch_lapsed(before);
+    if (batch.adds_sources_or_chunks(index)) add_sources_and_chunks(batch, index, observer);
+    arrive(std::max(before.arrived, after.expired), after.arrived, observer);
+  }
   // Tells `observer` of all that the window holds as arrivals, and touches every source.
   void replay(Observer& observer);
   // Tells `observer` that everything has expired, and starts again with no sources.
@@ -61,8 +72,8 @@ class WindowReplica {
     for (Position at = sources_[slot].newest; at >= cursors_.expired;) {
       const Entry& entry = log_[at];
       visit(entry);
-      if (entry.back == 0) return;
-      at -= entry.back;
+      if (entry.back() == 0) return;
+      at -= entry.back();
     }
   }
 
@@ -72,9 +83,25 @@ class WindowReplica {
     sources_[slot].touched = true;
     touched_.push_back(slot);
   }
-  void add_sources(std::span<const WindowBatch::Birth> births, Observer& observer);
-  void arrive(Position begin, Observer& observer);
-  void expire(Position begin, Position end, Observer& observer);
+  void touch_lapsed(Cursors before);
+  void add_sources_and_chunks(const WindowBatch& batch, std::size_t index, Observer& observer);
+
+  void arrive(Position begin, Position end, auto& observer) {
+    for (Position at = begin; at < end; ++at) {
+      const Entry& entry = log_[at];
+      sources_[entry.slot].newest = at;
+      touch(entry.slot);
+      observer.arrive(entry);
+    }
+  }
+
+  void expire(Position begin, Position end, auto& observer) {
+    for (Position at = begin; at < end; ++at) {
+      const Entry& entry = log_[at];
+      touch(entry.slot);
+      observer.expire(entry);
+    }
+  }
 
   WindowLog log_;
   Cursors cursors_;

@@ -36,6 +36,34 @@ TEST(every_operator_equals_its_plain_twin) {
   }
 }
 
+// Most of these steps stay within a row's bound, so the heaps are deep and full of stale nodes.
+TEST(a_ranking_of_rows_that_wander_equals_its_plain_twin) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    Dice dice(seed);
+    const std::string op = dice.pick({"top:20%", "bottom:7"});
+    const double hysteresis = dice.pick({0.0, 0.0, 2.0});
+    set_context("seed " + show(seed) + ", " + op);
+    std::vector<double> values(60);
+    ViewWriter writer;
+    F2 f2(spec_of(op, false, hysteresis));
+    ViewLog input;
+    ViewLog output;
+    PlainView wanted;
+    for (Time now = 0; now < 150; ++now) {
+      for (int changes = 1 + dice.below(20); changes > 0; --changes) {
+        const int row = dice.below(std::ssize(values));
+        writer.set({SharedText(show(row)), values[row] += dice.below(5) - 2, now});
+      }
+      writer.close_instant(now);
+      const ViewBatch batch = writer.take();
+      input.add(batch);
+      output.add(*f2.process(batch));
+      wanted = plain_f2(op, input.latest(), false, hysteresis, wanted);
+      expect_same(output.latest(), wanted, now);
+    }
+  }
+}
+
 TEST(it_may_join_late_and_change_its_operator) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     Dice dice(seed);
