@@ -35,6 +35,7 @@ format_lib = static_library(
   'record.cpp',
   'record_plan.cpp',
   'record_table.cpp',
+  'record_times.cpp',
   'terminal_table.cpp',
   'text_decoder.cpp',
   'text_output.cpp',

@@ -26,26 +26,21 @@ struct Decimal {
   int decimals = 0;
 };
 
-inline std::optional<Decimal> read_decimal(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<Decimal> read_decimal(std::string_view text) {
   constexpr std::size_t kMaxDigits = 18;
-  const bool negative = text.starts_with('-');
+  const bool negative = !text.empty() && text[0] == '-';
   if (negative) text.remove_prefix(1);
   if (text.empty() || text.size() > kMaxDigits) return std::nullopt;
-  Decimal decimal;
+  std::int64_t digits = 0;
   std::size_t i = 0;
-  const auto read_digits = [&] {
-    for (; i < text.size() && is_digit(text[i]); ++i) {
-      decimal.digits = decimal.digits * 10 + (text[i] - '0');
-    }
-  };
-  read_digits();
+  for (; i < text.size() && is_digit(text[i]); ++i) digits = digits * 10 + (text[i] - '0');
+  std::size_t decimals = 0;
   if (i + 1 < text.size() && text[i] == '.') {
-    decimal.decimals = static_cast<int>(text.size() - ++i);
-    read_digits();
+    decimals = text.size() - ++i;
+    for (; i < text.size() && is_digit(text[i]); ++i) digits = digits * 10 + (text[i] - '0');
   }
   if (i < text.size()) return std::nullopt;
-  if (negative) decimal.digits = -decimal.digits;
-  return decimal;
+  return Decimal{negative ? -digits : digits, static_cast<int>(decimals)};
 }
 
 inline constexpr auto kPowersOfTen = [] {
@@ -54,14 +49,19 @@ inline constexpr auto kPowersOfTen = [] {
   return powers;
 }();
 
-// As parse_number(), and quicker for short decimals.
-inline std::optional<double> read_number(std::string_view text) {
+// A Decimal of up to about 16 digits, as most numbers are.
+[[gnu::always_inline]] inline std::optional<double> read_short_number(std::string_view text) {
   // Both operands are exact, so the quotient is correctly rounded.
   constexpr std::int64_t kExact = std::int64_t{1} << 53U;
-  if (const auto decimal = read_decimal(text); decimal && std::abs(decimal->digits) < kExact) {
-    return static_cast<double>(decimal->digits) /
-           static_cast<double>(kPowersOfTen[decimal->decimals]);
-  }
+  const auto decimal = read_decimal(text);
+  if (!decimal || std::abs(decimal->digits) >= kExact) return std::nullopt;
+  return static_cast<double>(decimal->digits) /
+         static_cast<double>(kPowersOfTen[decimal->decimals]);
+}
+
+// As parse_number(), and quicker for short decimals.
+inline std::optional<double> read_number(std::string_view text) {
+  if (const auto number = read_short_number(text)) return number;
   return parse_number(text);
 }
 

@@ -17,11 +17,12 @@ namespace ldv::format {
 namespace {
 
 constexpr std::size_t kKeptPlans = 16;
-// Fewer rows may each have another source by chance.
-constexpr std::size_t kRowsOfSnapshot = 20;
 
 // A number, kNullValue, or kNoValue for text and booleans, which become an attribute.
 double read_value(const Record& record, const Field& field) {
+  if (record.decimal_mark != DecimalMark::kComma) {
+    if (const auto number = read_short_number(field.text)) return *number;
+  }
   if (const auto number = record.number(field)) return *number;
   switch (field.kind) {
     case Field::Kind::kBoolean:
@@ -42,8 +43,6 @@ double read_value(const Record& record, const Field& field) {
 }
 
 std::optional<std::int64_t> read_whole_number(const Record& record, const Field& field) {
-  if (const auto small = read_decimal(field.text); small && small->decimals == 0)
-    return small->digits;
   std::int64_t whole = 0;
   const char* end = field.text.data() + field.text.size();
   const auto [stop, error] = std::from_chars(field.text.data(), end, whole);
@@ -51,51 +50,6 @@ std::optional<std::int64_t> read_whole_number(const Record& record, const Field&
   const auto number = record.number(field);
   if (!number || *number != std::trunc(*number) || std::abs(*number) > 9e18) return std::nullopt;
   return static_cast<std::int64_t>(*number);
-}
-
-bool is_compact_date(std::string_view text, std::size_t length) {
-  return text.size() == length && (text.starts_with("19") || text.starts_with("20")) &&
-         std::ranges::all_of(text, is_digit);
-}
-
-// As Unix times, 20260131 and 202601311405 would be in 1970 and 1976. But the first may also count
-// seconds, so its field has to say that it is a date. Empty for any other text.
-std::string compact_date_as_iso(std::string_view text, bool named_date) {
-  if (!is_compact_date(text, 12) && !(named_date && is_compact_date(text, 8))) return {};
-  return std::string(text).insert(8, "T");
-}
-
-// A date's cell may carry a midnight of its own.
-std::string join_date_and_time(std::string_view date, std::string_view time) {
-  if (const std::size_t colon = date.find(':'); colon != std::string_view::npos) {
-    date = date.substr(0, date.find_last_of(" T", colon));
-  }
-  return std::string(date).append(is_compact_date(date, 8) ? "T" : " ").append(time);
-}
-
-// As in "Average", "Total north" and "north Max:". Until a table has shown that its rows have
-// times, most of those could as well be sources.
-bool names_a_total(const Field& cell, bool has_had_time) {
-  constexpr std::array<std::string_view, 21> kWords = {
-      "total",  "totals", "subtotal", "sum",        "average", "avg",     "mean",
-      "median", "count",  "min",      "minimum",    "max",     "maximum", "stdev",
-      "summe",  "gesamt", "somme",    "mittelwert", "moyenne", "totale",  "promedio"};
-  const std::string_view label = trim(cell.text.substr(0, cell.text.find_first_of(":(")));
-  const auto is_one = [&](std::string_view word) {
-    const std::string folded = fold_name(word);
-    return has_had_time ? std::ranges::count(kWords, folded) > 0 : folded == kWords[0];
-  };
-  return cell.kind == Field::Kind::kCell &&
-         (is_one(label.substr(label.rfind(' ') + 1)) || is_one(label.substr(0, label.find(' '))));
-}
-
-// What a spreadsheet adds below a table or a group: it says so in place of a source or a date, and
-// has no time.
-bool is_total(const Record& record, const RecordPlan& plan, bool has_had_time) {
-  const auto& source = plan.roles[kSourceRole];
-  if (!plan.roles[kTimeRole] || plan.time_field(record) != nullptr) return false;
-  return (source && names_a_total(record.fields[source->index], has_had_time)) ||
-         (plan.date && names_a_total(record.fields[*plan.date], has_had_time));
 }
 
 // Many records may inherit one field, so it is measured before each is given a copy.
@@ -157,11 +111,7 @@ bool has_path(const Node& node, std::string_view path) {
 }  // namespace
 
 ReadingMapper::ReadingMapper(const ParseOptions& options, Output& output)
-    : output_(output),
-      roles_(options),
-      layout_(options.layout),
-      interval_(from_seconds(options.interval)),
-      times_(options.timezone) {
+    : output_(output), roles_(options), layout_(options.layout), times_(options, output.tally()) {
   if (layout_ == Layout::kWide && !(options.source_field + options.value_field).empty()) {
     throw Error(Error::Kind::kSetting,
                 "with layout=wide the header holds the sources and the cells the values. Leave "
@@ -171,14 +121,7 @@ ReadingMapper::ReadingMapper(const ParseOptions& options, Output& output)
 
 void ReadingMapper::add(const Record& record) {
   const RecordPlan& plan = plan_for(record);
-  const std::int64_t row = rows_++;
-  if (plan.date) {
-    // A table may give the date only where it changes, even on a row of its own.
-    const Field& date = record.fields[*plan.date];
-    if (!record.from_table || (!date.text.empty() && !names_a_total(date, true))) {
-      last_date_ = date.text;
-    }
-  }
+  times_.begin_row(record, plan);
   const auto& source = plan.roles[kSourceRole];
   if (!source && plan.sources.empty()) {
     reject("no-source", record, lack(kSourceRole, record));
@@ -189,7 +132,7 @@ void ReadingMapper::add(const Record& record) {
            "ends before its column " + excerpt(plan.names[plan.needed - 1]) + ".");
     return;
   }
-  if (is_total(record, plan, has_had_time_)) {
+  if (times_.is_total(record, plan)) {
     reject("bad-line", record, "is a row of totals.");
     return;
   }
@@ -197,12 +140,9 @@ void ReadingMapper::add(const Record& record) {
   if (inherits_too_much(record)) return refuse(record, reading_too_long());
   Reading reading;
   WrittenTime time;
-  if (!read_time(record, plan, time) || !read_seq(record, plan, reading.seq)) return;
-  has_had_time_ = has_had_time_ || time.valid();
-  if (interval_ > 0 && !time.valid()) {
-    time = WrittenTime::certain(std::min(row, kMaxTime / interval_) * interval_);
-    if (source) spaced_sources_.add(record.fields[source->index].text);
-  }
+  if (!times_.read(record, plan, time)) return reject_time(record, *plan.time_field(record));
+  if (!read_seq(record, plan, reading.seq)) return;
+  times_.accept_row(record, plan, time);
   if (source) {
     const auto& value = plan.roles[kValueRole];
     reading.source = record.fields[source->index].text;
@@ -259,47 +199,20 @@ void ReadingMapper::add_text_value(const Record& record, const Field& field) {
   });
 }
 
-bool ReadingMapper::read_time(const Record& record, const RecordPlan& plan, WrittenTime& time) {
-  const auto& match = plan.roles[kTimeRole];
-  const Field* given = plan.time_field(record);
-  if (!match || given == nullptr) return true;
-  const Field& field = *given;
-  const bool named_date = plan.time_may_be_day_number || plan.date_stands_alone;
-  if (const auto iso = compact_date_as_iso(field.text, named_date); !iso.empty()) {
-    time = times_.read_both_ways(iso);
-    if (time.valid()) return true;
-  }
-  time = field.kind == Field::Kind::kNumber ? times_.read_both_ways(field.text)
-                                            : read_cell_time(record, plan, field);
-  return time.valid() || match->tentative ||
-         reject("bad-time", record,
-                "has " + excerpt(field.text) + " in its field " + excerpt(field.name) +
-                    ", which is no time. Write it as 2026-01-31T08:00:00Z, or set time-field.");
-}
-
-WrittenTime ReadingMapper::read_cell_time(const Record& record, const RecordPlan& plan,
-                                          const Field& field) {
-  if (plan.date && field.text.find(':') <= 2) {
-    const WrittenTime joined = times_.read_both_ways(join_date_and_time(last_date_, field.text));
-    if (joined.valid()) return joined;
-  }
-  if (field.kind == Field::Kind::kCell &&
-      (plan.time_may_be_day_number || record.decimal_mark == DecimalMark::kComma ||
-       field.text.find_first_of(", ") != std::string_view::npos)) {
-    if (const auto number = record.number(field)) {
-      if (plan.time_may_be_day_number && may_be_day_number(*number)) {
-        return WrittenTime::certain(times_.from_day_number(*number));
-      }
-      return times_.read_both_ways(to_text(*number));
-    }
-  }
-  return times_.read_both_ways(field.text);
+void ReadingMapper::reject_time(const Record& record, const Field& field) {
+  reject("bad-time", record,
+         "has " + excerpt(field.text) + " in its field " + excerpt(field.name) +
+             ", which is no time. Write it as 2026-01-31T08:00:00Z, or set time-field.");
 }
 
 bool ReadingMapper::read_seq(const Record& record, const RecordPlan& plan, std::int64_t& seq) {
   const auto& match = plan.roles[kSeqRole];
   if (!match || record.fields[match->index].text.empty()) return true;
   const Field& field = record.fields[match->index];
+  if (const auto small = read_decimal(field.text); small && small->decimals == 0) {
+    seq = small->digits;
+    return true;
+  }
   seq = read_whole_number(record, field).value_or(kNoSeq);
   return seq != kNoSeq || match->tentative ||
          reject("bad-seq", record,
@@ -328,7 +241,7 @@ const RecordPlan& ReadingMapper::make_plan(const Record& record) {
     unwarned_lack_.at(role) = true;
   }
   if (!within_document_) warn_of_lacks();
-  warn_of_times(record, plan);
+  times_.warn_of(record, plan);
   if (plans_.size() < kKeptPlans) return plans_.emplace_back(std::move(plan));
   return plans_[oldest_plan_++ % kKeptPlans] = std::move(plan);
 }
@@ -337,25 +250,6 @@ void ReadingMapper::warn_of_lacks() {
   for (std::size_t role = 0; role < seen_.size(); ++role) {
     if (!std::exchange(unwarned_lack_.at(role), false) || seen_.at(role)) continue;
     output_.tally().drop("field-not-found", [&] { return first_lack_.at(role); });
-  }
-}
-
-void ReadingMapper::warn_of_times(const Record& record, const RecordPlan& plan) {
-  if (!plan.roles[kTimeRole]) return;
-  if (plan.unused_time_of_day) {
-    output_.tally().drop("no-time", [&] {
-      return at_line(record.line) + " is dated at midnight, though it has a time of day in " +
-             excerpt(plan.names[*plan.unused_time_of_day]) + ". To use that, set time-field to it.";
-    });
-  }
-  const Field& time = record.fields[plan.roles[kTimeRole]->index];
-  if (record.from_table && !plan.time_may_be_day_number &&
-      may_be_day_number(record.number(time).value_or(0))) {
-    output_.tally().drop("no-time", [&] {
-      return at_line(record.line) + " has the time " + excerpt(time.text) +
-             ", which is taken as seconds. If it is a spreadsheet's day number, call its column "
-             "\"date\".";
-    });
   }
 }
 
@@ -463,12 +357,7 @@ void ReadingMapper::check_header(const Record& header) const {
 }
 
 void ReadingMapper::finish() {
-  if (spaced_sources_.all_differ() && spaced_sources_.count() >= kRowsOfSnapshot) {
-    output_.tally().drop("no-time", [] {
-      return "each source has one row, and interval makes each later than the one before, so the "
-             "first may expire. If the table is of one instant, leave interval unset.";
-    });
-  }
+  times_.finish();
   for (std::size_t role = 0; role < seen_.size(); ++role) {
     if (!seen_.at(role) && !first_lack_.at(role).empty()) {
       throw Error(Error::Kind::kInput, first_lack_.at(role));

@@ -9,7 +9,7 @@
 #include "format/document.h"
 #include "format/output.h"
 #include "format/record_plan.h"
-#include "view/repeat_finder.h"
+#include "format/record_times.h"
 
 namespace ldv::format {
 
@@ -23,7 +23,7 @@ class ReadingMapper {
   // `line` is where the document starts. True if the whole of it was taken as one record.
   bool add_document(const Node& root, std::uint64_t line);
   // A row that could not be read still takes its `interval`.
-  void skip_row() { ++rows_; }
+  void skip_row() { times_.skip_row(); }
 
   // For CsvReader.
   bool is_header(std::span<const Field> cells) const;
@@ -38,11 +38,9 @@ class ReadingMapper {
   const RecordPlan& plan_for(const Record& record);
   const RecordPlan& make_plan(const Record& record);
   void warn_of_lacks();
-  void warn_of_times(const Record& record, const RecordPlan& plan);
   bool is_one_record(const Node& root) const;
 
-  bool read_time(const Record& record, const RecordPlan& plan, WrittenTime& time);
-  WrittenTime read_cell_time(const Record& record, const RecordPlan& plan, const Field& field);
+  void reject_time(const Record& record, const Field& field);
   bool read_seq(const Record& record, const RecordPlan& plan, std::int64_t& seq);
   void add_reading(const Record& record, const RecordPlan& plan, Reading reading,
                    const Field* value, WrittenTime time);
@@ -54,19 +52,14 @@ class ReadingMapper {
   Output& output_;
   FieldRoles roles_;
   Layout layout_;
-  Time interval_;
-  TimeReader times_;
+  RecordTimes times_;
 
   std::vector<RecordPlan> plans_;
   std::size_t oldest_plan_ = 0;
-  std::int64_t rows_ = 0;
-  std::string last_date_;
-  bool has_had_time_ = false;
   std::array<bool, kRoleNames.size()> seen_{};
   std::array<std::string, kRoleNames.size()> first_lack_;
   std::array<bool, kRoleNames.size()> unwarned_lack_{};
   bool within_document_ = false;
-  RepeatFinder spaced_sources_;  // Of the rows that `interval` has given a time.
   AttributesBuilder attributes_;
 };
 

@@ -24,6 +24,10 @@ bool is_view_header(std::span<const Field> cells, std::string_view Field::*part)
   return joined == kViewColumns;
 }
 
+Record without_last(const Record& row) {
+  return {row.fields.first(row.fields.size() - 1), row.line, row.shape, row.decimal_mark, true};
+}
+
 class CsvDecoder : public Decoder {
  public:
   explicit CsvDecoder(DecoderContext& context)
@@ -56,7 +60,8 @@ class CsvDecoder : public Decoder {
   void take_record(const Record& record) {
     try {
       if (is_view_) return take_change(record);
-      mapper_.add(has_extra_ ? with_extra(record) : record);
+      if (!has_extra_) return mapper_.add(record);
+      mapper_.add(record.fields.back().text.empty() ? without_last(record) : with_extra(record));
     } catch (const DocumentError& error) {
       reject(record.line, error.what());
     }
@@ -65,7 +70,7 @@ class CsvDecoder : public Decoder {
   // The record without its last field, and with the changes that this asks for.
   Record with_extra(Record record) {
     const std::string_view json = record.fields.back().text;
-    record.fields = record.fields.first(record.fields.size() - 1);
+    record = without_last(record);
     if (json.empty()) return record;
 
     extra_ = read_json(json);

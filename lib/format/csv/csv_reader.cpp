@@ -111,11 +111,11 @@ bool CsvReader::skip_line() {
 bool CsvReader::read_row(bool last) {
   // Files that were joined each bring their mark, before a repeat of the header.
   constexpr std::string_view kByteOrderMark = "\uFEFF";
-  if (std::string_view(buffer_).substr(at_).starts_with(kByteOrderMark)) {
+  const std::string_view rest = std::string_view(buffer_).substr(at_);
+  if (rest[0] == kByteOrderMark[0] && rest.starts_with(kByteOrderMark)) {
     at_ += kByteOrderMark.size();
     return true;
   }
-  const std::string_view rest = std::string_view(buffer_).substr(at_);
   const bool cut = rest.size() > kMaxLineBytes;
   const std::string_view text = rest.substr(0, kMaxLineBytes);
   const char delimiter = delimiter_.value_or(',');
@@ -165,8 +165,11 @@ void CsvReader::take_row() {
     return;
   }
   if (row_.width() == 1 && cells[0].text == "```") return;  // A pasted table's closing fence.
-  cells.resize(names_.size(), {.kind = Field::Kind::kMissing});
-  if (std::ranges::equal(cells, names_, {}, &Field::text)) return;
+  if (cells.size() != names_.size()) cells.resize(names_.size(), {.kind = Field::Kind::kMissing});
+  if (cells[0].text.size() == names_[0].size() &&
+      std::ranges::equal(cells, names_, {}, &Field::text)) {
+    return;
+  }
   for (std::size_t i = 0; i < cells.size(); ++i) cells[i].name = names_[i];
 
   if (!saw_point_ && !saw_comma_) learn_decimal_mark(cells);

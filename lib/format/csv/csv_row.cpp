@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "core/text.h"
@@ -12,10 +14,34 @@ namespace {
 
 bool ends_line(char c) { return c == '\n' || c == '\r'; }
 
-std::size_t cell_end(std::string_view text, std::size_t at, char delimiter) {
+// Moves on by eight bytes at a time, up to a delimiter or a control character as low as a line's
+// end.
+[[gnu::always_inline]] inline std::size_t skip_ordinary(std::string_view text, std::size_t at,
+                                                        char delimiter) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
+  for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    const std::uint64_t others = word ^ (kEachByte * static_cast<unsigned char>(delimiter));
+    // The first byte that is less than what is taken from it gains a high bit that it did not have.
+    const std::uint64_t gained =
+        ((others - kEachByte) & ~others) | ((word - kEachByte * ('\r' + 1)) & ~word);
+    if (const std::uint64_t found = gained & (kEachByte << 7U); found != 0) {
+      return at + std::countr_zero(found) / 8;
+    }
+  }
+  return at;
+}
+
+[[gnu::always_inline]] inline std::size_t cell_end(std::string_view text, std::size_t at,
+                                                   char delimiter) {
+  at = skip_ordinary(text, at, delimiter);
   while (at < text.size() && text[at] != delimiter && !ends_line(text[at])) ++at;
   return at;
 }
+
+// ASCII that is no space, quote, apostrophe or equals sign.
+bool is_plain_edge(unsigned char c) { return c > '\'' && c < 0x80 && c != '='; }
 
 std::size_t closing_quote(std::string_view text, std::size_t at) {
   for (at = text.find('"', at); at != kNowhere && text.substr(at + 1).starts_with('"');) {
@@ -53,7 +79,27 @@ bool is_other_type(std::string_view text) {
 
 CsvRow::Outcome CsvRow::split(std::string_view text, char delimiter, bool last) {
   cell_start_ = searched_ = 0;
-  return split_rest(text, delimiter, last);
+  return split_plain(text, delimiter) ? Outcome::kRow : split_rest(text, delimiter, last);
+}
+
+// The quick way, for a whole row in which no cell has quotes, padding or a guard. Programs write
+// nearly all rows so.
+bool CsvRow::split_plain(std::string_view text, char delimiter) {
+  cells_.clear();
+  for (std::size_t start = 0;;) {
+    const std::size_t end = cell_end(text, start, delimiter);
+    if (end == text.size()) return false;
+    if (end > start && !(is_plain_edge(text[start]) && is_plain_edge(text[end - 1]))) return false;
+    Field& cell = cells_.emplace_back();
+    cell.text = {text.data() + start, end - start};
+    cell.kind = end > start ? Field::Kind::kCell : Field::Kind::kNull;
+    start = end + 1;
+    if (text[end] != delimiter) {
+      length_ = start;
+      inner_lines_ = 0;
+      return true;
+    }
+  }
 }
 
 bool CsvRow::stays_unfinished(std::string_view text, char delimiter) {

@@ -37,6 +37,7 @@ class CsvRow {
   std::size_t inner_lines() const { return inner_lines_; }
 
  private:
+  bool split_plain(std::string_view text, char delimiter);
   Outcome split_rest(std::string_view text, char delimiter, bool last);
   Outcome add_quoted(std::string_view text, std::size_t& at, char delimiter, bool last);
   void add(std::string_view cell);

@@ -18,18 +18,6 @@ namespace {
 constexpr int kSecondsDigits = 11;
 constexpr int kMicrosecondDigits = 6;
 
-Time from_decimal(Decimal decimal) {
-  constexpr int kMaxExponent = 18;
-  int shift = kMicrosecondDigits - decimal.decimals;
-  for (int size = kSecondsDigits + decimal.decimals;
-       size <= kMaxExponent && std::abs(decimal.digits) >= kPowersOfTen[size]; size += 3) {
-    shift -= 3;
-  }
-  if (shift >= 0) return decimal.digits * kPowersOfTen[shift];
-  const std::int64_t divisor = kPowersOfTen[-shift];
-  return (decimal.digits + (decimal.digits < 0 ? -divisor : divisor) / 2) / divisor;
-}
-
 // Text copied from a page has no-break spaces, and newer locales put a narrow one before PM.
 std::string with_plain_spaces(std::string_view text) {
   std::string plain(text);
@@ -52,8 +40,20 @@ Time read_dot_net_time(std::string_view text) {
 
 }  // namespace
 
+Time unix_time_of(Decimal decimal) {
+  constexpr int kMaxExponent = 18;
+  int shift = kMicrosecondDigits - decimal.decimals;
+  for (int size = kSecondsDigits + decimal.decimals;
+       size <= kMaxExponent && std::abs(decimal.digits) >= kPowersOfTen[size]; size += 3) {
+    shift -= 3;
+  }
+  if (shift >= 0) return decimal.digits * kPowersOfTen[shift];
+  const std::int64_t divisor = kPowersOfTen[-shift];
+  return (decimal.digits + (decimal.digits < 0 ? -divisor : divisor) / 2) / divisor;
+}
+
 Time read_unix_time(std::string_view text) {
-  if (const auto decimal = read_decimal(text)) return from_decimal(*decimal);
+  if (const auto decimal = read_decimal(text)) return unix_time_of(*decimal);
   auto number = read_number(text);
   if (!number || std::abs(*number) >= 1e20) return kNoTime;
   while (std::abs(*number) >= 1e11) *number /= 1000;
@@ -81,7 +81,7 @@ WrittenTime TimeReader::read_both_ways(std::string_view text) {
   constexpr std::size_t kCompactLength = 14;
   if (text.size() != kCompactLength) {
     if (const auto decimal = read_decimal(text))
-      return WrittenTime::certain(from_decimal(*decimal));
+      return WrittenTime::certain(unix_time_of(*decimal));
   }
   constexpr std::size_t kMaxLength = 100;
   if (text.size() > kMaxLength) return {};

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/time.h"
+#include "format/numbers.h"
 
 namespace ldv::format {
 
@@ -22,6 +23,7 @@ struct WrittenTime {
 // Unix time, told by its size to be in seconds, milliseconds, microseconds or nanoseconds. kNoTime
 // if it is no number or too large.
 Time read_unix_time(std::string_view text);
+Time unix_time_of(Decimal decimal);
 
 // From 1982 to 2119, as a spreadsheet counts days.
 inline bool may_be_day_number(double number) { return number > 30'000 && number < 80'000; }

@@ -1,6 +1,7 @@
 #include "format/csv/csv_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "format/json/json_text.h"
@@ -94,6 +95,29 @@ TEST(quoted_lines_read_the_same_however_they_are_cut) {
     for (int length = 0; length < 40; ++length) text += "a,\"\"\n "[random() % 6];
     const std::string whole = read_in_pieces(text, text.size(), true);
     for (const std::size_t piece : {1, 3}) EXPECT_EQ(read_in_pieces(text, piece, true), whole);
+  }
+}
+
+// A row with no line's end never takes the quick way.
+TEST(the_quick_way_splits_a_row_as_the_general_one_does) {
+  const std::array<std::string_view, 12> parts = {"a",  "sensor-12", "0.25", "=", "'",      " ",
+                                                  "\t", ",",         ";",    "é", "\u00A0", "\x01"};
+  std::mt19937 random(1);
+  for (int round = 0; round < 3000; ++round) {
+    const char delimiter = ",;\t"[round % 3];
+    std::string line;
+    for (auto count = random() % 9; count > 0; --count) line += parts[random() % parts.size()];
+    test::set_context(line);
+    const std::string ended = line + "\nthe next row";
+    CsvRow quick;
+    CsvRow general;
+    EXPECT(quick.split(ended, delimiter, false) == CsvRow::Outcome::kRow);
+    general.split(line, delimiter, true);
+    EXPECT_EQ(quick.length(), line.size() + 1);
+    EXPECT_EQ(std::ssize(quick.cells()), std::ranges::count(line, delimiter) + 1);
+    EXPECT(std::ranges::equal(quick.cells(), general.cells(), [](const Field& a, const Field& b) {
+      return a.text == b.text && a.kind == b.kind;
+    }));
   }
 }
 
