@@ -6,7 +6,7 @@ plugin_defaults = {
   'cpp_args': '-DLDV_ORIGIN="@0@"'.format(origin),
   'gnu_symbol_visibility': 'inlineshidden',
   'install': true,
-  'install_rpath': get_option('prefix') == '/usr' ? '' : '$ORIGIN/..',
+  'install_rpath': '$ORIGIN/../gst-ldv',
   'install_dir': get_option('libdir') / 'gstreamer-1.0',
 }
 plugins = [

@@ -48,5 +48,5 @@ ldv_command = executable(
   dependencies: ldv_deps,
   override_options: lightly_optimised,
   install: true,
-  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
+  install_rpath: get_option('prefix') / private_libdir,
 )

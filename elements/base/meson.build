@@ -1,3 +1,4 @@
+private_libdir = get_option('libdir') / 'gst-ldv'
 gstldv_lib = shared_library(
   'gstldv-1.0',
   'element.cpp',
@@ -20,6 +21,7 @@ gstldv_lib = shared_library(
   dependencies: [gst_dep, gst_base_dep, threads_dep, view_dep],
   soversion: 0,
   install: true,
+  install_dir: private_libdir,
 )
 gstldv_dep = declare_dependency(
   link_with: gstldv_lib,

@@ -1,6 +1,8 @@
 """meson install, and what a user then finds."""
 
+import json
 import os
+import re
 import subprocess
 
 import launch
@@ -43,3 +45,12 @@ def test_completion(root, words, wanted):
     script = (f". {find(root, 'completions/ldv')}; COMP_WORDS=({launch.BUILD}/tools/ldv {words});"
               ' COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _ldv; echo "${COMPREPLY[@]}"')
     assert launch.output(["bash", "-c", script]).strip() == wanted
+
+
+def test_the_debian_package_has_the_version_and_the_libraries_of_the_build():
+    project = json.loads((launch.BUILD / "meson-info/intro-projectinfo.json").read_text())
+    changelog = (launch.ROOT / "debian/changelog").read_text()
+    assert changelog.startswith(f"gst-ldv ({project['version']})")
+    wanted = re.findall(r"(?m)^\S+-dev$", (launch.ROOT / "scripts/packages/build.txt").read_text())
+    assert re.findall(r"(?m)^ (\S+-dev),$", (launch.ROOT / "debian/control").read_text()) \
+        == sorted(wanted)

@@ -1,0 +1,23 @@
+#!/bin/bash
+# The main job, with nothing but the installed package. scripts/bare-debian runs it.
+set -euo pipefail
+HOME=$(mktemp -d)
+cd "$HOME"
+
+echo id,url >cameras.csv
+seed=0
+for camera in ring:0.1 bridge:0.9 tunnel:0.2; do
+  name=${camera%:*}
+  mkdir "$name"
+  gst-launch-1.0 -q ldvroadsrc seed=$((++seed)) density="${camera#*:}" num-buffers=12 \
+    ! video/x-raw,framerate=1/30 ! jpegenc ! multifilesink location="$name/%d.jpg"
+  echo "$name,$name" >>cameras.csv
+done
+
+ldv cameras list cameras.csv
+/usr/share/doc/gst-ldv/pipelines/most-congested cameras.csv | tee ranking.json
+[[ $(grep -o '"source":"[a-z]*"' ranking.json | sort -u) == '"source":"bridge"' ]]
+
+# Only the built-in model counts vehicles.
+gst-launch-1.0 -q ldvcamsrc uri=bridge ! ldvcongestion ! ldvenc ! filesink location=readings.json
+tail -n 1 readings.json | grep '"vehicles":[1-9]'
