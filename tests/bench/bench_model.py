@@ -126,7 +126,9 @@ def duckdb_seconds(query: str, untimed: str = "", answer: float | None = None) -
 def compare(case: str, work: str, recording: Recording, ours: Callable[[], float],
             theirs: Callable[[], float]) -> list[str]:
     """The two take turns, since a shared machine's speed drifts. Each one's best round counts."""
-    our_best, their_best = map(min, zip(*[(ours(), theirs()) for _ in range(ROUNDS)]))
+    our_best = their_best = math.inf
+    for _ in range(ROUNDS):
+        our_best, their_best = min(our_best, ours()), min(their_best, theirs())
     return [case, f"{recording.speed(our_best):.1f}", work, f"{recording.speed(their_best):.1f}",
             f"{their_best / our_best:.2f}"]
 
