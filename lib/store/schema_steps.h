@@ -136,10 +136,9 @@ CREATE TABLE ldv_jams (
 CREATE INDEX ldv_jams_by_time ON ldv_jams (dataset, began);
 CREATE TABLE ldv_pictures (jam INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
 
--- See quarters.h. count is of the readings that have a value.
+-- See quarters.h.
 CREATE TABLE ldv_quarters (
-  source INTEGER NOT NULL, time INTEGER NOT NULL, readings INTEGER NOT NULL,
-  count INTEGER NOT NULL, sum REAL, min REAL, max REAL,
+  source INTEGER NOT NULL, time INTEGER NOT NULL, totals BLOB NOT NULL,
   PRIMARY KEY (source, time)) WITHOUT ROWID;
 CREATE TABLE ldv_unsummed (source INTEGER PRIMARY KEY);
 INSERT INTO ldv_unsummed SELECT id FROM ldv_sources;

@@ -20,14 +20,12 @@ class Summariser {
         spec_(spec),
         by_quarters_(spec.every > 0 && spec.every % kQuarterHour == 0),
         history_(snapshot.database,
-                 "SELECT time, value, shape, own FROM ldv_history "
-                 "WHERE source = ? AND time >= ? AND time < ?") {
+                 "SELECT " + columns() +
+                     " FROM ldv_history WHERE source = ? AND time >= ? AND time < ?") {
     if (spec.field != "value") {
       field_.emplace(snapshot.database, spec.field);
     } else if (by_quarters_ && snapshot.has_jams_and_quarters) {
-      quarters_.emplace(snapshot.database,
-                        "SELECT time, readings, count, sum, min, max FROM ldv_quarters "
-                        "WHERE source = ? AND time >= ? AND time < ?");
+      quarters_.emplace(snapshot.database);
     }
   }
 
@@ -48,12 +46,16 @@ class Summariser {
   }
 
  private:
+  std::string columns() const {
+    return spec_.field == "value" ? "time, value, NULL, NULL" : "time, NULL, shape, own";
+  }
+
   // That table has no index, so it is read once for all sources.
   std::unordered_map<std::int64_t, Periods> read_recent() {
     std::unordered_map<std::int64_t, Periods> recent;
     Statement rows(snapshot_.database,
-                   "SELECT time, value, shape, own, source FROM ldv_recent WHERE time >= ?3 AND "
-                   "time < ?4 AND source IN (" +
+                   "SELECT " + columns() +
+                       ", source FROM ldv_recent WHERE time >= ?3 AND time < ?4 AND source IN (" +
                        Selection::source_ids() + ")");
     rows.with(snapshot_.dataset.id, spec_.source, spec_.since, spec_.until);
     while (rows.step()) append(recent[rows.integer(4)], reading_in(rows));
@@ -74,11 +76,8 @@ class Summariser {
       return periods;
     }
     add_readings(spec_.since, first);
-    for (Statement& row = quarters_->with(source, first, end); row.step();) {
-      const std::int64_t count = row.integer(2);
-      append(periods,
-             {period_of(row.integer(0)), row.integer(1), count, row.number(3),
-              count > 0 ? row.number(4) : HUGE_VAL, count > 0 ? row.number(5) : -HUGE_VAL});
+    for (const auto& [time, readings, count, sum, min, max] : quarters_->read(source, first, end)) {
+      append(periods, {period_of(time), readings, count, sum, min, max});
     }
     add_readings(end, spec_.until);
     return periods;
@@ -133,7 +132,7 @@ class Summariser {
   const SummarySpec& spec_;
   bool by_quarters_;
   Statement history_;
-  std::optional<Statement> quarters_;
+  std::optional<QuarterReader> quarters_;
   std::optional<NumberReader> field_;
   std::vector<std::pair<Time, Time>> known_{kKnown, {kNoTime, kNoTime}};
   std::size_t rows_ = 0;  // That have been given.

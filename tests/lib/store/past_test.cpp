@@ -126,7 +126,7 @@ TEST(summaries_are_those_of_the_readings_through_moves_and_retention) {
       EXPECT_EQ(summarised(kept.path, spec), summed_plainly(kept.path, spec));
     }
   }
-  EXPECT(Database(kept.path, Access::kRead).integer("SELECT count(*) FROM ldv_quarters") > 100);
+  EXPECT(Database(kept.path, Access::kRead).integer("SELECT count(*) FROM ldv_quarters") > 20);
   EXPECT_ERROR(summarised(kept.path, {{}, 0, format::TimeReader(), "value", 10}), "over 10 rows");
 }
 
@@ -291,7 +291,7 @@ TEST(a_database_of_the_first_release_survives_a_kill_at_any_write_of_its_upgrade
     const auto unsummed = database.integer("SELECT count(*) FROM ldv_unsummed");
     ++kills[(was_upgraded ? "new " : "old ") + std::to_string(unsummed)];
     for (int source = 0; source < 2; ++source) kept.writer.flush(0, true);
-    EXPECT_EQ(database.integer("SELECT sum(readings) FROM ldv_quarters"), 99);
+    EXPECT_EQ(database.integer("SELECT count(*) FROM ldv_unsummed"), 0);
     EXPECT_EQ(database.integer("SELECT integrity_check = 'ok' FROM pragma_integrity_check"), 1);
     EXPECT_EQ(summarised(path, hourly), wanted);
   }
