@@ -16,8 +16,16 @@ done
 
 ldv cameras list cameras.csv
 /usr/share/doc/gst-ldv/pipelines/most-congested cameras.csv | tee ranking.json
-[[ $(grep -o '"source":"[a-z]*"' ranking.json | sort -u) == '"source":"bridge"' ]]
+if [[ $(grep -o '"source":"[a-z]*"' ranking.json | sort -u) != '"source":"bridge"' ]]; then
+  echo "The ranking should have had the bridge, and no other camera." >&2
+  exit 1
+fi
 
-# Only the built-in model counts vehicles.
-gst-launch-1.0 -q ldvcamsrc uri=bridge ! ldvcongestion ! ldvenc ! filesink location=readings.json
-tail -n 1 readings.json | grep '"vehicles":[1-9]'
+for model in builtin none; do
+  gst-launch-1.0 -q ldvcamsrc uri=bridge ! ldvcongestion model=$model ! ldvenc ! filesink location=$model.json
+done
+tail -n 1 builtin.json | grep '"level":"high"'
+if cmp --silent builtin.json none.json; then
+  echo "The built-in model made no difference." >&2
+  exit 1
+fi
