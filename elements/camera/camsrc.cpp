@@ -7,6 +7,9 @@
 // and ends with them. `start-time` and `timezone` then say when they were recorded, and a position
 // query in percent says how much has been read.
 //
+// Of a stream, a poll reads `sample` seconds, or one key frame if that is 0. With `sample-above` it
+// reads a key frame until an ldvcongestion downstream reports a higher value.
+//
 // The actions `add-camera (id, uri)` and `remove-camera (id)` change the cameras of a live element,
 // and return whether they could. `stats` counts polls and faults.
 //
@@ -26,6 +29,7 @@
 #include "elements/base/questions.h"
 #include "elements/base/source.h"
 #include "elements/base/streams.h"
+#include "elements/base/value_event.h"
 #include "elements/camera/live_cameras.h"
 #include "elements/camera/video_backend.h"
 
@@ -51,6 +55,11 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     GST_BASE_SRC_CLASS(klass)->query = [](GstBaseSrc* src, GstQuery* query) -> gboolean {
       return of<CamSrc>(src).answer(query) || inherited_query(src, query);
     };
+    static const auto inherited_event = GST_BASE_SRC_CLASS(klass)->event;
+    GST_BASE_SRC_CLASS(klass)->event = [](GstBaseSrc* src, GstEvent* event) -> gboolean {
+      const std::optional<CameraValue> news = camera_value_of(event);
+      return news ? of<CamSrc>(src).set_value(*news) : inherited_event(src, event);
+    };
   }
 
   static void describe(ElementClass<CamSrc>& type) {
@@ -73,8 +82,10 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     type.property("state-dir", &Settings::state_dir,
                   "A folder that keeps the last good list of cameras, for a start at which the "
                   "catalogue is away or broken");
-    type.stats("Polls started, those over 2 s late, pictures skipped under overload, and faults",
-               {"polls", "late", "skipped", "unreachable", "denied", "corrupt"});
+    type.stats(
+        "Polls started, those over 2 s late, samples cut down to a key frame and pictures "
+        "skipped under overload, and faults",
+        {"polls", "late", "partial", "skipped", "unreachable", "denied", "corrupt"});
     const auto action = static_cast<GSignalFlags>(G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION);
     g_signal_new_class_handler("add-camera", G_TYPE_FROM_CLASS(type.klass()), action,
                                G_CALLBACK(add_camera), nullptr, nullptr, nullptr, G_TYPE_BOOLEAN, 2,
@@ -185,8 +196,11 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
                   "Seconds between polls of a camera, and between a folder's pictures");
     type.property("timeout", &Options::timeout, {1e-3, 1e9},
                   "Seconds that a request has to finish");
-    type.property("sample", &Options::sample, {0.1, 3600},
-                  "Seconds of a stream to read at each poll");
+    type.property("sample", &Options::sample, {0, 3600},
+                  "Seconds of a stream to read at each poll; 0 for one key frame, as a still");
+    type.property("sample-above", &Options::sample_above, {-1, 1},
+                  "Read only a key frame, unless ldvcongestion last gave the camera a value above "
+                  "this (-1 = always a sample)");
     type.property("continuous", &Options::continuous,
                   "Read streams all the time, instead of samples");
     type.property("user", &Options::user,
@@ -224,6 +238,12 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     const std::scoped_lock lock(mutex_);
     if (id == nullptr || *id == '\0' || !run_ || !run_->live) return false;
     return guard([&] { run_->live->set_camera(id, uri); });
+  }
+
+  bool set_value(const CameraValue& news) {
+    const std::scoped_lock lock(mutex_);
+    if (run_ && run_->live) run_->live->set_value(news.camera, news.value);
+    return true;
   }
 
   // Whether the query is one that only a recording answers.
@@ -341,7 +361,8 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
     auto* picture = std::get_if<camera::Picture>(&frame.content);
     if (picture != nullptr && camera::sniff(picture->bytes) != camera::Content::kJpeg) {
       try {
-        const auto reader = run_->video.read_clip(std::move(picture->bytes));
+        const auto reader =
+            run_->video.read_clip(std::move(picture->bytes), camera::Pictures::kJpeg);
         frame.content =
             reader->next().value_or(camera::Frame{.content = camera::ClipEnd{}}).content;
       } catch (const camera::CameraError& error) {

@@ -29,6 +29,7 @@ class LiveCameras {
   void set_playing(bool playing);
   // An empty `uri` removes the camera.
   void set_camera(const std::string& id, const std::string& uri);
+  void set_value(const std::string& id, double value) { fleet_.set_value(id, value); }
 
  private:
   Time now() const;

@@ -9,6 +9,8 @@ camera_video_deps = [
 camera_video_dep = declare_dependency(
   link_with: static_library(
     'ldv-camera-video',
+    'element_chain.cpp',
+    'key_frames.cpp',
     'pipeline_reader.cpp',
     'video_backend.cpp',
     dependencies: camera_video_deps,

@@ -25,18 +25,14 @@ constexpr Time kUsualStep = kSecond / 25;
 // GstAutoplugSelectResult, which has no public header.
 enum Autoplug { kTry, kExpose, kSkip };
 
-Autoplug select_element(GstElement* /*bin*/, GstPad* /*pad*/, GstCaps* /*caps*/,
-                        GstElementFactory* factory, gpointer /*data*/) {
-  const std::string_view kind =
-      gst_element_factory_get_metadata(factory, GST_ELEMENT_METADATA_KLASS);
-  // These would open whatever addresses and files the bytes name.
-  if (camera::contains_any(kind, {"Adaptive", "Codec/Demuxer/Network"})) return kSkip;
-  return camera::contains_any(kind, {"Decoder/Audio"}) ? kExpose : kTry;
+std::string_view kind_of(GstElementFactory* factory) {
+  return gst_element_factory_get_metadata(factory, GST_ELEMENT_METADATA_KLASS);
 }
 
-void set_if_present(GstElement* element, const char* property, int value) {
-  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), property) == nullptr) return;
-  gst_util_set_object_arg(G_OBJECT(element), property, std::to_string(value).c_str());
+Autoplug select_element(GstElement* /*bin*/, GstPad* /*pad*/, GstCaps* /*caps*/,
+                        GstElementFactory* factory, gpointer /*data*/) {
+  if (opens_addresses(factory)) return kSkip;
+  return camera::contains_any(kind_of(factory), {"Decoder/Audio"}) ? kExpose : kTry;
 }
 
 void link_pad(GstElement* /*from*/, GstPad* pad, gpointer to) {
@@ -140,6 +136,8 @@ class PipelineReader : public camera::VideoReader {
       g_signal_connect(first, "pad-added", G_CALLBACK(link_pad), decoder);
     }
     g_signal_connect(decoder, "pad-added", G_CALLBACK(link_pad), converter);
+    video_pad_ = own(gst_element_get_static_pad(converter, "sink"));
+    g_signal_connect(decoder, "no-more-pads", G_CALLBACK(on_all_streams), this);
     g_signal_connect(decoder, "autoplug-select", G_CALLBACK(select_element), nullptr);
     g_signal_connect(decoder, "element-added", G_CALLBACK(tune_element), this);
     gst_bus_set_sync_handler(own(gst_element_get_bus(pipeline_.get())).get(), on_message, this,
@@ -207,6 +205,13 @@ class PipelineReader : public camera::VideoReader {
                                           gpointer self) {
     static_cast<PipelineReader*>(self)->is_silent_ = false;
     return GST_PAD_PROBE_REMOVE;
+  }
+
+  // Without video the sink would never even be told of the end.
+  static void on_all_streams(GstElement* /*decoder*/, PipelineReader* self) {
+    const std::scoped_lock lock(self->mutex_);
+    if (self->fault_ || self->decoding_.live || gst_pad_is_linked(self->video_pad_.get())) return;
+    self->fault_ = {Status::kCorrupt, "the video has no frames"};
   }
 
   static void tune_element(GstBin* /*bin*/, GstElement* element, PipelineReader* self) {
@@ -277,6 +282,7 @@ class PipelineReader : public camera::VideoReader {
   std::atomic<bool> cancelled_ = false;
   Handle<GstElement> pipeline_{GST_ELEMENT(gst_object_ref_sink(gst_pipeline_new(nullptr)))};
   GstElement* source_ = nullptr;
+  Handle<GstPad> video_pad_;  // Takes the decoded video.
   GstAppSink* sink_ = nullptr;
   bool is_fed_ = false;  // To the end.
   Time time_ = kNoTime;
@@ -294,6 +300,15 @@ Handle<GstElement> make_element(const char* factory) {
                       std::string("the GStreamer element ") + factory + " is not installed");
   }
   return own(GST_ELEMENT(gst_object_ref_sink(element)));
+}
+
+bool opens_addresses(GstElementFactory* factory) {
+  return camera::contains_any(kind_of(factory), {"Adaptive", "Codec/Demuxer/Network"});
+}
+
+void set_if_present(GstElement* element, const char* property, int value) {
+  if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), property) == nullptr) return;
+  gst_util_set_object_arg(G_OBJECT(element), property, std::to_string(value).c_str());
 }
 
 std::unique_ptr<camera::VideoReader> read_pipeline(Handle<GstElement> source,

@@ -22,6 +22,9 @@ class TransportRefused : public camera::CameraError {
 
 // Throws CameraError if it is not installed.
 Handle<GstElement> make_element(const char* factory);
+// Whether its elements would open whatever addresses and files a camera's bytes name.
+bool opens_addresses(GstElementFactory* factory);
+void set_if_present(GstElement* element, const char* property, int value);
 
 std::unique_ptr<camera::VideoReader> read_pipeline(Handle<GstElement> source,
                                                    const Decoding& decoding);

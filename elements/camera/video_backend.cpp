@@ -121,26 +121,30 @@ Handle<GstElement> rtmp_source(const http::Url& url, const http::TlsOptions& tls
 
 }  // namespace
 
-std::unique_ptr<camera::VideoReader> VideoBackend::read_file(const std::string& path) {
+VideoBackend::Reader VideoBackend::read_file(const std::string& path, camera::Pictures pictures) {
   auto source = make_element("filesrc");
   g_object_set(source.get(), "location", path.c_str(), nullptr);
   return read_pipeline(std::move(source),
-                       {.timeout = kLongestDecoding, .jpeg = jpeg_, .threads = 2});
+                       {.timeout = kLongestDecoding, .jpeg = is_jpeg(pictures), .threads = 2});
 }
 
-std::unique_ptr<camera::VideoReader> VideoBackend::read_clip(std::string bytes) {
-  return read_pipeline(clip_source(std::move(bytes)), {.timeout = kLongestDecoding, .jpeg = jpeg_});
+VideoBackend::Reader VideoBackend::read_clip(std::string bytes, camera::Pictures pictures) {
+  return read_pipeline(clip_source(std::move(bytes)),
+                       {.timeout = kLongestDecoding, .jpeg = is_jpeg(pictures)});
 }
 
-std::unique_ptr<camera::VideoReader> VideoBackend::read_stream(const http::Url& url, Time timeout) {
-  const Decoding decoding{.timeout = timeout, .jpeg = jpeg_, .live = true};
+VideoBackend::Reader VideoBackend::read_stream(const http::Url& url, Time timeout,
+                                               camera::Pictures pictures) {
+  const Decoding decoding{.timeout = timeout, .jpeg = is_jpeg(pictures), .live = true};
   if (url.scheme.starts_with("rtmp")) return read_pipeline(rtmp_source(url, tls_), decoding);
   return std::make_unique<RtspReader>(url, tls_, decoding);
 }
 
-std::unique_ptr<camera::VideoReader> VideoBackend::read_feed(camera::TakeBytes take, Time timeout) {
-  return read_pipeline(make_element("appsrc"),
-                       {.timeout = timeout, .jpeg = jpeg_, .live = true, .take = std::move(take)});
+VideoBackend::Reader VideoBackend::read_feed(camera::TakeBytes take, Time timeout,
+                                             camera::Pictures pictures) {
+  return read_pipeline(
+      make_element("appsrc"),
+      {.timeout = timeout, .jpeg = is_jpeg(pictures), .live = true, .take = std::move(take)});
 }
 
 }  // namespace ldv::gst

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "camera/video.h"
+#include "elements/camera/key_frames.h"
 #include "http/http_client.h"
 
 namespace ldv::gst {
@@ -12,17 +13,25 @@ class VideoBackend : public camera::VideoBackend {
  public:
   explicit VideoBackend(http::TlsOptions tls) : tls_(std::move(tls)) {}
 
-  // Readers made from now on give whole JPEG pictures instead of small luma.
+  // Readers made from now on give JPEG pictures, whatever they are asked for.
   void give_jpeg(bool jpeg) { jpeg_ = jpeg; }
 
-  std::unique_ptr<camera::VideoReader> read_file(const std::string& path) override;
-  std::unique_ptr<camera::VideoReader> read_clip(std::string bytes) override;
-  std::unique_ptr<camera::VideoReader> read_stream(const http::Url& url, Time timeout) override;
-  std::unique_ptr<camera::VideoReader> read_feed(camera::TakeBytes take, Time timeout) override;
+  Reader read_file(const std::string& path, camera::Pictures pictures) override;
+  Reader read_clip(std::string bytes, camera::Pictures pictures) override;
+  Reader read_stream(const http::Url& url, Time timeout, camera::Pictures pictures) override;
+  Reader read_feed(camera::TakeBytes take, Time timeout, camera::Pictures pictures) override;
+  std::optional<camera::KeyFrame> key_frame(const camera::ClipParts& clip) override {
+    return key_frames_.decode(clip);
+  }
 
  private:
+  bool is_jpeg(camera::Pictures pictures) const {
+    return jpeg_ || pictures == camera::Pictures::kJpeg;
+  }
+
   const http::TlsOptions tls_;
   std::atomic<bool> jpeg_ = false;
+  KeyFrames key_frames_;
 };
 
 }  // namespace ldv::gst

@@ -21,6 +21,7 @@
 
 #include "elements/base/element_type.h"
 #include "elements/base/live_clock.h"
+#include "elements/base/value_event.h"
 #include "elements/vision/album.h"
 #include "elements/vision/analyzer_pads.h"
 #include "elements/vision/congestion_meta.h"
@@ -152,11 +153,25 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
         corrected(state.sensors.process(*batch_of<camera::FrameBatch>(buffer), now()));
     album_.add(*batch_of<camera::FrameBatch>(buffer),
                state.live ? LiveClock(gst()).correction() : 0, found);
+    if (state.live) tell_cameras(found);
     state.meta.reset();
     if (passes_through() && !found.empty()) {
       state.meta = meta_fields(found, state.running_time, state.sensors);
     }
     return found;
+  }
+
+  // Sends each value upstream, the highest for a camera with zones.
+  void tell_cameras(const vision::Findings& found) const {
+    for (auto finding = found.begin(); finding != found.end();) {
+      const vision::Finding& first = *finding;
+      CameraValue news{first.camera->id, -1};
+      for (; finding != found.end() && finding->camera == first.camera && finding->seq == first.seq;
+           ++finding) {
+        if (finding->measure) news.value = std::max(news.value, finding->measure->value);
+      }
+      if (news.value >= 0) gst_pad_push_event(sink_pad(), new_value_event(news));
+    }
   }
 
   vision::Findings measure_picture(GstBuffer* buffer) {

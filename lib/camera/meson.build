@@ -21,6 +21,7 @@ camera_lib = static_library(
   'polling/frame_queue.cpp',
   'polling/http_poll.cpp',
   'polling/http_poll_hls.cpp',
+  'polling/http_poll_key_frame.cpp',
   'polling/mjpeg.cpp',
   'polling/playlist.cpp',
   'polling/poll.cpp',

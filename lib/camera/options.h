@@ -13,6 +13,7 @@ struct Options : RosterOptions {
   double interval = 30;
   double timeout = 10;
   double sample = 5;
+  double sample_above = -1;
   bool continuous = false;
   double reload = 0;
   std::string user;
@@ -26,11 +27,8 @@ struct Options : RosterOptions {
 
   http::TlsOptions tls() const { return {tls_verify, ca_file}; }
   PollRules poll_rules() const {
-    return {from_seconds(timeout),
-            from_seconds(sample),
-            continuous,
-            {user, password},
-            http::parse_headers(headers)};
+    return {from_seconds(timeout), from_seconds(sample),        sample_above, continuous,
+            {user, password},      http::parse_headers(headers)};
   }
   http::Request catalog_request() const {
     return {.login = {user, password},

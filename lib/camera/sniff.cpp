@@ -53,6 +53,23 @@ bool plays_as_it_comes(std::string_view video) {
          contains_any(video.substr(0, kLongestHeader), {"mvex"});
 }
 
+std::optional<std::size_t> index_after(std::string_view video) {
+  const auto number = [&](std::size_t at, std::size_t size) {
+    std::uint64_t value = 0;
+    for (const unsigned char byte : video.substr(at, size)) value = value << 8U | byte;
+    return value;
+  };
+  // Each box starts with its size and its type. A size of 1 says that a longer one follows.
+  for (std::size_t at = 0; at + 16 <= video.size();) {
+    const std::uint64_t size = number(at, 4) == 1 ? number(at + 8, 8) : number(at, 4);
+    if (size < 8 || size > UINT32_MAX) break;
+    if (has_at(video, at + 4, {"mdat"})) return at + size;
+    if (!has_at(video, at + 4, {"ftyp", "free", "skip", "wide", "uuid"})) break;
+    at += size;
+  }
+  return std::nullopt;
+}
+
 std::optional<Fault> fault_of_text(std::string_view bytes) {
   if (sniff(bytes) != Content::kText) return std::nullopt;
   const std::string head = text_head(bytes);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "camera/frame.h"
 #include "http/url.h"
@@ -46,16 +47,35 @@ class VideoReader {
 // The bytes that have come since the last call, without waiting. Nothing at their end.
 using TakeBytes = std::function<std::optional<std::string>()>;
 
+// What a reader gives.
+enum class Pictures { kSmallLuma, kJpeg };
+
+// As much of a clip as has been fetched: its beginning, and perhaps the end that holds its index.
+struct ClipParts {
+  std::string_view head;
+  std::string_view tail;
+  std::size_t tail_at = 0;
+};
+
+struct KeyFrame {
+  std::string jpeg;
+  std::size_t bytes_used = 0;  // Of the head.
+};
+
 // Safe to use from any thread. Opening does not wait, and may throw CameraError.
 class VideoBackend {
  public:
+  using Reader = std::unique_ptr<VideoReader>;
+
   virtual ~VideoBackend() = default;
 
-  virtual std::unique_ptr<VideoReader> read_file(const std::string& path) = 0;
-  virtual std::unique_ptr<VideoReader> read_clip(std::string bytes) = 0;
+  virtual Reader read_file(const std::string& path, Pictures pictures) = 0;
+  virtual Reader read_clip(std::string bytes, Pictures pictures) = 0;
   // In these two, `timeout` is the longest wait for a frame. The URL is for RTSP or RTMP.
-  virtual std::unique_ptr<VideoReader> read_stream(const http::Url& url, Time timeout) = 0;
-  virtual std::unique_ptr<VideoReader> read_feed(TakeBytes take, Time timeout) = 0;
+  virtual Reader read_stream(const http::Url& url, Time timeout, Pictures pictures) = 0;
+  virtual Reader read_feed(TakeBytes take, Time timeout, Pictures pictures) = 0;
+  // The first one. Nothing if the parts do not hold all of it, or if only a reader can read them.
+  virtual std::optional<KeyFrame> key_frame(const ClipParts& clip) = 0;
 };
 
 }  // namespace ldv::camera

@@ -22,7 +22,7 @@ NGINX = """
 daemon off; pid nginx.pid; error_log /dev/null; worker_rlimit_nofile 8192;
 events {{ worker_connections 4096; }}
 http {{
-  log_format polls '$msec $request_time $connection $request_uri';
+  log_format polls '$msec $request_time $connection $bytes_sent $request_uri';
   access_log access.log polls buffer=64k;
   client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
   uwsgi_temp_path tmp; scgi_temp_path tmp;
@@ -59,8 +59,14 @@ class Site:
     def requests(self) -> Iterator[tuple[float, int, str]]:
         """When each request began, on which connection, and for what."""
         for line in (self.folder / "access.log").read_text().splitlines():
-            end, took, connection, path = line.split()
+            end, took, connection, _, path = line.split()
             yield float(end) - float(took), int(connection), path
+
+    def bytes_sent(self, prefix: str, since: float, until: float) -> int:
+        """For the requests that ended between two Unix times."""
+        lines = map(str.split, (self.folder / "access.log").read_text().splitlines())
+        return sum(int(size) for end, _, _, size, path in lines
+                   if since <= float(end) < until and path.startswith(prefix))
 
 
 @contextlib.contextmanager
@@ -90,6 +96,8 @@ class Usage:
     memory: int
     threads: int
     descriptors: int
+    time: float = 0  # Unix time.
+    cpu_seconds: float = 0  # So far.
 
 
 @dataclass(frozen=True)
@@ -102,12 +110,17 @@ class Run:
     def peak(self, name: str) -> int:
         return int(max(getattr(usage, name) for usage in self.usage))
 
+    def after(self, seconds: float) -> Usage:
+        return next(usage for usage in self.usage if usage.time >= self.usage[0].time + seconds - 1)
 
-def watch(site: Site, rows: list[str], options: str, go_on: Callable[[float], bool]) -> Run:
+
+def watch(site: Site, rows: list[str], options: str, go_on: Callable[[float], bool],
+          sensor_options: str = "") -> Run:
     """Scores the cameras under a limit of 1,024 descriptors, and ends with Ctrl-C."""
     catalog, output = site.folder / "cameras.csv", site.folder / "readings.jsonl"
     catalog.write_text("\n".join(["id,url", *rows]))
-    pipeline = (f"ldvcamsrc catalog={catalog} {options} ! ldvcongestion ! tee name=t "
+    pipeline = (f"ldvcamsrc catalog={catalog} {options} ! ldvcongestion {sensor_options} "
+                "! tee name=t "
                 f"t. ! queue ! ldvenc ! filesink location={output} buffer-mode=unbuffered "
                 "t. ! queue ! ldvwindow ttl=600 ! ldvf1 op=average ! ldvf2 op=top:20% "
                 "! ldvnotifysink delta=0.05 location=/dev/null")
@@ -119,7 +132,7 @@ def watch(site: Site, rows: list[str], options: str, go_on: Callable[[float], bo
             while go_on(time.monotonic() - start):
                 time.sleep(1)
                 usage.append(Usage(process.memory_info().rss, process.num_threads(),
-                                   process.num_fds()))
+                                   process.num_fds(), time.time(), sum(process.cpu_times()[:2])))
             cores = sum(process.cpu_times()[:2]) / (time.monotonic() - start)
         finally:
             process.send_signal(signal.SIGINT)

@@ -94,6 +94,26 @@ def test_ldv_watch_stores_an_archive_once(film, tmp_path):
     assert " catalog=" in printed(folder)
 
 
+@pytest.mark.patience(60)
+def test_a_second_analysis_doubles_no_jam(stills, tmp_path):
+    folder, database = tmp_path / "bridge", tmp_path / "h.db"
+    folder.mkdir()
+    day = stills["clear"][:10] + stills["jam"][:12] + stills["clear"][10:20] + stills["jam"][12:24]
+    for minute, still in enumerate(day):
+        (folder / f"2026-03-02_08-{minute:02}.jpg").write_bytes(still)
+
+    def analyse(state):
+        launch.output([*WATCH, folder, "--history", database, "--port", 0, "--timezone", "UTC",
+                       "--state-dir", tmp_path / state])
+        return history(database), launch.output([WATCH[0], "export", database, "--jams"])
+
+    readings, jams = analyse("state")
+    assert len(readings) == len(day) and len(jams.splitlines()) == 3
+    for state in ("state", "fresh"):
+        readings_now, jams_now = analyse(state)
+        assert readings_now == readings and len(jams_now.splitlines()) == 3, jams_now
+
+
 def test_ldv_watch_shows_its_progress_on_a_terminal(film, tmp_path):
     """A still that is a pipe holds the archive up, after the first of three cameras."""
     for name in ("a", "b", "c"):

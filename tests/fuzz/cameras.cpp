@@ -30,6 +30,7 @@ void take(std::string_view input) {
   http::redact(http::Url::parse(input).text());
   camera::NameClock().read(input);
   camera::without_times(input);
+  camera::index_after(input);
 }
 
 }  // namespace ldv::fuzz

@@ -45,6 +45,14 @@ void check(const Values& values) {
     throw Error(Error::Kind::kSetting,
                 "no camera's value is over 1, so there would be no alert. Write above as in 0.65.");
   }
+  if (std::abs(parse_number(value_or(values, "sample-above")).value_or(0)) > 1) {
+    throw Error(Error::Kind::kSetting,
+                "no camera's value is over 1. Write sample-above as in 0.25, or as -1 for video at "
+                "each poll.");
+  }
+  if (parse_number(value_or(values, "sample")) > 3600) {
+    throw Error(Error::Kind::kSetting, "sample may be an hour at most.");
+  }
   for (const auto& [name, value] : values) {
     const std::string element = element_of(*find_setting(name));
     std::string missing = value_or(kNeeds, element.c_str());

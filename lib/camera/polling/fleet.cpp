@@ -13,6 +13,8 @@ constexpr Time kLate = 2 * kSecond;
 constexpr unsigned kLongestDecoderQueue = 8;
 // How soon a full queue or a busy decoder is looked at again.
 constexpr Time kRecheck = kSecond / 10;
+// Once video has had to wait for room, polls take only key frames for this long.
+constexpr Time kRelief = 5 * kSecond;
 
 }  // namespace
 
@@ -102,6 +104,11 @@ void Fleet::resume() {
   schedule_.resume(tools_.now());
 }
 
+void Fleet::set_value(const std::string& id, double value) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto member = members_.find(id); member != members_.end()) member->second.value = value;
+}
+
 void Fleet::start_due_polls() {
   std::unique_lock lock(mutex_);
   const Time now = tools_.now();
@@ -110,9 +117,23 @@ void Fleet::start_due_polls() {
   Time next = schedule_.next_due(open);
   if (!open.all()) next = std::min(next, std::max(schedule_.next_due(~open), make_room(now)));
   if (next != kNever) wake_(next);
+  // A burst of polls may wait a while. At a whole interval, they would be skipped.
+  Lanes held_video = ~open;
+  for (const bool slow : {false, true}) held_video.reset(Lane{Medium::kPictures, slow}.index());
+  // Dead streams fill their own lane without costing anything.
+  held_video.reset(Lane{Medium::kStream, true}.index());
+  if (schedule_.longest_due(held_video) < now - interval_ / 4) {
+    overloaded_until_ = now + kRelief;
+  }
   const std::uint64_t skipped = std::exchange(skipped_, 0);
+  const std::uint64_t cut_down = std::exchange(cut_down_, 0);
   lock.unlock();
 
+  const auto advice = [] {
+    return "overload: some polls take one key frame instead of video. Raise interval, or set "
+           "sample-above.";
+  };
+  if (cut_down > 0) tally_.drop("partial", advice, cut_down);
   if (skipped == 0) return;
   const auto message = [] {
     return "overload: pictures are being skipped, evenly over the cameras. Raise interval, or pick "
@@ -144,6 +165,12 @@ Lanes Fleet::open_lanes() const {
   return open;
 }
 
+bool Fleet::wants_video(const Member& member) const {
+  const PollRules& rules = tools_.rules;
+  if (rules.continuous) return true;
+  return rules.sample > 0 && (rules.sample_above < 0 || member.value > rules.sample_above);
+}
+
 void Fleet::start(const Schedule::Turn& turn, Time now) {
   skipped_ += turn.missed;
   if (queue_.holds(turn.id)) {
@@ -161,7 +188,11 @@ void Fleet::start(const Schedule::Turn& turn, Time now) {
                           [this, running](const Schedule::Result& result, Trace trace) {
                             on_done(running, result, std::move(trace));
                           }};
-  running->poll = Poll::start(tools_, {member.entry, member.trace, std::move(listener)});
+  const bool is_cut_down = wants_video(member) && !tools_.rules.continuous &&
+                           now < overloaded_until_ && turn.lane.medium != Medium::kPictures;
+  if (is_cut_down) ++cut_down_;
+  running->poll = Poll::start(tools_, {member.entry, member.trace, std::move(listener),
+                                       is_cut_down || !wants_video(member)});
 }
 
 // When a whole server hangs, its cameras could take every connection before they are known to be

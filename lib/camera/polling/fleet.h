@@ -36,6 +36,8 @@ class Fleet {
   void start_due_polls();
   // After a time without calls to start_due_polls().
   void resume();
+  // What the sensor has made of a camera, for PollRules::sample_above.
+  void set_value(const std::string& id, double value);
   FrameQueue& queue() { return queue_; }
 
  private:
@@ -50,6 +52,7 @@ class Fleet {
   struct Member {
     Entry entry;
     Trace trace;
+    std::optional<double> value;
     std::optional<RunningList::iterator> running;
   };
 
@@ -57,6 +60,7 @@ class Fleet {
   void update(Member& member, const Entry& entry, std::vector<Schedule::Plan>& plans);
   void drop_poll(Member& member);
   Lanes open_lanes() const;
+  bool wants_video(const Member& member) const;
   void start(const Schedule::Turn& turn, Time now);
   Time make_room(Time now);
   void on_frame(RunningList::iterator running, Frame frame);
@@ -74,7 +78,9 @@ class Fleet {
   std::unordered_map<std::string, Member> members_;
   RunningList running_;  // Oldest first.
   std::array<std::size_t, Lane::kCount> lane_sizes_{};
-  std::uint64_t skipped_ = 0;  // Not yet in the tally, which must not warn under the lock.
+  std::uint64_t skipped_ = 0;   // Not yet in the tally, which must not warn under the lock.
+  std::uint64_t cut_down_ = 0;  // Likewise: samples that were cut down to a key frame.
+  Time overloaded_until_ = kNoTime;
 };
 
 // Counts a Fault frame by its status, with a warning for the first of each.

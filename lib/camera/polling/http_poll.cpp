@@ -40,7 +40,11 @@ void HttpPoll::begin() {
   http::Request request = request_for(entry().location);
   if (!checking_ && trace().honesty != Trace::Honesty::kFalse)
     request.validators = trace().validators;
-  request.on_data = [this](http::Response& response) { return on_data(response); };
+  tried_range_ = key_frame_only() && trace().is_clip && head_size() < kLargestClip;
+  if (tried_range_) request.range = "0-" + std::to_string(head_size() - 1);
+  request.on_data = [this](http::Response& response) {
+    return tried_range_ ? cut_off(response, head_size()) : on_data(response);
+  };
   then_fetch(std::move(request), [this](http::Response answer) { on_answer(std::move(answer)); });
 }
 
@@ -77,8 +81,10 @@ http::Progress HttpPoll::on_data(http::Response& response) {
     if (!response.length && after.find("\xff\xd8\xff") != kNowhere) content_ = Content::kMultipart;
   }
   if (content_ == Content::kMultipart) return take_pictures(body);
-  if (content_ == Content::kVideo)
-    return is_endless(response) ? pass_on(body) : http::Progress::kWaiting;
+  if (content_ == Content::kVideo) {
+    if (is_endless(response)) return pass_on(body);
+    return key_frame_only() ? cut_off(response, head_size()) : http::Progress::kWaiting;
+  }
   if (content_ == Content::kText && body.size() > kLargestText) return http::Progress::kEnough;
   if (body.size() > kLargestPicture) {
     fail(Fault::Status::kUnreachable, "the answer is larger than 16 MiB");
@@ -94,7 +100,7 @@ bool HttpPoll::is_endless(const http::Response& response) {
   if (has_forked()) return true;
   if (response.length.value_or(SIZE_MAX) <= kLargestClip) return false;
   if (first_video_ == kNoTime) first_video_ = tools().now();
-  return (tools().now() - first_video_ >= kLongestClipDownload ||
+  return (key_frame_only() || tools().now() - first_video_ >= kLongestClipDownload ||
           response.body.size() > kLargestPicture) &&
          plays_as_it_comes(response.body);
 }
@@ -108,7 +114,7 @@ http::Progress HttpPoll::pass_on(std::string& body) {
     };
     const auto read = [this, take] {
       result().medium = Medium::kStream;
-      emit_stream(tools().video.read_feed(take, rules().timeout));
+      emit_stream(tools().video.read_feed(take, rules().timeout, pictures()));
     };
     fork(read, [this] {
       const std::scoped_lock lock(feed_mutex_);
@@ -149,6 +155,11 @@ bool HttpPoll::note_version(std::uint64_t version, const http::Validators& valid
 
 void HttpPoll::on_answer(http::Response response) {
   if (response.unchanged()) return on_unchanged();
+  if (tried_range_ &&
+      (refuses_range(response) || (response.ok() && sniff(response.body) != Content::kVideo))) {
+    trace().is_clip = false;
+    return begin();
+  }
   // What has come may be all that is needed, though the answer did not end as it should.
   if (content_ == Content::kJpeg ? !response.ok() && has_whole_jpeg(response.body)
                                  : first_video_ != kNoTime && plays_as_it_comes(response.body)) {
@@ -161,7 +172,9 @@ void HttpPoll::on_answer(http::Response response) {
   }
   check(response);
   if (content_ == Content::kPlaylist) return on_playlist(response);
-  if (content_ == Content::kVideo) return decode(std::move(response.body), response.validators);
+  trace().is_clip = content_ == Content::kVideo;
+  if (trace().is_clip && key_frame_only()) return on_head(std::move(response), false);
+  if (trace().is_clip) return decode(std::move(response.body), response.validators);
   if (const auto fault = fault_of_text(response.body)) return emit(*fault);
   result().medium = Medium::kPictures;
   if (!note_version(std::hash<std::string>()(response.body), response.validators) && checking_) {
@@ -179,7 +192,7 @@ void HttpPoll::decode(std::string clip, http::Validators validators) {
     if (version == trace().version) {
       emit(Unchanged{});
     } else {
-      emit_clip(tools().video.read_clip(std::move(clip_)));
+      emit_clip(tools().video.read_clip(std::move(clip_), pictures()));
     }
     note_version(version, validators);
   });
@@ -189,6 +202,10 @@ http::Progress HttpPoll::take_pictures(std::string& body) {
   http::Progress progress = http::Progress::kWaiting;
   while (auto bytes = splitter_.take(body)) {
     const Time now = tools().now();
+    if (key_frame_only()) {
+      if (held_.empty()) held_.push_back({.time = now, .content = Picture{std::move(*bytes)}});
+      return http::Progress::kEnough;
+    }
     if (first_picture_ == kNoTime) first_picture_ = now;
     if (!rules().continuous && now - first_picture_ >= rules().sample)
       return http::Progress::kEnough;

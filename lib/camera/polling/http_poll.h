@@ -21,6 +21,15 @@ class HttpPoll : public Poll {
   static constexpr std::size_t kLargestClip = 64U << 20;
   static constexpr const char* kNoVideo = "the stream's playlist leads to no video";
 
+  // The beginning of a clip or a segment.
+  struct Head {
+    std::string bytes;
+    bool is_whole = false;
+    http::Validators validators;
+    std::string tail;  // An index that comes last.
+    std::size_t tail_at = 0;
+  };
+
   void begin() override;
   http::Request request_for(const std::string& url) const;
   // Throws unless the request succeeded.
@@ -50,6 +59,16 @@ class HttpPoll : public Poll {
   void fetch_segment();
   void end_of_segments();
 
+  std::size_t head_size();
+  static http::Progress cut_off(const http::Response& response, std::size_t end);
+  static bool refuses_range(const http::Response& response);
+  // Of the first of `segments_`, or else of the camera's own address.
+  void fetch_head();
+  void fetch_longer_head(std::size_t size);
+  void on_head(http::Response response, bool is_whole);
+  void fetch_index(Head head);
+  void decode_head(Head head);
+
   std::optional<Content> content_;
   JpegScanner jpeg_;
   bool checking_ = false;  // It asks again, with no condition.
@@ -59,6 +78,10 @@ class HttpPoll : public Poll {
   std::mutex feed_mutex_;  // Guards the two below, between the request and the decoder.
   std::string feed_;
   bool feed_has_ended_ = false;
+
+  // A key frame of a clip
+  bool tried_range_ = false;
+  bool gives_ranges_ = false;
 
   // MJPEG
   MjpegSplitter splitter_;

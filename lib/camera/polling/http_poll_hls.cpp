@@ -60,8 +60,9 @@ bool HttpPoll::may_be_new_session(const Playlist& playlist) {
 
 void HttpPoll::begin_sample(const Playlist& playlist) {
   if (may_be_new_session(playlist)) trace().segment.reset();
+  const Time sample = key_frame_only() ? 0 : rules().sample;
   const auto wanted = rules().continuous ? playlist.since(trace().segment)
-                                         : playlist.newest(trace().segment, rules().sample);
+                                         : playlist.newest(trace().segment, sample);
   if (rules().continuous) {
     result().again_in = std::max(playlist.segments.back().duration / 2, kShortestReload);
   }
@@ -73,7 +74,7 @@ void HttpPoll::begin_sample(const Playlist& playlist) {
   }
   segments_.assign(wanted.begin(), wanted.end());
   if (playlist.is_starting && !playlist.has_ended && !rules().continuous) {
-    missing_ = rules().sample - rules().sample / 20;
+    missing_ = sample - sample / 20;
     for (const Segment& segment : wanted) missing_ -= segment.duration;
     longest_wait_ = waited_ + missing_;
     step_ = std::max(wanted.back().duration, kShortestReload);
@@ -102,6 +103,11 @@ void HttpPoll::end_of_segments() {
 void HttpPoll::fetch_segment() {
   const Segment& segment = segments_.front();
   const bool needs_key = !segment.key_uri.empty() && segment.key_uri != key_.first;
+  if (key_frame_only() && segments_.size() == 1 && !needs_key) {
+    trace().segment = segment.number;
+    trace().segment_url = http::resolve(playlist_url_, segment.uri);
+    return fetch_head();
+  }
   http::Request request =
       request_for(http::resolve(playlist_url_, needs_key ? segment.key_uri : segment.uri));
   if (!needs_key) request.range = segment.range;

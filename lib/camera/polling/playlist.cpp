@@ -186,7 +186,8 @@ std::span<const Segment> Playlist::since(std::optional<std::int64_t> seen) const
   return follows ? fresh : fresh.last(1);
 }
 
-std::string decrypt(std::string_view bytes, std::string_view key, std::string_view iv) {
+std::string decrypt(std::string_view bytes, std::string_view key, std::string_view iv,
+                    bool is_whole) {
   const auto in = [](std::string_view text) {
     return reinterpret_cast<const unsigned char*>(text.data());
   };
@@ -198,7 +199,7 @@ std::string decrypt(std::string_view bytes, std::string_view key, std::string_vi
   if (key.size() != kBlock ||
       EVP_DecryptInit_ex(cipher.get(), EVP_aes_128_cbc(), nullptr, in(key), in(iv)) != 1 ||
       EVP_DecryptUpdate(cipher.get(), out, &size, in(bytes), static_cast<int>(bytes.size())) != 1 ||
-      EVP_DecryptFinal_ex(cipher.get(), out + size, &rest) != 1) {
+      (is_whole && EVP_DecryptFinal_ex(cipher.get(), out + size, &rest) != 1)) {
     throw CameraError(Fault::Status::kCorrupt, "the stream's key does not decrypt it");
   }
   plain.resize(size + rest);

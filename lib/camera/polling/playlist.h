@@ -41,7 +41,8 @@ struct Playlist {
   std::span<const Segment> since(std::optional<std::int64_t> seen) const;
 };
 
-// Throws CameraError if the key does not fit.
-std::string decrypt(std::string_view bytes, std::string_view key, std::string_view iv);
+// Throws CameraError if the key does not fit, which only the whole of a segment can show.
+std::string decrypt(std::string_view bytes, std::string_view key, std::string_view iv,
+                    bool is_whole = true);
 
 }  // namespace ldv::camera

@@ -30,7 +30,7 @@ class StreamPoll : public Poll {
         throw CameraError(Fault::Status::kUnreachable, http::kOutOfReach);
       }
       url.login = login();
-      emit_stream(tools().video.read_stream(url, rules().timeout));
+      emit_stream(tools().video.read_stream(url, rules().timeout, pictures()));
     });
   }
 };
@@ -61,14 +61,15 @@ class FilePoll : public Poll {
     if (next == stills.end()) return emit(Unchanged{});
     trace().still = next->name;
     const auto path = std::filesystem::path(entry().location) / next->name;
-    has_videos ? emit_clip(tools().video.read_file(path)) : emit(read_still(path));
+    has_videos ? emit_clip(tools().video.read_file(path, pictures())) : emit(read_still(path));
   }
 
   void read_one_file() {
     const std::uint64_t version = file_version(entry().location);
     if (version != 0 && version == trace().version) return emit(Unchanged{});
-    if (is_video_file(entry().location)) {
-      emit_clip(tools().video.read_file(entry().location));
+    trace().is_clip = is_video_file(entry().location);
+    if (trace().is_clip) {
+      emit_clip(tools().video.read_file(entry().location, pictures()));
     } else {
       emit(read_still(entry().location));
     }
@@ -103,6 +104,12 @@ Medium medium_of(const std::string& location) {
 
 std::shared_ptr<Poll> Poll::start(PollTools& tools, Order order) {
   const http::Url url = http::Url::parse(order.entry.location);
+  // A clip that has given a still has yet to give video, and the other way round.
+  if (std::exchange(order.trace.was_key_frame, order.key_frame_only) != order.key_frame_only &&
+      order.trace.is_clip) {
+    order.trace.validators = {};
+    order.trace.version = 0;
+  }
   std::shared_ptr<Poll> poll;
   if (url.scheme.empty()) {
     poll = std::make_shared<FilePoll>(tools, std::move(order));
@@ -197,13 +204,26 @@ void Poll::read(std::unique_ptr<VideoReader> reader, const std::function<void(Fr
     reader_ = shared;
   }
   while (auto frame = shared->next()) {
+    if (key_frame_only()) return use(std::move(*frame));
     if (!rules().continuous && frame->time >= rules().sample) break;
     use(std::move(*frame));
   }
 }
 
+std::optional<std::string> Poll::first_picture(std::unique_ptr<VideoReader> reader) {
+  std::optional<std::string> jpeg;
+  read(std::move(reader),
+       [&](Frame frame) { jpeg = std::move(std::get<Picture>(frame.content).bytes); });
+  return jpeg;
+}
+
+void Poll::emit_still(std::unique_ptr<VideoReader> reader) {
+  if (auto jpeg = first_picture(std::move(reader))) emit(Picture{std::move(*jpeg)});
+}
+
 void Poll::emit_clip(std::unique_ptr<VideoReader> reader) {
   result_.medium = Medium::kClips;
+  if (key_frame_only()) return emit_still(std::move(reader));
   std::vector<Frame> frames;
   std::size_t bytes = 0;
   read(std::move(reader), [&](Frame frame) {
@@ -218,6 +238,7 @@ void Poll::emit_clip(std::unique_ptr<VideoReader> reader) {
 }
 
 void Poll::emit_stream(std::unique_ptr<VideoReader> reader) {
+  if (key_frame_only()) return emit_still(std::move(reader));
   Time start = kNoTime;
   read(std::move(reader), [&](Frame frame) {
     if (start == kNoTime) start = std::max(tools_.now(), trace().last_time);

@@ -19,8 +19,9 @@ namespace ldv::camera {
 
 struct PollRules {
   Time timeout = 10 * kSecond;
-  Time sample = 5 * kSecond;  // Of a stream or a clip.
-  bool continuous = false;    // All of it, instead.
+  Time sample = 5 * kSecond;  // Of a stream or a clip. 0 for one key frame.
+  double sample_above = -1;   // If not negative: a key frame, unless the camera's value is higher.
+  bool continuous = false;    // All of it, instead of either.
   http::Login login;
   std::vector<std::string> headers;
 };
@@ -51,8 +52,11 @@ struct Trace {
   std::uint64_t version = 0;            // Of the last picture, clip or file.
   std::optional<std::int64_t> segment;  // The newest of an HLS stream that was used.
   std::string segment_url;
-  std::string still;         // The name of the last one from a folder.
-  Time last_time = kNoTime;  // Of the last frame.
+  std::size_t key_frame_bytes = 0;  // How much of a clip or segment to ask for. 0 if unknown.
+  bool is_clip = false;             // The address itself gave a clip.
+  bool was_key_frame = false;       // That is all that the last poll wanted.
+  std::string still;                // The name of the last one from a folder.
+  Time last_time = kNoTime;         // Of the last frame.
 };
 
 // What the address alone suggests.
@@ -70,6 +74,7 @@ class Poll : public std::enable_shared_from_this<Poll> {
     Entry entry;
     Trace trace;
     Listener listener;
+    bool key_frame_only = false;  // Of a video. It is given as a still.
   };
 
   static std::shared_ptr<Poll> start(PollTools& tools, Order order);
@@ -95,10 +100,15 @@ class Poll : public std::enable_shared_from_this<Poll> {
 
   void emit(Frame::Content content, Time time);
   void emit(Frame::Content content) { emit(std::move(content), tools_.now()); }
+  bool key_frame_only() const { return order_.key_frame_only; }
+  // What the readers for the next two must give. With key_frame_only(), both emit one still.
+  Pictures pictures() const { return key_frame_only() ? Pictures::kJpeg : Pictures::kSmallLuma; }
   // Reads a sample, and emits it as having ended now. Call it from a pool.
   void emit_clip(std::unique_ptr<VideoReader> reader);
   // Emits frames as they come, for as long as a sample lasts. Call it from a pool.
   void emit_stream(std::unique_ptr<VideoReader> reader);
+  // Of a reader of JPEG pictures. Nothing once cancelled.
+  std::optional<std::string> first_picture(std::unique_ptr<VideoReader> reader);
 
   PollTools& tools() const { return tools_; }
   const PollRules& rules() const { return tools_.rules; }
@@ -111,6 +121,7 @@ class Poll : public std::enable_shared_from_this<Poll> {
  private:
   void take_step(const std::function<void()>& step);
   void read(std::unique_ptr<VideoReader> reader, const std::function<void(Frame)>& use);
+  void emit_still(std::unique_ptr<VideoReader> reader);
   bool cancelled() const;
 
   PollTools& tools_;

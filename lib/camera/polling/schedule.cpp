@@ -92,9 +92,11 @@ void Schedule::finish(const std::string& id, const Result& result, Time now) {
   enqueue(slot, now + std::min(regular - now, result.again_in));
 }
 
-Time Schedule::next_due(Lanes open) const {
-  const auto lane = first_lane(open);
-  return lane ? std::max(queues_[*lane].begin()->first, paced_until_) : kNever;
+Time Schedule::next_due(Lanes open) const { return std::max(longest_due(open), paced_until_); }
+
+Time Schedule::longest_due(Lanes lanes) const {
+  const auto lane = first_lane(lanes);
+  return lane ? queues_[*lane].begin()->first : kNever;
 }
 
 void Schedule::enqueue(Slot& slot, Time due) {

@@ -73,6 +73,8 @@ class Schedule {
   void finish(const std::string& id, const Result& result, Time now);
   // When take() may next give a camera.
   Time next_due(Lanes open) const;
+  // When the first camera in these lanes is or was due, whatever the pace.
+  Time longest_due(Lanes lanes) const;
 
  private:
   struct Slot {

@@ -39,7 +39,7 @@ VideoSeries::VideoSeries(const std::vector<std::filesystem::path>& files, const 
 
 std::optional<Time> VideoSeries::time_in_container(const std::filesystem::path& path) const {
   try {
-    const auto reader = video_.read_file(path);
+    const auto reader = video_.read_file(path, Pictures::kSmallLuma);
     reader->next();
     return reader->facts().recorded_at;
   } catch (const CameraError&) {
@@ -70,7 +70,7 @@ void VideoSeries::open(const File& file) {
     });
   }
   time_ = std::max(time_, start_);
-  reader_ = video_.read_file(file.path);
+  reader_ = video_.read_file(file.path, Pictures::kSmallLuma);
 }
 
 Frame::Content VideoSeries::read() {

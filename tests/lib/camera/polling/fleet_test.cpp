@@ -18,6 +18,24 @@ test::HttpAnswer answer(const test::HttpRequest& request) {
   return {.body = "\xff\xd8" + request.path};
 }
 
+// Its streams have no frames, and take until they are released.
+struct HeldStreams : NoVideo {
+  struct Empty : VideoReader {
+    std::optional<Frame> next() override { return std::nullopt; }
+    void cancel() override {}
+  };
+
+  Reader read_stream(const http::Url& /*url*/, Time /*timeout*/, Pictures pictures) override {
+    ++(pictures == Pictures::kJpeg ? key_frames : samples);
+    released.wait(false);
+    return std::make_unique<Empty>();
+  }
+
+  std::atomic<bool> released = false;
+  std::atomic<int> key_frames = 0;
+  std::atomic<int> samples = 0;
+};
+
 struct FleetRig {
   explicit FleetRig(FleetLimits limits = {})
       : fleet(tools, kPollInterval, limits, tally, [](Time /*when*/) {}) {}
@@ -37,7 +55,7 @@ struct FleetRig {
   test::HttpServer server{answer};
   std::atomic<Time> now = 0;
   http::HttpClient http;
-  NoVideo video;
+  HeldStreams video;
   Tally tally;
   PollTools tools{{.timeout = kNever}, http, video, [this] { return now.load(); }};
   Fleet fleet;
@@ -60,6 +78,24 @@ TEST(a_camera_is_not_polled_while_its_last_picture_waits) {
   rig.poll_until_frame(0, "a");
   while (rig.tally["skipped"] < 3) rig.poll_until(rig.now + kPollInterval, [] { return true; });
   EXPECT_EQ(rig.tally["polls"], 1U);
+}
+
+TEST(video_that_has_waited_long_for_room_is_cut_down_to_a_key_frame_for_a_while) {
+  FleetRig rig({.streams = 1});
+  const std::string url = "rtsp" + rig.server.url("/").substr(4);
+  const Entry waiting = entry_of_uri(url, "b");
+  rig.fleet.set_cameras({entry_of_uri(url, "a"), waiting});
+  rig.poll_until(kPollInterval / 3, [&] { return rig.video.samples == 1; });
+  rig.video.released = true;
+  rig.video.released.notify_all();
+  rig.poll_until(rig.now, [&] { return rig.video.key_frames == 1; });
+  EXPECT_EQ(rig.tally["partial"], 1U);
+  EXPECT_EQ(rig.tally["skipped"], 0U);
+  rig.fleet.set_cameras({waiting});
+  while (rig.video.samples < 2) {
+    rig.poll_until(rig.now + kSecond, [] { return true; });
+    if (rig.fleet.queue().holds("b")) rig.fleet.queue().take();
+  }
 }
 
 TEST(a_full_queue_refuses_video_but_no_notice) {
