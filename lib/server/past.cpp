@@ -30,7 +30,7 @@ struct Deadline {
 
 template <typename Work>
 auto Past::start(Work work) {
-  using Result = std::invoke_result_t<Work, store::Snapshot&>;
+  using Outcome = std::invoke_result_t<Work, store::Snapshot&>;
   const auto run = [this, work = std::move(work), asked_at = steady_now()] {
     Deadline deadline{stopping_, asked_at + kLongestQuery};
     try {
@@ -47,13 +47,13 @@ auto Past::start(Work work) {
                               : error.what());
     }
   };
-  const auto task = std::make_shared<std::packaged_task<Result()>>(run);
+  const auto task = std::make_shared<std::packaged_task<Outcome()>>(run);
   auto result = task->get_future();
   threads_.add([task] { (*task)(); });
   return result;
 }
 
-std::shared_future<http::ServerResponse> Past::ask(Query query) {
+Past::Result Past::ask(Query query) {
   if (!exists()) {
     throw http::Refusal(http::kNotFound,
                         "this server keeps no history. Run ldv watch with --history history.db, or "
@@ -62,7 +62,7 @@ std::shared_future<http::ServerResponse> Past::ask(Query query) {
   if (threads_.backlog() >= kMostWaitingQueries) {
     throw http::Refusal(http::kUnavailable, "too many queries of the history wait. Try later.");
   }
-  return start(std::move(query));
+  return std::make_shared<Result::element_type>(start(std::move(query)));
 }
 
 Hub::Memory Past::remember(Time since, Time until, Tally& tally) {

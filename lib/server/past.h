@@ -19,6 +19,7 @@ namespace ldv::server {
 // Safe to use from any thread.
 class Past {
  public:
+  using Result = std::shared_ptr<std::future<http::ServerResponse>>;
   using Query = std::function<http::ServerResponse(store::Snapshot&)>;
 
   // `path` is empty if there is no history.
@@ -28,7 +29,7 @@ class Past {
   bool exists() const { return !path_.empty(); }
   // The future throws what the query throws. If the file is at fault, or the query takes too long,
   // that is an http::Refusal, which this throws too if there is no history or too much waits.
-  std::shared_future<http::ServerResponse> ask(Query query);
+  Result ask(Query query);
   // What was stored between these times. It waits for that, but not for long. A failure is a
   // warning.
   Hub::Memory remember(Time since, Time until, Tally& tally);

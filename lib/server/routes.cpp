@@ -229,10 +229,10 @@ http::ServerResponse Routes::sources(http::Query& query) const {
   http::refuse("format is " + format::excerpt(format) + ", which is neither json nor geojson.");
 }
 
-http::ServerResponse Routes::when_ready(const std::shared_future<http::ServerResponse>& result,
-                                        const Answer& if_not_found) {
-  if (result.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-    return if_not_found && result.get().code == http::kNotFound ? if_not_found() : result.get();
+http::ServerResponse Routes::when_ready(const Past::Result& result, const Answer& if_not_found) {
+  if (result->wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+    http::ServerResponse response = result->get();
+    return if_not_found && response.code == http::kNotFound ? if_not_found() : std::move(response);
   }
   return {
       .later = [=, this] { return complete([&] { return when_ready(result, if_not_found); }); }};

@@ -36,8 +36,7 @@ class Routes {
   http::ServerResponse events(http::Query& query);
   http::ServerResponse source(const std::string& id) const;
   http::ServerResponse sources(http::Query& query) const;
-  http::ServerResponse when_ready(const std::shared_future<http::ServerResponse>& result,
-                                  const Answer& if_not_found = {});
+  http::ServerResponse when_ready(const Past::Result& result, const Answer& if_not_found = {});
   http::ServerResponse jam_picture(const std::string& id, http::Query& query);
   http::ServerResponse picture(const std::string& id) const;
   http::ServerResponse about(bool may_change) const;
