@@ -114,8 +114,8 @@ def cell(text: str) -> str:
 def reference() -> Iterator[str]:
     yield ("# Reference\n\nEvery element and command, as it describes itself;"
            " `scripts/reference` writes this page."
-           " Properties marked ▶ may\nchange while playing. The pages of"
-           " [elements/](elements) say how each behaves.")
+           " Properties marked ▶ may\nchange while playing. The"
+           " [manual](../README.md#manual) says how each behaves.")
     for factory, element in elements():
         yield (f"\n## {factory.get_name()}\n\n{factory.get_metadata('description')}."
                f" Plugin `{factory.get_plugin_name()}`.\n")
