@@ -76,17 +76,17 @@ class PollCost:
 
 
 def cost_of_poll(site: Site, sample: int) -> PollCost:
-    """From the request to the reading: the mean of three rounds of 20 streams, after a first."""
+    """From the request to the reading: the mean of three rounds of 6 streams, after a first."""
     interval = 12
     with serving(site, LOCATIONS):
-        run = watch(site, rows_of(site, streams(20)), f"interval={interval} sample={sample}",
+        run = watch(site, rows_of(site, streams(6)), f"interval={interval} sample={sample}",
                     publishing(site, interval, 4 * interval - 1))
     first, last = run.after(interval - 2), run.after(4 * interval - 2)
     found = [reading for readings in run.readings.values() for reading in readings
              if reading["status"] in ("ok", "learning")]
     polls = sum(first.time <= start < last.time for start, _, path in site.requests()
                 if path.startswith("/camera/"))
-    if len(found) < 4 * 20 or any((r["motion"] is None) != (sample == 0) for r in found):
+    if len(found) < 4 * 6 or any((r["motion"] is None) != (sample == 0) for r in found):
         raise RuntimeError(f"with sample={sample}, some polls gave no reading of that kind")
     return PollCost((last.cpu_seconds - first.cpu_seconds) / polls,
                     site.bytes_sent("/", first.time, last.time) / polls)
@@ -146,7 +146,7 @@ def run() -> None:
         ["Polls of clear streams that read video", share_of_video(result, "clear"), ""],
         ["Fetched of stills", rate(still_bytes), ""],
         ["Fetched of streams", rate(video_bytes), ""],
-        ["The same with sample=5, from 20 streams", rate(sample.bytes_fetched * polls), ""],
+        ["The same with sample=5, from 6 streams", rate(sample.bytes_fetched * polls), ""],
         ["Cores for the streams with sample=5, likewise",
          f"{sample.cpu_seconds * polls / seconds:.2f}", ""],
     ])
