@@ -528,6 +528,7 @@ components:
               time: {type: number}
               value: {type: [number, "null"]}
         zones: {type: string, description: The zones that its camera has from the catalogue or the overrides.}
+        distances: {type: string, description: The lengths of the sides of those zones.}
         road:
           type: object
           description: A coarse grid over the picture, row by row. A cell is 255 where it is surely road.
@@ -535,6 +536,7 @@ components:
           properties:
             width: {type: integer, minimum: 1}
             cells: {type: array, items: {type: integer, minimum: 0, maximum: 255}}
+            carriageways: {type: string, description: "Those that were found, written as zones are."}
     Overrides:
       type: object
       additionalProperties: false
@@ -542,6 +544,7 @@ components:
         enabled: {type: [boolean, "null"]}
         name: {type: [string, "null"]}
         zones: {type: [string, "null"], examples: ["north:0,0,0.5,0,0.5,1;south:0.5,0,1,0,1,1"]}
+        distances: {type: [string, "null"], examples: ["north:7,50,7,50"]}
         mask: {type: [string, "null"], description: A picture in or below the folder of the overrides file.}
         clear-at: {type: [number, "null"], minimum: 0, maximum: 1}
         jam-at: {type: [number, "null"], minimum: 0, maximum: 1}

@@ -17,6 +17,7 @@ std::string line_of(const camera::Entry& entry) {
   }
   if (entry.interval > 0) json.add("interval", to_seconds(entry.interval));
   if (!camera.zones.empty()) json.add("zones", camera.zones);
+  if (!camera.distances.empty()) json.add("distances", camera.distances);
   if (!camera.mask.empty()) json.add("mask", camera.mask);
   if (camera.clear_at) json.add("clear-at", *camera.clear_at);
   if (camera.jam_at) json.add("jam-at", *camera.jam_at);

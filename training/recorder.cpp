@@ -1,5 +1,6 @@
 // Runs the sensor for training/terms.py, and notes the terms of each score that it asks for.
 #include <algorithm>
+#include <cmath>
 
 #include "vision/sensor/sensor_input.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMostTerms = std::ranges::max(kTermCounts);
 
-// For one picture. Terms that were not asked for stay as they were.
+// For one picture. Terms that were not asked for stay NaN.
 struct Record {
   std::array<std::array<float, kMostTerms>, kTermCounts.size()> terms;
 };
@@ -18,7 +19,9 @@ class Recorder : public Model {
   using Model::Model;
 
   double score(ScoreKind kind, std::span<const float> terms) const override {
-    std::ranges::copy(terms, record->terms.at(static_cast<std::size_t>(kind)).begin());
+    // The whole view is scored before its carriageways.
+    auto& noted = record->terms.at(static_cast<std::size_t>(kind));
+    if (std::isnan(noted[0])) std::ranges::copy(terms, noted.begin());
     return 0;
   }
 

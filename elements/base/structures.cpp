@@ -44,6 +44,17 @@ void set_array(GstStructure* fields, const char* name, const std::vector<std::st
   });
 }
 
+std::vector<const GValue*> items_of(const GstStructure* fields, const char* name, GType type) {
+  std::vector<const GValue*> items;
+  const GValue* array = gst_structure_get_value(fields, name);
+  if (array == nullptr || !GST_VALUE_HOLDS_ARRAY(array)) return items;
+  for (guint i = 0; i < gst_value_array_get_size(array); ++i) {
+    const GValue* item = gst_value_array_get_value(array, i);
+    if (G_VALUE_HOLDS(item, type)) items.push_back(item);
+  }
+  return items;
+}
+
 Handle<GstStructure> to_structure(const char* name, const Reading& reading) {
   auto fields = own(gst_structure_new_empty(name));
   set_field(fields.get(), "source", reading.source);

@@ -16,6 +16,8 @@ void set_field(GstStructure* fields, std::string_view name, const Value& value);
 // Both make a GstValueArray.
 void set_array(GstStructure* fields, const char* name, std::vector<Handle<GstStructure>> items);
 void set_array(GstStructure* fields, const char* name, const std::vector<std::string_view>& texts);
+// The items of that type in a GstValueArray. None if the field is anything else.
+std::vector<const GValue*> items_of(const GstStructure* fields, const char* name, GType type);
 
 // `time` is in seconds, and `seq` is an int64.
 Handle<GstStructure> to_structure(const char* name, const Reading& reading);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "elements/base/streams.h"
+#include "elements/base/structures.h"
 #include "ldv/congestion.h"
 
 namespace ldv::gst {
@@ -18,6 +19,21 @@ const char* camera_of(const GstStructure* reading) {
                                   gst_structure_has_field(reading, "zone") ? "camera" : "source");
 }
 
+std::string carriageways_of(const GstStructure* reading) {
+  std::string zones;
+  for (const GValue* item : items_of(reading, "carriageways", GST_TYPE_STRUCTURE)) {
+    const GstStructure* fields = gst_value_get_structure(item);
+    const char* name = gst_structure_get_string(fields, "carriageway");
+    const std::vector<const GValue*> numbers = items_of(fields, "polygon", G_TYPE_DOUBLE);
+    if (name == nullptr || numbers.empty()) continue;
+    zones.append(zones.empty() ? "" : ";").append(name);
+    for (const GValue* number : numbers) {
+      zones += (number == numbers.front() ? ':' : ',') + to_text(g_value_get_double(number));
+    }
+  }
+  return zones;
+}
+
 std::optional<server::Road> road_of(const GstStructure* reading) {
   const char* camera = camera_of(reading);
   GstBuffer* cells = nullptr;
@@ -26,7 +42,8 @@ std::optional<server::Road> road_of(const GstStructure* reading) {
                     nullptr);
   const auto owned = own(cells);
   if (camera == nullptr || !owned) return std::nullopt;
-  return server::Road{camera, width, std::string(MappedBuffer(cells).bytes())};
+  return server::Road{camera, width, std::string(MappedBuffer(cells).bytes()),
+                      carriageways_of(reading)};
 }
 
 // What ldvcongestion has attached to a buffer: one camera's road, or one with each reading.
@@ -35,11 +52,7 @@ std::vector<server::Road> roads_of(GstBuffer* buffer) {
   const GstStructure* meta = ldv_buffer_get_congestion(buffer);
   if (meta == nullptr) return roads;
   if (auto road = road_of(meta)) roads.push_back(std::move(*road));
-  const GValue* readings = gst_structure_get_value(meta, "readings");
-  if (readings == nullptr || !GST_VALUE_HOLDS_ARRAY(readings)) return roads;
-  for (guint i = 0; i < gst_value_array_get_size(readings); ++i) {
-    const GValue* reading = gst_value_array_get_value(readings, i);
-    if (!GST_VALUE_HOLDS_STRUCTURE(reading)) continue;
+  for (const GValue* reading : items_of(meta, "readings", GST_TYPE_STRUCTURE)) {
     if (auto road = road_of(gst_value_get_structure(reading))) roads.push_back(std::move(*road));
   }
   return roads;

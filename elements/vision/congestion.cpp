@@ -10,6 +10,11 @@
 //   status        string  ok, learning, or a fault, which `detail` explains
 //   value         double  From 0 to 1, if the status is ok
 //   level         string  low, medium or high, likewise
+//   carriageway   string  The one that gave the value, by its direction, or its side in stills
+//   vehicles      double  On the road in view; as the three below, only where it can be known
+//   flow          double  Vehicles an hour, in video
+//   speed         double  km/h, in video of a zone with `distances`
+//   stopped       double  Seconds that a vehicle has stood beside flowing traffic, in video
 //   running-time  uint64  Of the buffer that gave it; not in readings
 //
 //   gst-launch-1.0 -q filesrc location=road.mp4 ! decodebin ! ldvcongestion ! ldvenc ! fdsink
@@ -38,6 +43,7 @@ using vision::SensorArray;
 struct CongestionSettings : vision::SensorSettings {
   std::string source;
   bool post_messages = true;
+  bool attach_regions = false;
 };
 
 class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
@@ -84,6 +90,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
     bool is_other_stream = false;  // Than that of the last picture.
     Handle<GstStructure> meta;
     std::uint64_t meta_revision = 0;
+    std::vector<vision::SeenVehicle> vehicles;  // To be attached to the buffer at hand.
   };
 
   void reconfigure(const Settings& changed) override {
@@ -142,6 +149,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
     state.pts = GST_BUFFER_PTS(buffer.get());
     const vision::Findings found =
         state.takes_frames ? measure_frames(buffer.get()) : measure_picture(buffer.get());
+    buffer = state.pictures.with_regions(std::move(buffer), std::exchange(state.vehicles, {}));
     if (passes_through() && state.meta) buffer = with_meta(std::move(buffer), state.meta.get());
     return push(std::move(buffer), publish(found));
   }
@@ -184,6 +192,7 @@ class Congestion : public Configured<AnalyzerPads, CongestionSettings> {
         sensor.change_video(!state.settings.state_dir.empty(), found);
       }
       state.pictures.add(buffer, *this, from_seconds(state.settings.interval), sensor, found);
+      if (passes_through() && state.settings.attach_regions) state.vehicles = sensor.vehicles();
       if (!passes_through() || (state.meta && sensor.revision() == state.meta_revision)) return;
       state.meta = meta_fields(corrected(sensor.latest()), state.running_time, sensor);
       state.meta_revision = sensor.revision();
@@ -284,8 +293,16 @@ void Congestion::describe(ElementClass<Congestion>& type) {
                 "Seconds without a new picture after which the status is frozen", kPlaying);
   type.property("zones", &Settings::zones,
                 "Polygons that each become a source, as \"north:x,y,x,y,x,y;south:...\" with "
-                "coordinates from 0 to 1",
+                "coordinates from 0 to 1; or auto, for the carriageways that are found",
                 kPlaying);
+  type.property("distances", &Settings::distances,
+                "For speeds: the metres along the sides of zones of four corners, from the first "
+                "corner on, as \"north:7,50,7,50\"",
+                kPlaying);
+  type.property(
+      "attach-regions", &Settings::attach_regions,
+      "Whether each vehicle is a GstVideoRegionOfInterestMeta on the frames that pass through",
+      kPlaying);
   type.property("mask", &Settings::mask,
                 "A picture file that is non-zero on the road. Unset: the road is found", kPlaying);
   type.property("model", &Settings::model,

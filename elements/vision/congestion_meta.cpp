@@ -5,6 +5,7 @@
 
 #include "elements/base/structures.h"
 #include "ldv/congestion.h"
+#include "vision/sensor/outlines.h"
 
 namespace ldv::gst {
 namespace {
@@ -24,7 +25,40 @@ void set_polygon(GstStructure* fields, const std::vector<vision::Point>& polygon
   gst_structure_take_value(fields, "polygon", &array);
 }
 
-void set_road(GstStructure* fields, const vision::LumaPlane& road) {
+Handle<GstStructure> fields_of(const vision::Carriageway& carriageway,
+                               const vision::SensorRules& rules) {
+  auto fields = own(gst_structure_new_empty("carriageway"));
+  set_field(fields.get(), "carriageway", carriageway.measure.carriageway);
+  set_field(fields.get(), "value", carriageway.measure.value);
+  set_field(fields.get(), "level", vision::level_of(carriageway.measure.value, rules));
+  set_field(fields.get(), "heading-x", carriageway.heading.x);
+  set_field(fields.get(), "heading-y", carriageway.heading.y);
+  set_polygon(fields.get(), vision::outline_round(carriageway.road.view()));
+  return fields;
+}
+
+Handle<GstStructure> fields_of(const vision::Box& box) {
+  auto fields = own(gst_structure_new_empty("vehicle"));
+  const auto corner = [&](double right, double down) {
+    return vision::Point{(box.x + right * box.width) / vision::kFineWidth,
+                         (box.y + down * box.height) / vision::kFineHeight};
+  };
+  set_polygon(fields.get(),
+              {corner(-0.5, -0.5), corner(0.5, -0.5), corner(0.5, 0.5), corner(-0.5, 0.5)});
+  return fields;
+}
+
+// What is of a camera's whole view: its road, its carriageways and the vehicles that have stopped.
+void set_road(GstStructure* fields, const vision::Sensor& sensor) {
+  std::vector<Handle<GstStructure>> carriageways;
+  for (const vision::Carriageway& one : sensor.carriageways())
+    carriageways.push_back(fields_of(one, sensor.rules()));
+  set_array(fields, "carriageways", std::move(carriageways));
+  std::vector<Handle<GstStructure>> stopped;
+  for (const vision::Box& box : sensor.stopped()) stopped.push_back(fields_of(box));
+  set_array(fields, "stopped-vehicles", std::move(stopped));
+
+  const vision::LumaPlane road = sensor.road();
   if (road.empty()) return;
   const auto cells = own(gst_buffer_new_memdup(road.row(0), road.width() * road.height()));
   gst_structure_set(fields, "road", GST_TYPE_BUFFER, cells.get(), "road-width", G_TYPE_INT,
@@ -54,17 +88,6 @@ Handle<GstStructure> gather(
 }
 
 // The readers below take nothing on trust: an application may have changed the structure.
-std::vector<const GValue*> items_of(const GstStructure* fields, const char* name, GType type) {
-  std::vector<const GValue*> items;
-  const GValue* array = gst_structure_get_value(fields, name);
-  if (array == nullptr || !GST_VALUE_HOLDS_ARRAY(array)) return items;
-  for (guint i = 0; i < gst_value_array_get_size(array); ++i) {
-    const GValue* item = gst_value_array_get_value(array, i);
-    if (G_VALUE_HOLDS(item, type)) items.push_back(item);
-  }
-  return items;
-}
-
 std::string text_of(const GstStructure* fields, const char* name) {
   const char* text = gst_structure_get_string(fields, name);
   return text != nullptr ? text : "";
@@ -76,6 +99,8 @@ vision::Annotation::Source source_of(const GstStructure* fields, const char* nam
                                     .level = text_of(fields, "level")};
   double value = 0;
   if (gst_structure_get_double(fields, "value", &value)) source.value = value;
+  gst_structure_get_double(fields, "heading-x", &source.heading.x);
+  gst_structure_get_double(fields, "heading-y", &source.heading.y);
   const auto numbers = items_of(fields, "polygon", G_TYPE_DOUBLE);
   for (std::size_t i = 1; i < numbers.size(); i += 2) {
     source.polygon.push_back({g_value_get_double(numbers[i - 1]), g_value_get_double(numbers[i])});
@@ -117,6 +142,8 @@ Handle<GstStructure> to_structure(const vision::Finding& finding, GstClockTime r
     set_field(fields, "level", finding.level);
     set_field(fields, "occupancy", measure->occupancy);
     if (const auto motion = measure->motion) set_field(fields, "motion", *motion);
+    measure->for_each_count(
+        [&](const char* name, const Value& value) { set_field(fields, name, value); });
   } else {
     set_field(fields, "detail", finding.detail);
   }
@@ -132,7 +159,7 @@ Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime 
   auto fields = gather(findings, running_time, [&](GstStructure* reading, const auto& finding) {
     set_outline(reading, finding, sensor);
   });
-  set_road(fields.get(), sensor.road());
+  set_road(fields.get(), sensor);
   return fields;
 }
 
@@ -142,7 +169,7 @@ Handle<GstStructure> meta_fields(const vision::Findings& findings, GstClockTime 
     const vision::Sensor* sensor = sensors.find(finding.camera->id);
     if (sensor == nullptr) return;
     set_outline(reading, finding, *sensor);
-    set_road(reading, sensor->road());
+    set_road(reading, *sensor);
   });
 }
 
@@ -170,6 +197,14 @@ std::optional<vision::Annotation> annotation_of(GstBuffer* buffer, bool with_sou
   for (const GValue* reading : items_of(fields, "readings", GST_TYPE_STRUCTURE)) {
     annotation.sources.push_back(
         source_of(gst_value_get_structure(reading), with_source ? "source" : "zone"));
+  }
+  // Through a fault, what was found before it is not drawn.
+  if (!gst_structure_has_field(fields, "value")) return annotation;
+  for (const GValue* one : items_of(fields, "carriageways", GST_TYPE_STRUCTURE)) {
+    annotation.carriageways.push_back(source_of(gst_value_get_structure(one), "carriageway"));
+  }
+  for (const GValue* one : items_of(fields, "stopped-vehicles", GST_TYPE_STRUCTURE)) {
+    annotation.stopped.push_back(source_of(gst_value_get_structure(one), "name").polygon);
   }
   return annotation;
 }

@@ -1,8 +1,9 @@
 // ldvoverlay: draws the LdvCongestionMeta of each frame on it: the road, zones, level and value.
 //
-// The road is tinted in the colour of its level, and each zone has an outline and a label. Without
-// a value, the label gives the status. `show-source` adds the source's name, as a mosaic needs.
-// Frames without a meta pass unchanged.
+// The road is tinted in the colour of its level, and each zone has an outline and a label. Each
+// carriageway has its own colour and an arrow, and a stopped vehicle a frame. Without a value, the
+// label gives the status. `show-source` adds the source's name, as a mosaic needs. Frames without a
+// meta pass unchanged.
 //
 //   gst-launch-1.0 ldvroadsrc ! ldvcongestion ! ldvoverlay ! videoconvert ! autovideosink
 

@@ -4,7 +4,9 @@
 #include <gst/video/video.h>
 
 #include <optional>
+#include <span>
 
+#include "elements/base/handles.h"
 #include "elements/vision/frame_times.h"
 #include "vision/sensor/sensor_input.h"
 
@@ -21,6 +23,9 @@ class PictureInput {
   // `interval` is the time between pictures if nothing else tells it.
   void add(GstBuffer* buffer, const Element& element, Time interval, vision::Sensor& sensor,
            vision::Findings& found);
+  // Gives the buffer a GstVideoRegionOfInterestMeta for each vehicle. Its memory is not copied.
+  Handle<GstBuffer> with_regions(Handle<GstBuffer> buffer,
+                                 std::span<const vision::SeenVehicle> vehicles) const;
   void finish(vision::Sensor& sensor, vision::Findings& found) { stream_.finish(sensor, found); }
   // GST_CLOCK_TIME_NONE if the buffer has no timestamp.
   GstClockTime running_time(const GstBuffer* buffer) const { return times_.running_time(buffer); }

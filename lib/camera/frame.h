@@ -22,6 +22,7 @@ struct Camera {
   std::string mask;       // The path of a picture file.
   std::optional<double> clear_at;
   std::optional<double> jam_at;
+  std::string distances;  // Of its zones' sides. Empty if unset.
 
   bool operator==(const Camera&) const = default;
 };

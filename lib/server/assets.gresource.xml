@@ -29,6 +29,7 @@
     <file>settings.js</file>
     <file>sign_in.js</file>
     <file>states.js</file>
+    <file>traffic.js</file>
     <file>view_form.js</file>
     <file>wording.js</file>
     <file>zone_clock.js</file>

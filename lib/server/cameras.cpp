@@ -61,6 +61,7 @@ void Cameras::add(const camera::Frame& frame, Time correction, Sources& sources)
     entry.zones = frame.camera->zones;
     if (!is_new) sources.retire(id, time - 1);
   }
+  entry.distances = frame.camera->distances;
   keep_picture(entry, frame, time);
 }
 

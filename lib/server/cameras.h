@@ -17,12 +17,14 @@ struct Road {
   std::string camera;
   int width = 0;
   std::string cells;
+  std::string carriageways;  // Those that were found, written as zones are.
 };
 
 class Cameras {
  public:
   struct Camera {
     std::string zones;
+    std::string distances;
     Road road;
     std::variant<std::monostate, camera::Picture, camera::VideoFrame> picture;
     Time picture_time = kNoTime;  // kNoTime if there is none.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/handle.h"
+#include "http/url.h"
 
 namespace ldv::server {
 namespace {
@@ -23,7 +24,7 @@ class Exposition {
 
   void sample(double value) { text_ += name_ + ' ' + to_text(value) + '\n'; }
 
-  void sample(const char* label, const std::string& text, double value) {
+  void sample(const std::string& label, const std::string& text, double value) {
     const Handle<char> valid(g_utf8_make_valid(text.data(), std::ssize(text)));
     // Names that differ only in bytes that are not UTF-8 would be one series twice.
     if (valid.get() != text && !repaired_.emplace(valid.get()).second) return;
@@ -40,6 +41,36 @@ class Exposition {
   std::set<std::string> repaired_;
 };
 
+// What ldvcongestion counts. A camera's own attribute of the same name pushes it to ldv.NAME.
+void add_counts(Exposition& out, const Sources::Table& sources) {
+  const auto each = [&](const std::string& field, const auto& visit) {
+    for (const auto& [id, source] : sources) {
+      const AttributesView attributes = source.attributes.view();
+      if (!attributes.find("occupancy")) continue;
+      visit(id, attributes.find("ldv." + field).value_or(attributes.find(field).value_or(Null())));
+    }
+  };
+  const auto gauge = [&](const std::string& field, std::string_view name, std::string_view help,
+                         double scale) {
+    out.family(name, help);
+    each(field, [&](const std::string& id, const Value& value) {
+      if (const auto* number = std::get_if<double>(&value))
+        out.sample("source", id, *number * scale);
+    });
+  };
+  gauge("vehicles", "source_vehicles", "Vehicles on the road in view.", 1);
+  gauge("flow", "source_flow_per_second", "Vehicles that pass.", 1 / 3600.0);
+  gauge("speed", "source_speed_meters_per_second", "Their median speed.", 1 / 3.6);
+  gauge("stopped", "source_stopped_seconds", "How long a vehicle has stood beside flowing traffic.",
+        1);
+  out.family("source_carriageway_info", "The carriageway that gave the value of a source.");
+  each("carriageway", [&](const std::string& id, const Value& value) {
+    const std::string name = to_text(value);
+    if (!name.empty() && http::percent_encode(name) == name)
+      out.sample("carriageway=\"" + name + "\",source", id, 1);
+  });
+}
+
 void add_sources(Exposition& out, const Sources::Table& sources) {
   std::map<std::string, double> statuses = {{"ok", 0}};
   out.family("source_up", "Whether the newest reading of a source is good.");
@@ -52,6 +83,7 @@ void add_sources(Exposition& out, const Sources::Table& sources) {
     const double value = source.recent.back().value;
     if (std::isfinite(value)) out.sample("source", id, value);
   }
+  add_counts(out, sources);
   out.family("sources", "Sources heard of within max-ttl, by status.");
   for (const auto& [status, count] : statuses) out.sample("status", status, count);
 }

@@ -25,8 +25,8 @@ using camera::Overrides;
 using camera::Tuning;
 
 constexpr std::size_t kMaxFileBytes = 8 << 20;
-constexpr std::array<std::string_view, 7> kSettings = {"enabled",  "name",   "zones",     "mask",
-                                                       "clear-at", "jam-at", "mute-until"};
+constexpr std::array<std::string_view, 8> kSettings = {
+    "enabled", "name", "zones", "mask", "clear-at", "jam-at", "mute-until", "distances"};
 
 struct Content {
   Overrides overrides;
@@ -68,7 +68,8 @@ void for_each_setting(const Tuning& tuning, const std::string& path, Visit visit
                              text(mask),
                              maybe(tuning.clear_at),
                              maybe(tuning.jam_at),
-                             tuning.mute_until ? Value(to_seconds(*tuning.mute_until)) : Value()};
+                             tuning.mute_until ? Value(to_seconds(*tuning.mute_until)) : Value(),
+                             text(tuning.distances)};
   for (std::size_t i = 0; i < values.size(); ++i) visit(kSettings.at(i), values.at(i));
 }
 
@@ -133,7 +134,8 @@ Tuning tuning_of(std::string_view json, const std::string& path) {
 
 void check_marking(const Tuning& tuning, const Tuning& old, const std::string& path) {
   try {
-    vision::parse_zones(tuning.zones);
+    // Distances without zones are of the catalogue's, which the sensor checks.
+    if (!tuning.zones.empty()) vision::parse_zones(tuning.zones, tuning.distances);
     if (tuning.mask.empty() || shown_mask(tuning.mask, path) == shown_mask(old.mask, path)) return;
     // Or a client could have any file on this machine opened.
     const fs::path mask = shown_mask(tuning.mask, path);

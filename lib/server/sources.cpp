@@ -76,6 +76,13 @@ bool Sources::add(const Reading& reading, Time stamp) {
       return reading.seq == kNoSeq;
     }
     found = table_.emplace_hint(found, reading.source, Source());
+    // With zones=auto, a camera is one source until its carriageways are found.
+    if (const std::string_view camera = camera_of(reading.source, reading.attributes);
+        camera != reading.source &&
+        text_of(reading.attributes, "zone") == text_of(reading.attributes, "carriageway")) {
+      const auto [itself, next] = table_.equal_range(camera);
+      erase(itself, next, [](const std::string&, const Source&) { return true; });
+    }
   }
 
   Source& source = found->second;

@@ -43,7 +43,9 @@ Json summary_of(const Hub& hub, const std::string& id, const Source& source) {
 Json road_of(const Road& road) {
   Json cells = Json::array();
   for (const unsigned char cell : road.cells) cells.add(cell);
-  return Json::object().add("width", road.width).add("cells", cells);
+  Json json = Json::object().add("width", road.width).add("cells", cells);
+  if (!road.carriageways.empty()) json.add("carriageways", road.carriageways);
+  return json;
 }
 
 Json geometry_of(AttributesView attributes) {
@@ -101,6 +103,8 @@ std::string source_as_json(const Hub& hub, const std::string& id, const Source& 
   Json json = summary_of(hub, id, source);
   if (const Cameras::Camera* camera = hub.cameras().find(source.camera(id))) {
     json.add("zones", camera->zones);
+    if (!camera->distances.empty() && !source.attributes.view().find("distances"))
+      json.add("distances", camera->distances);
     if (camera->road.width > 0) json.add("road", road_of(camera->road));
   }
   Json readings = Json::array();

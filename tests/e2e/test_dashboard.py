@@ -183,6 +183,41 @@ def test_by_keyboard_a_zone_is_drawn_and_the_scale_corrected(browser, watched):
     wait_for(lambda: watched.sources().get("road/zone1", {}).get("value") == 0)
 
 
+def test_a_jam_is_shown_with_its_direction_and_its_counts(browser):
+    with serving() as server:
+        server.feed(camera("Bridge", 0.9, lat=47.6, lon=-122.3, occupancy=0.3, carriageway="down",
+                           vehicles=21.4, flow=1200, stopped=42, speed=80, **{"ldv.speed": 9.2}))
+        browser.get(server.uri)
+        shows(browser, ".ranking .way", ["↓ down"])
+        shows(browser, ".map .label .name", ["↓ down · Bridge"])
+        browser.get(f"{server.uri}#/cameras/Bridge")
+        shows(browser, ".scores small",
+              ["21 in view · 1,200 an hour · 9 km/h · one stopped for 42 s"])
+        metrics = server.get("/metrics").splitlines()
+        assert {'ldv_source_vehicles{source="Bridge"} 21.4',
+                'ldv_source_stopped_seconds{source="Bridge"} 42',
+                'ldv_source_carriageway_info{carriageway="down",source="Bridge"} 1'} < set(metrics)
+
+
+@pytest.mark.patience(40)
+def test_the_carriageways_that_were_found_are_accepted_and_named(browser, watched):
+    browser.get(f"{watched.uri}#/cameras/road")
+    press(browser, "Use the carriageways that were found: left-side, right-side")
+    find(browser, ".zone-list input").send_keys(Keys.CONTROL, "a", Keys.NULL, "to the city")
+    press(browser, "Save")
+    wait_for(lambda: sorted(texts(browser, ".scores strong")) == ["right-side", "to the city"])
+
+
+def test_a_zone_of_four_corners_takes_distances(browser, watched):
+    watched.put("road", {"zones": "a:0,0.5,1,0.5,1,1,0,1"})
+    browser.get(f"{watched.uri}#/cameras/road")
+    find(browser, ".distances input").send_keys(*Keys.TAB.join(["7", "50", "7", "50"]), Keys.ENTER)
+    shows(browser, "[role=status]", ["Saved."])
+    wait_for(lambda: watched.get("/api/sources/road%2Fa").get("distances") == "a:7,50,7,50")
+    browser.refresh()
+    assert find(browser, ".distances input").get_attribute("value") == "7"
+
+
 def test_a_camera_is_disabled_and_enabled_again(browser, watched):
     browser.get(f"{watched.uri}#/cameras/road")
     press(browser, "Disable camera")

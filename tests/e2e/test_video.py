@@ -30,8 +30,49 @@ def test_the_script_for_a_video_file(jam):
     [reading] = launch.json_lines([ROOT / "pipelines/video-file", jam, "high-threshold=1"])
     assert reading.pop("value") >= 0.65
     assert reading.pop("occupancy") > reading.pop("motion") > 0
+    assert reading.pop("carriageway") in ("up", "down")
+    assert reading.pop("vehicles") > 20 and reading.pop("flow") > 0
     assert reading == {"source": "a jam.avi", "seq": 1, "time": 2.9, "topic": "traffic",
-                       "level": "medium", "status": "ok"}
+                       "level": "medium", "status": "ok", "speed": None, "stopped": 0}
+
+
+@pytest.mark.parametrize("coding", ["identity", "jpegenc"])
+def test_each_vehicle_is_a_region_of_interest(coding):
+    decoding = "jpegdec" if coding == "jpegenc" else "identity"
+    line = ("ldvroadsrc num-buffers=50 ! video/x-raw,width=640,height=480,framerate=10/1"
+            f" ! {coding} ! ldvcongestion name=c attach-regions={{}} ! {decoding}"
+            " ! ldvregions type=vehicle name=regions ! ldvenc ! fdsink c.readings ! ldvenc ! fdsink")
+    found = {one["source"]: one for one in launch.json_lines(line.format("true"))}
+    assert found["regions"]["value"] == pytest.approx(found["c"]["vehicles"], rel=0.3)
+    found = {one["source"]: one for one in launch.json_lines(line.format("false"))}
+    assert found["regions"]["value"] == 0 < found["c"]["vehicles"]
+
+
+@pytest.mark.parametrize("zones, distances, cause", [
+    ("auto", "up:7,50,7,50", "names no zone"),
+    ("a:0,0,1,0,1,1", "a:7,50,7,50", "four corners"),
+    ("a:0,0,1,1,1,0,0,1", "a:7,50,7,50", "four corners"),
+    ("a:0,0,1,0,1,1,0,1", "a:7,50,7", "four lengths"),
+    ("a:0,0,1,0,1,1,0,1", "a:7,50m,7,50", "no number"),
+    ("a:0,0,1,0,1,1,0,1", "a:7,50,7,7", "longer than the other three")])
+def test_distances_that_cannot_be_are_refused(zones, distances, cause):
+    assert cause in launch.error(f"ldvroadsrc ! ldvcongestion zones={zones} distances={distances}"
+                                 " ! fakesink")
+
+
+def test_a_camera_has_its_own_distances_and_keeps_its_own_speed(jam, tmp_path):
+    zone = '"out:0.479,0.656,0.746,0.666,0.639,0.400,0.515,0.398"'
+    (tmp_path / "cameras.csv").write_text(
+        "id,url,zones,distances,speed\n"
+        f'a,{jam},{zone},"out:10.8,50,10.8,50",80\nb,{jam},{zone},,80\nc,{jam},{zone},out:1,80\n')
+    (tmp_path / "o.json").write_text('{"b": {"distances": "out:21.6,100,21.6,100"}}')
+    run = launch.run("ldvcamsrc catalog=cameras.csv overrides=o.json ! ldvcongestion ! ldvenc"
+                     " ! filesink location=out.jsonl", cwd=tmp_path)
+    assert run.returncode == 0
+    found = {one["source"]: one for one in map(json.loads, open(tmp_path / "out.jsonl"))}
+    assert found["a/out"]["speed"] == 80 and found["a/out"]["ldv.speed"] == pytest.approx(6, abs=1.5)
+    assert found["b/out"]["ldv.speed"] == pytest.approx(2 * found["a/out"]["ldv.speed"], abs=0.2)
+    assert found["c/out"]["ldv.speed"] is None
 
 
 def test_the_script_for_a_webcam(monkeypatch):

@@ -116,6 +116,8 @@ class Builder {
       return Role::kNone;
     }
     if (is_any(key, {"zones", "clearat", "jamat", "muteuntil"})) return Role::kTuning;
+    // Without zones, a column of this name is the catalogue's own.
+    if (key == "distances" && table_.find_whole("zones") != nullptr) return Role::kTuning;
     if (key == "mask") return fetched_ ? Role::kNone : Role::kTuning;
     if (key == "interval") return Role::kInterval;
     if (is_any(key, {"user", "username"}) && table_.find_whole("password") != nullptr)

@@ -41,12 +41,12 @@ format::WrittenTime time_of(const Cell& cell) {
 
 bool is_setting(std::string_view name) {
   return is_any(format::fold_name(name),
-                {"enabled", "name", "zones", "mask", "muteuntil", "clearat", "jamat"});
+                {"enabled", "name", "zones", "distances", "mask", "muteuntil", "clearat", "jamat"});
 }
 
 std::string unknown(std::string_view setting) {
   return format::excerpt(setting) +
-         ", which is none of enabled, name, zones, mask, mute-until, clear-at and jam-at";
+         ", which is none of enabled, name, zones, distances, mask, mute-until, clear-at and jam-at";
 }
 
 // {"version": 1, "cameras": {"ID": {...}}}, the inner map alone, or a list of objects with `id`.
@@ -124,6 +124,8 @@ std::string Tuning::set(std::string_view setting, const Cell& cell, const std::s
     name = cell.text;
   } else if (key == "zones") {
     zones = cell.text;
+  } else if (key == "distances") {
+    distances = cell.text;
   } else if (key == "mask") {
     mask = locate(cell.text, base);
   } else if (key == "clearat") {
@@ -148,7 +150,9 @@ std::string Tuning::set(std::string_view setting, const Cell& cell, const std::s
 }
 
 void Tuning::apply(Camera& camera) const {
+  // Distances are of the zones that they were given with.
   if (!zones.empty()) camera.zones = zones;
+  if (!zones.empty() || !distances.empty()) camera.distances = distances;
   if (!mask.empty()) camera.mask = mask;
   if (clear_at) camera.clear_at = clear_at;
   if (jam_at) camera.jam_at = jam_at;

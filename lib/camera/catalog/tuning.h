@@ -15,6 +15,7 @@ struct Tuning {
   std::optional<bool> enabled;
   std::string name;
   std::string zones;
+  std::string distances;
   std::string mask;
   std::optional<double> clear_at;
   std::optional<double> jam_at;

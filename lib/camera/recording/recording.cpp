@@ -70,6 +70,7 @@ std::string json_of(const Camera& camera) {
   format::Json json = format::Json::object().add("id", camera.id);
   json.add("url", folder_name(camera.id));
   if (!camera.zones.empty()) json.add("zones", camera.zones);
+  if (!camera.distances.empty()) json.add("distances", camera.distances);
   if (!camera.mask.empty()) {
     json.add("mask", std::filesystem::absolute(camera.mask).string());
   }

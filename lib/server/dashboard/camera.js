@@ -7,6 +7,7 @@ import { historyChart } from './history_chart.js';
 import { jamAge } from './jam_age.js';
 import { cameraSettings } from './settings.js';
 import { STATES, faultOf, stateOf } from './states.js';
+import { countsOf, trafficFields } from './traffic.js';
 import { formatDuration, formatTime } from './wording.js';
 import { ZoneEditor } from './zone_editor.js';
 
@@ -38,7 +39,7 @@ function paintRoad(canvas, { width, cells }) {
  * @returns {Part<Source>}
  */
 function scoreLine(city, id) {
-  const state = badge();
+  const state = badge(false);
   const [zone, value, why] = [html('strong'), html('span', { class: 'value' }), html('small')];
   const age = jamAge();
   return {
@@ -50,7 +51,7 @@ function scoreLine(city, id) {
       age.show(own);
       setText(value, valueOf(own));
       setText(zone, lead.source.slice(id.length + 1));
-      setText(why, own.state.rank >= STATES.ok.rank ? '' :
+      setText(why, own.state.rank >= STATES.ok.rank ? countsOf(lead) :
         `${detail ? `${detail}, since` : 'Since'} ${formatTime(since)}`);
     },
   };
@@ -74,8 +75,9 @@ function factLine([name]) {
  * @returns {[string, string][]}
  */
 function factsOf(city, { id, lead }) {
+  const shown = [...SHOWN, ...trafficFields(lead)];
   const attributes = Object.entries(lead)
-    .filter(([name, value]) => value !== null && !SHOWN.includes(name));
+    .filter(([name, value]) => value !== null && !shown.includes(name));
   return Object.entries({
     'last reading': `${formatDuration(city.now - lead.time)} ago`,
     id,
@@ -130,9 +132,11 @@ export function cameraPage(city, id) {
     if (!details || closed) return;
     loaded = wanted;
     chart.show(details);
-    editor.load(details[0].zones || '');
-    road.hidden = roadSwitch.hidden = !details[0].road;
-    if (details[0].road) paintRoad(road, details[0].road);
+    const [{ zones = '', distances = '', road: found }] = details;
+    editor.load(zones, String(distances));
+    editor.offer(found && found.carriageways || '');
+    road.hidden = roadSwitch.hidden = !found;
+    if (found) paintRoad(road, found);
   }
 
   function update() {

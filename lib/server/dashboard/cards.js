@@ -5,6 +5,7 @@ import { linkTo } from './city.js';
 import { html, setAttributes, setText, svg } from './dom.js';
 import { jamAge } from './jam_age.js';
 import { STATES, faultOf } from './states.js';
+import { congestedWay } from './traffic.js';
 import { formatValue } from './wording.js';
 
 // A thumbnail is the whole picture, so a video's is not fetched at every poll.
@@ -20,19 +21,23 @@ export function symbol() {
 }
 
 /**
- * A state's symbol and word.
+ * A state's symbol and word, and the way that is congested.
+ * @param {boolean} [withZone] False where the name of a zone stands beside it.
  * @returns {Part<{state: State, lead: Source}>}
  */
-export function badge() {
+export function badge(withZone = true) {
   const mark = symbol();
   const word = html('span');
-  const node = html('span', { class: 'badge' }, mark.node, word);
+  const way = html('span', { class: 'way' });
+  const node = html('span', { class: 'badge' }, mark.node, word, way);
   return {
     node,
     show({ state, lead }) {
       mark.show(state);
       node.dataset.state = state.id;
       setText(word, state === STATES.failing ? faultOf(lead, Infinity).cause : state.word);
+      const isShown = state !== STATES.failing && (withZone || !lead.zone);
+      setText(way, isShown ? congestedWay(lead) : '');
     },
   };
 }

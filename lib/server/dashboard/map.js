@@ -4,6 +4,7 @@ import { cameraCard, valueOf } from './cards.js';
 import { linkTo } from './city.js';
 import { html, liveList, setText } from './dom.js';
 import { STATES } from './states.js';
+import { congestedWay } from './traffic.js';
 
 // The canvas reaches this share of the view past each edge, so that a drag shows no blank.
 const MARGIN = 0.3;
@@ -18,6 +19,15 @@ const LAYERS = [STATES.learning, STATES.ok, STATES.low, STATES.failing, STATES.m
 
 /** @type {{centre: unknown, zoom: number} | null} Where the user last moved the map to. */
 let chosenView = null;
+
+/**
+ * The way comes first, since a long name is cut short.
+ * @param {Camera} camera
+ */
+function labelOf({ name, state, lead }) {
+  const way = state === STATES.failing ? '' : congestedWay(lead);
+  return way ? `${way} · ${name}` : name;
+}
 
 /**
  * @param {State} state
@@ -58,7 +68,7 @@ function placeLabels(dots, width, scale) {
   const taken = dots.map(({ x, y }) => ({ from: x - 8, to: x + 8, y, height: 16 }));
   const height = LABEL.height * scale;
   return dots.flatMap(dot => {
-    const letters = Math.min(dot.camera.name.length, LABEL.letters);
+    const letters = Math.min(labelOf(dot.camera).length, LABEL.letters);
     const length = (letters * LABEL.letter + LABEL.padding) * scale;
     for (const left of [false, true]) {
       const from = left ? dot.x - LABEL.gap - length : dot.x + LABEL.gap;
@@ -210,7 +220,7 @@ export class CameraMap {
         L.DomUtil.setPosition(node, this.map.containerPointToLayerPoint([x, y]).round());
         link.classList.toggle('left', left);
         link.dataset.state = camera.state.id;
-        setText(name, camera.name);
+        setText(name, labelOf(camera));
         setText(value, valueOf(camera) || camera.state.word.toLowerCase());
       },
     };

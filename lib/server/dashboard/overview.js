@@ -24,7 +24,7 @@ const LEAST_RISE = 0.05;
  */
 function listEntry(first) {
   const image = picture();
-  const state = badge();
+  const state = badge(false);
   const name = html('strong', { class: 'name' });
   const figure = html('span', { class: 'value' });
   const age = jamAge();

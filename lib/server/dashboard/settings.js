@@ -4,15 +4,35 @@ import { ask, changeOverrides, overridesPath } from './api.js';
 import { button, html, panel, setText } from './dom.js';
 import { askForToken } from './sign_in.js';
 import { messageOf } from './wording.js';
-import { formatZones } from './zone_editor.js';
+import { formatDistances, formatZones } from './zone_editor.js';
 
 /** @typedef {import('./city.js').City} City */
 /** @typedef {import('./zone_editor.js').ZoneEditor} ZoneEditor */
+
+/**
+ * @param {Zone} zone One of four corners.
+ * @param {ZoneEditor} editor
+ */
+function distanceFields(zone, editor) {
+  const inputs = zone.corners.map((_, side) => html('input', {
+    type: 'number', min: 0.1, max: 10000, step: 'any', placeholder: side + 1,
+    value: (zone.distances || [])[side] || '', 'aria-label': `Side ${side + 1} in metres`,
+  }));
+  const node = html('div', { class: 'distances' },
+    html('small', {}, 'For speeds: the metres along each side'), ...inputs);
+  node.oninput = () => {
+    zone.distances = inputs.map(input => input.value);
+    for (const input of inputs) input.required = zone.distances.some(Boolean);
+    editor.changed = true;
+  };
+  return node;
+}
 
 /** @param {ZoneEditor} editor */
 function zoneFields(editor) {
   const list = html('ul', { class: 'zone-list' });
   const draw = button('', () => editor.draft ? editor.finish() : editor.begin());
+  const accept = button('', () => editor.accept());
   const hint = html('small', { 'aria-live': 'polite' });
   editor.onchange = () => {
     list.replaceChildren(...editor.zones.map(zone => {
@@ -24,8 +44,12 @@ function zoneFields(editor) {
         editor.changed = true;
         editor.draw();
       };
-      return html('li', {}, name, button('Remove', () => editor.remove(zone)));
+      return html('li', {}, name, button('Remove', () => editor.remove(zone)),
+        ...zone.corners.length === 4 ? [distanceFields(zone, editor)] : []);
     }));
+    accept.hidden = editor.offered.length === 0;
+    setText(accept, `Use the carriageways that were found: ${
+      editor.offered.map(({ name }) => name).join(', ')}`);
     setText(draw, editor.draft ? 'Finish the zone' : 'Draw a zone');
     setText(hint, editor.draft ?
       'Click each corner in the picture, and the first one again to finish. By keyboard: arrows ' +
@@ -33,7 +57,7 @@ function zoneFields(editor) {
       'Each zone, such as one carriageway, gets a score of its own. Corners can be dragged.');
   };
   editor.announce();
-  return html('fieldset', {}, html('legend', {}, 'Zones'), list, draw, hint);
+  return html('fieldset', {}, html('legend', {}, 'Zones'), list, accept, draw, hint);
 }
 
 /**
@@ -124,7 +148,10 @@ export function cameraSettings(city, id, editor) {
       name: name.value.trim() || null,
       'clear-at': clear.value(),
       'jam-at': jam.value(),
-      ...editor.changed ? { zones: formatZones(editor.zones) || null } : {},
+      ...editor.changed ? {
+        zones: formatZones(editor.zones) || null,
+        distances: formatDistances(editor.zones) || null,
+      } : {},
     }, 'Saved.');
   };
 

@@ -31,11 +31,13 @@ interface Source {
 interface Road {
   width: number;
   cells: number[];
+  carriageways?: string;
 }
 
 interface SourceDetail {
   source: string;
   zones?: string;
+  distances?: Scalar;
   road?: Road;
   readings: { time: number; value: number | null }[];
 }
@@ -51,6 +53,8 @@ type Overrides = Record<string, Scalar>;
 interface Zone {
   name: string;
   corners: Point[];
+  /** The metres along its four sides, as they were typed. */
+  distances?: string[];
 }
 
 interface HistoryRow {

@@ -29,6 +29,27 @@ export function formatZones(zones) {
 }
 
 /**
+ * Of the zones for which any is given.
+ * @param {Zone[]} zones
+ */
+export function formatDistances(zones) {
+  return zones.flatMap(({ name, distances = [] }) =>
+    distances.some(Boolean) ? `${name.trim()}:${distances.join(',')}` : []).join(';');
+}
+
+/**
+ * @param {Zone[]} zones
+ * @param {string} text "north:7,50,7,50;south:…"
+ */
+function addDistances(zones, text) {
+  for (const part of text.split(';')) {
+    const colon = part.lastIndexOf(':');
+    const zone = zones.find(({ name }) => name === part.slice(0, colon).trim());
+    if (zone) zone.distances = part.slice(colon + 1).split(/[\s,]+/).filter(Boolean);
+  }
+}
+
+/**
  * @param {number[]} point
  * @returns {Point}
  */
@@ -54,11 +75,23 @@ function placed(node, [x, y]) {
   return node;
 }
 
+/**
+ * They tell which length in the form is of which side.
+ * @param {Zone} zone
+ */
+function sideNumbers({ corners }) {
+  return corners.length !== 4 ? [] : corners.map((from, side) => placed(
+    html('b', {}, String(side + 1)),
+    from.map((share, axis) => (share + corners[(side + 1) % 4][axis]) / 2)));
+}
+
 export class ZoneEditor {
   constructor() {
     this.node = html('div', { class: 'zones', 'aria-label': 'Zones', role: 'group' });
     /** @type {Zone[]} */
     this.zones = [];
+    /** @type {Zone[]} The carriageways that the sensor has found. */
+    this.found = [];
     this.editable = false;
     /** Whether the user has changed `zones`. */
     this.changed = false;
@@ -81,11 +114,32 @@ export class ZoneEditor {
   /**
    * Takes the zones that are in force, unless the user is changing them.
    * @param {string} text
+   * @param {string} distances
    */
-  load(text) {
+  load(text, distances) {
     const zones = parseZones(text);
-    if (this.changed || this.draft || formatZones(zones) === formatZones(this.zones)) return;
+    addDistances(zones, distances);
+    const isSame = [formatZones, formatDistances].every(as => as(zones) === as(this.zones));
+    if (this.changed || this.draft || isSame) return;
     this.zones = zones;
+    this.announce();
+  }
+
+  /** @param {string} carriageways As zones are written. */
+  offer(carriageways) {
+    this.found = parseZones(carriageways);
+    if (this.zones.length === 0 && !this.draft) this.announce();
+  }
+
+  /** Those that are offered, for as long as there is no zone. */
+  get offered() {
+    return this.editable && !this.draft && this.zones.length === 0 ? this.found : [];
+  }
+
+  accept() {
+    this.zones = this.offered;
+    this.found = [];
+    this.changed = true;
     this.announce();
   }
 
@@ -198,8 +252,12 @@ export class ZoneEditor {
     this.node.replaceChildren(
       svg('svg', { viewBox: '0 0 1 1', preserveAspectRatio: 'none' },
         ...this.zones.map(zone => svg('polygon', { points: zone.corners.join(' ') })),
+        ...this.offered.map(zone => svg('polyline', {
+          points: [...zone.corners, zone.corners[0]].join(' '),
+        })),
         svg('polygon', { class: 'draft', points: draft.join(' ') })),
       ...this.zones.map(zone => placed(html('span', {}, zone.name), centreOf(zone.corners))),
+      ...this.editable ? this.zones.flatMap(sideNumbers) : [],
       ...[...corners, ...draft].map(corner => placed(html('i'), corner)));
   }
 }

@@ -60,6 +60,11 @@ class JpegReader {
     return std::nullopt;
   }
 
+  std::pair<int, int> size() {
+    if (!read_header()) return {};
+    return {info_.image_width, info_.image_height};
+  }
+
  private:
   static JpegReader& of(j_common_ptr info) { return *static_cast<JpegReader*>(info->client_data); }
 
@@ -196,6 +201,8 @@ std::string describe(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::pair<int, int> jpeg_size(Bytes bytes) { return JpegReader(bytes).size(); }
 
 std::optional<Fault> decode_luma(Bytes bytes, LumaPlane& luma) {
   // Scripts that serve pictures often print a byte-order mark or a blank line first.

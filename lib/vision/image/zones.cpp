@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <fstream>
 #include <iterator>
@@ -12,6 +13,7 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "vision/image/decode.h"
 #include "vision/image/grid.h"
 #include "vision/image/resample.h"
@@ -20,9 +22,10 @@ namespace ldv::vision {
 namespace {
 
 [[noreturn]] void refuse_zone(absl::string_view zone, const std::string& cause) {
-  throw Error(Error::Kind::kSetting,
-              "zones: \"" + std::string(zone) + "\" " + cause +
-                  ". Write name:x,y,x,y,x,y with coordinates from 0 to 1, and ; between zones.");
+  throw Error(
+      Error::Kind::kSetting,
+      "zones: \"" + std::string(zone) + "\" " + cause +
+          ". Write name:x,y,x,y,x,y with coordinates from 0 to 1, and ; between zones; or auto.");
 }
 
 double parse_coordinate(absl::string_view zone, absl::string_view text) {
@@ -44,7 +47,7 @@ bool has_area(const std::vector<Point>& polygon) {
 
 Zone parse_zone(absl::string_view text) {
   const std::size_t colon = text.rfind(':');
-  Zone zone{std::string(absl::StripAsciiWhitespace(text.substr(0, colon))), {}};
+  Zone zone{std::string(absl::StripAsciiWhitespace(text.substr(0, colon)))};
   if (colon == absl::string_view::npos || zone.name.empty()) refuse_zone(text, "has no name");
   const std::vector<absl::string_view> numbers =
       absl::StrSplit(text.substr(colon + 1), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty());
@@ -56,6 +59,50 @@ Zone parse_zone(absl::string_view text) {
   if (zone.polygon.size() < 3) refuse_zone(text, "has fewer than three corners");
   if (!has_area(zone.polygon)) refuse_zone(text, "has all its corners on one line");
   return zone;
+}
+
+std::vector<absl::string_view> parts_of(std::string_view text) {
+  return absl::StrSplit(absl::string_view(text.data(), text.size()), ';', absl::SkipWhitespace());
+}
+
+bool is_convex(const std::vector<Point>& polygon) {
+  std::size_t clockwise = 0;
+  std::size_t anticlockwise = 0;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const auto [a, b, c] = std::array{polygon[i], polygon[(i + 1) % polygon.size()],
+                                      polygon[(i + 2) % polygon.size()]};
+    const double turn = (b.x - a.x) * (c.y - b.y) - (b.y - a.y) * (c.x - b.x);
+    clockwise += turn > 1e-9 ? 1 : 0;
+    anticlockwise += turn < -1e-9 ? 1 : 0;
+  }
+  return std::max(clockwise, anticlockwise) == polygon.size();
+}
+
+void add_distances(absl::string_view text, std::vector<Zone>& zones) {
+  const auto require = [&](bool holds, const char* cause) {
+    if (holds) return;
+    throw Error(Error::Kind::kSetting, "distances: \"" + std::string(text) + "\" " + cause +
+                                           ". Write name:7,50,7,50 with the metres along each side "
+                                           "of that zone, from its first corner on.");
+  };
+  const std::size_t colon = text.rfind(':');
+  const auto zone = std::ranges::find(
+      zones, std::string(absl::StripAsciiWhitespace(text.substr(0, colon))), &Zone::name);
+  require(colon != absl::string_view::npos && zone != zones.end(), "names no zone that is drawn");
+  require(zone->distances.empty(), "names a zone for the second time");
+  require(zone->polygon.size() == 4 && is_convex(zone->polygon),
+          "is for a zone that does not have four corners which all point outwards");
+  double total = 0;
+  for (const absl::string_view number :
+       absl::StrSplit(text.substr(colon + 1), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
+    double& metres = zone->distances.emplace_back();
+    require(absl::SimpleAtod(number, &metres) && metres >= 0.1 && metres <= 1e4,
+            "has a length that is no number from 0.1 to 10000");
+    total += metres;
+  }
+  require(zone->distances.size() == 4, "does not have four lengths");
+  require(2.001 * std::ranges::max(zone->distances) < total,
+          "has a side that is longer than the other three together");
 }
 
 bool contains(const std::vector<Point>& polygon, Point point) {
@@ -92,16 +139,18 @@ std::vector<std::uint8_t> read_mask_file(const std::filesystem::path& file) {
 
 }  // namespace
 
-std::vector<Zone> parse_zones(std::string_view text) {
+bool is_automatic(std::string_view zones) { return lower(trim(zones)) == "auto"; }
+
+std::vector<Zone> parse_zones(std::string_view text, std::string_view distances) {
   std::vector<Zone> zones;
-  for (const absl::string_view part :
-       absl::StrSplit(absl::string_view(text.data(), text.size()), ';', absl::SkipWhitespace())) {
+  for (const absl::string_view part : parts_of(is_automatic(text) ? "" : text)) {
     Zone zone = parse_zone(part);
     if (std::ranges::count(zones, zone.name, &Zone::name) > 0) {
       refuse_zone(part, "has the name of an earlier zone");
     }
     zones.push_back(std::move(zone));
   }
+  for (const absl::string_view part : parts_of(distances)) add_distances(part, zones);
   return zones;
 }
 

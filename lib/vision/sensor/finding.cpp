@@ -32,6 +32,11 @@ void add_reading(const Finding& finding, ReadingsBuilder& readings) {
       attributes.add(attribute.name, attribute.value);
     }
   }
+  measure.value_or(Measure()).for_each_count([&](const std::string& name, const Value& value) {
+    const AttributesView theirs = finding.camera->attributes.view();
+    const std::string free = theirs.find(name) ? "ldv." + name : name;
+    if (!theirs.find(free)) attributes.add(free, value);
+  });
   const std::string source = finding.source();
   readings.add({.source = source,
                 .seq = finding.seq,

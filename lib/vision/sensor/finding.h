@@ -11,6 +11,7 @@
 #include "camera/frame.h"
 #include "view/readings.h"
 #include "vision/image/status.h"
+#include "vision/image/zones.h"
 
 namespace ldv::vision {
 
@@ -20,6 +21,32 @@ struct Measure {
   double value = 0;
   double occupancy = 0;
   std::optional<double> motion;  // Stills have none.
+  // These are empty or unset where they cannot be known.
+  std::string_view carriageway;
+  std::optional<double> vehicles;
+  std::optional<double> flow;     // Vehicles an hour.
+  std::optional<double> speed;    // km/h.
+  std::optional<double> stopped;  // Seconds.
+
+  // Calls `visit(name, value)` for each of those five, with null for one that is not known.
+  template <typename Visit>
+  void for_each_count(Visit visit) const {
+    const auto maybe = [](std::optional<double> number) {
+      return number ? Value(*number) : Value();
+    };
+    visit("carriageway", carriageway.empty() ? Value() : Value(carriageway));
+    visit("vehicles", maybe(vehicles));
+    visit("flow", maybe(flow));
+    visit("speed", maybe(speed));
+    visit("stopped", maybe(stopped));
+  }
+};
+
+// One that has been found. Its name is the measure's `carriageway`.
+struct Carriageway {
+  Measure measure;
+  LumaPlane road;  // A coarse grid over the view, non-zero where its traffic has been.
+  Point heading;   // Of travel, in shares of the picture's sides. Zero in stills.
 };
 
 // A view at one time: a measure for each of its zones if the status is kOk, or else the cause.
@@ -27,6 +54,7 @@ struct Verdict {
   Status status = Status::kOk;
   std::string detail;
   std::vector<Measure> zones;
+  std::vector<Carriageway> carriageways;
 };
 
 struct Finding {
@@ -44,7 +72,8 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-// The sensor's own fields win over a camera's attributes of the same name.
+// The sensor's own fields win over a camera's attributes of the same name, but for the counts. A
+// camera keeps its `speed`, say, and the sensor's is then `ldv.speed`.
 void add_reading(const Finding& finding, ReadingsBuilder& readings);
 
 }  // namespace ldv::vision

@@ -20,10 +20,10 @@ cv::Scalar colour_of(const Annotation::Source& source, double alpha) {
   return {130, 130, 130, alpha};
 }
 
-std::vector<cv::Point> outline_of(const Annotation::Source& source, cv::Size size) {
+std::vector<cv::Point> outline_of(const std::vector<Point>& polygon, cv::Size size) {
   std::vector<cv::Point> outline;
-  outline.reserve(source.polygon.size());
-  for (const Point& point : source.polygon) {
+  outline.reserve(polygon.size());
+  for (const Point& point : polygon) {
     outline.emplace_back(cvRound(std::clamp(point.x, 0.0, 1.0) * (size.width - 1)),
                          cvRound(std::clamp(point.y, 0.0, 1.0) * (size.height - 1)));
   }
@@ -41,15 +41,17 @@ void add_patch(const cv::Mat& rgba, cv::Point at, cv::Size size, std::vector<Pat
   patches.push_back(std::move(patch));
 }
 
-// The road within the source's zone, and the zone's outline.
-void add_area(const Annotation::Source& source, const cv::Mat& road, std::vector<Patch>& patches) {
+// The road within the source's polygon.
+void add_area(const Annotation::Source& source, const cv::Mat& road, bool outlined,
+              std::vector<Patch>& patches) {
   cv::Mat alpha = road.clone();
   if (!source.polygon.empty()) {
-    const std::vector<std::vector<cv::Point>> outline = {outline_of(source, road.size())};
+    const std::vector<std::vector<cv::Point>> outline = {outline_of(source.polygon, road.size())};
     cv::Mat inside = cv::Mat::zeros(road.size(), CV_8U);
     cv::fillPoly(inside, outline, 255);
     alpha &= inside;
-    cv::polylines(alpha, outline, true, 255, std::max(road.rows / 240, 1), cv::LINE_AA);
+    if (outlined)
+      cv::polylines(alpha, outline, true, 255, std::max(road.rows / 240, 1), cv::LINE_AA);
   }
   const cv::Rect bounds = cv::boundingRect(alpha);
   if (bounds.empty()) return;
@@ -67,31 +69,75 @@ std::string label_of(const Annotation::Source& source) {
   return label + source.level + " " + to_text(std::round(*source.value * 100) / 100);
 }
 
-// Labels are stacked from the bottom left, since cameras write their own captions at the top.
-void add_label(const Annotation::Source& source, int row, cv::Size size,
-               std::vector<Patch>& patches) {
-  const int letter = std::max(size.height / 28, 9);
+int letter_height(cv::Size picture) { return std::max(picture.height / 28, 9); }
+
+cv::Mat lettering(const std::string& text, const cv::Scalar& colour, int letter) {
   const int thickness = std::max(letter / 14, 1);
   const int margin = letter / 2;
   const double scale = cv::getFontScaleFromHeight(kFont, letter, thickness);
-  const std::string label = label_of(source);
-  const int width = cv::getTextSize(label, kFont, scale, thickness, nullptr).width;
-  cv::Mat rgba(letter + 2 * margin, width + 2 * margin, CV_8UC4, colour_of(source, 235));
-  cv::putText(rgba, label, {margin, margin + letter - 1}, kFont, scale, cv::Scalar::all(255),
+  const int width = cv::getTextSize(text, kFont, scale, thickness, nullptr).width;
+  cv::Mat rgba(letter + 2 * margin, width + 2 * margin, CV_8UC4, colour);
+  cv::putText(rgba, text, {margin, margin + letter - 1}, kFont, scale, cv::Scalar::all(255),
               thickness, cv::LINE_AA);
+  return rgba;
+}
+
+// Labels are stacked from the bottom left, since cameras write their own captions at the top.
+void add_label(const Annotation::Source& source, int row, cv::Size size,
+               std::vector<Patch>& patches) {
+  const int margin = letter_height(size) / 2;
+  const cv::Mat rgba = lettering(label_of(source), colour_of(source, 235), letter_height(size));
   add_patch(rgba, {margin, size.height - (row + 1) * (rgba.rows + margin)}, size, patches);
+}
+
+// Centred below a point, and moved as far as it takes to be whole.
+void add_caption(const std::string& text, const cv::Scalar& colour, cv::Point top, cv::Size size,
+                 std::vector<Patch>& patches) {
+  const cv::Mat rgba = lettering(text, colour, letter_height(size) * 4 / 5);
+  add_patch(rgba,
+            {std::max(std::min(top.x - rgba.cols / 2, size.width - rgba.cols), 0),
+             std::min(top.y, size.height - rgba.rows)},
+            size, patches);
+}
+
+// In the middle of a carriageway: its arrow, if it has a heading, and its level.
+void add_arrow(const Annotation::Source& carriageway, cv::Size size, std::vector<Patch>& patches) {
+  if (carriageway.polygon.empty()) return;
+  const cv::Moments area = cv::moments(outline_of(carriageway.polygon, size));
+  if (area.m00 <= 0) return;
+  cv::Point middle(cvRound(area.m10 / area.m00), cvRound(area.m01 / area.m00));
+  const cv::Point2d way(carriageway.heading.x * size.width, carriageway.heading.y * size.height);
+  if (std::isnormal(cv::norm(way))) {
+    const int letter = letter_height(size);
+    const cv::Point centre(2 * letter, 2 * letter);
+    const cv::Point half = way * (1.5 * letter / cv::norm(way));
+    cv::Mat rgba = cv::Mat::zeros(4 * letter, 4 * letter, CV_8UC4);
+    cv::arrowedLine(rgba, centre - half, centre + half, cv::Scalar::all(255), letter / 3 + 3,
+                    cv::LINE_AA, 0, 0.35);
+    cv::arrowedLine(rgba, centre - half, centre + half, colour_of(carriageway, 255), letter / 3,
+                    cv::LINE_AA, 0, 0.35);
+    add_patch(rgba, middle - centre, size, patches);
+    middle.y += std::abs(half.y) + letter;
+  }
+  add_caption(carriageway.level, colour_of(carriageway, 235), middle, size, patches);
+}
+
+void add_stopped(const std::vector<Point>& outline, cv::Size size, std::vector<Patch>& patches) {
+  const cv::Scalar colour(200, 30, 220, 255);
+  const int thickness = std::max(size.height / 160, 2);
+  const cv::Rect box = cv::boundingRect(outline_of(outline, size)) -
+                       cv::Point(thickness, thickness) + cv::Size(2 * thickness, 2 * thickness);
+  cv::Mat rgba(box.size(), CV_8UC4, colour);
+  rgba(cv::Rect(thickness, thickness, box.width - 2 * thickness, box.height - 2 * thickness)) = 0;
+  add_patch(rgba, box.tl(), size, patches);
+  add_caption("stopped", colour, {box.x + box.width / 2, box.y + box.height}, size, patches);
 }
 
 }  // namespace
 
-bool Annotation::Source::operator==(const Source& other) const {
-  const auto same = [](Point a, Point b) { return a.x == b.x && a.y == b.y; };
-  return name == other.name && status == other.status && level == other.level &&
-         value == other.value && std::ranges::equal(polygon, other.polygon, same);
-}
-
 bool Annotation::operator==(const Annotation& other) const {
-  return sources == other.sources && road.width() == other.road.width() &&
+  return sources == other.sources && carriageways == other.carriageways &&
+         stopped == other.stopped && road.width() == other.road.width() &&
          road.height() == other.road.height() &&
          std::equal(road.row(0), road.row(road.height()), other.road.row(0));
 }
@@ -104,7 +150,18 @@ std::vector<Patch> draw_annotation(const Annotation& annotation, int width, int 
     road *= kRoadOpacity;
   }
   std::vector<Patch> patches;
-  for (const Annotation::Source& source : annotation.sources) add_area(source, road, patches);
+  // Zones that the user has drawn come before the carriageways that were found.
+  const bool is_whole = std::ranges::all_of(
+      annotation.sources, [](const auto& source) { return source.polygon.empty(); });
+  const bool by_carriageway = is_whole && !annotation.carriageways.empty();
+  for (const Annotation::Source& area :
+       by_carriageway ? annotation.carriageways : annotation.sources) {
+    if (!by_carriageway || !area.polygon.empty()) add_area(area, road, !by_carriageway, patches);
+  }
+  for (const Annotation::Source& one : annotation.carriageways) add_arrow(one, size, patches);
+  for (const auto& outline : annotation.stopped) {
+    if (!outline.empty()) add_stopped(outline, size, patches);
+  }
   int row = static_cast<int>(annotation.sources.size());
   for (const Annotation::Source& source : annotation.sources) {
     add_label(source, --row, size, patches);

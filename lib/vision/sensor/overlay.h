@@ -18,11 +18,14 @@ struct Annotation {
     std::string level;
     std::optional<double> value;
     std::vector<Point> polygon;  // Empty for a whole view.
+    Point heading;               // Of a carriageway's traffic, if that is known.
 
-    bool operator==(const Source& other) const;
+    bool operator==(const Source&) const = default;
   };
 
   std::vector<Source> sources;
+  std::vector<Source> carriageways;
+  std::vector<std::vector<Point>> stopped;  // The outline of each stopped vehicle.
   LumaPlane road;  // A coarse grid, 255 where it is surely road. It may be empty.
 
   bool operator==(const Annotation& other) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/value.h"
@@ -10,15 +11,31 @@ namespace ldv::vision {
 namespace {
 
 constexpr ArchiveFormat kSensorFormat = {"LDVSCENE", 1, "a camera's saved state", true};
+enum class SavedVideo : std::uint8_t { kNone, kRoadAlone, kWithTraffic };
 constexpr Time kLongestStall = kLongestVideoStep + kSecond;
 
 // Finer digits are noise, and would only make every reading longer.
 double rounded(double share) { return std::round(std::clamp(share, 0.0, 1.0) * 1e4) / 1e4; }
 
 Verdict verdict_of(const Observation& seen) {
+  const auto measure_of = [](const Score& score, std::string_view side) {
+    return Measure{.value = score.value,
+                   .occupancy = score.occupancy,
+                   .carriageway = side,
+                   .vehicles = score.vehicles};
+  };
   Verdict verdict{seen.status, seen.detail};
-  for (const Score& score : seen.zones) verdict.zones.push_back({score.value, score.occupancy});
+  for (const Score& score : seen.zones) verdict.zones.push_back(measure_of(score, {}));
+  for (const Side& side : seen.sides)
+    verdict.carriageways.push_back({measure_of(side.score, side.name), side.road});
   return verdict;
+}
+
+// How many cells of a carriageway's road lie in a zone.
+int cells_in(const Zone& zone, const LumaPlane& road) {
+  const LumaPlane inside = rasterise(zone, road.width(), road.height());
+  return std::inner_product(road.row(0), road.row(road.height()), inside.row(0), 0, std::plus(),
+                            std::logical_and());
 }
 
 }  // namespace
@@ -34,8 +51,10 @@ double on_camera_scale(double score, const camera::Camera& camera) {
   return rounded(jam > clear ? (score - clear) / (jam - clear) : score);
 }
 
-Marking Marking::read(const std::string& zones, const std::string& mask) {
-  return {parse_zones(zones), mask.empty() ? LumaPlane() : load_mask(mask)};
+Marking Marking::read(const std::string& zones, const std::string& mask,
+                      const std::string& distances) {
+  return {parse_zones(zones, distances), mask.empty() ? LumaPlane() : load_mask(mask),
+          vision::is_automatic(zones)};
 }
 
 Sensor::Sensor(std::shared_ptr<const camera::Camera> camera, std::shared_ptr<const Model> model)
@@ -60,6 +79,7 @@ void Sensor::add_still(LumaView picture, Time time, Findings& found) {
     return;
   }
   changed_at_ = time;
+  still_vehicles_ = seen.vehicles;
   report(verdict_of(seen), time, found);
 }
 
@@ -70,6 +90,7 @@ void Sensor::add_repeat(Time time, Findings& found) {
 
 void Sensor::add_fault(const Fault& fault, Time time, Findings& found) {
   end_clip(found);
+  still_vehicles_.clear();
   report({fault.status, fault.detail}, time, found);
 }
 
@@ -150,19 +171,55 @@ std::optional<Verdict> Sensor::frozen(Time time) const {
 }
 
 Measure Sensor::rescaled(Measure measure) const {
+  measure.value = on_camera_scale(measure.value, *camera_);
+  measure.occupancy = rounded(measure.occupancy);
   if (measure.motion) measure.motion = rounded(*measure.motion);
-  return {on_camera_scale(measure.value, *camera_), rounded(measure.occupancy), measure.motion};
+  for (std::optional<double>* count : {&measure.vehicles, &measure.speed, &measure.stopped}) {
+    if (*count) *count = std::round(**count * 10) / 10;
+  }
+  if (measure.flow) measure.flow = std::round(*measure.flow);
+  return measure;
+}
+
+// Names the most congested carriageway of a zone, or of the whole view, whose flow is then that
+// carriageway's.
+Measure Sensor::with_carriageway(Measure measure, const Zone* zone) const {
+  const auto share = [&](const Carriageway& one) {
+    return zone != nullptr ? cells_in(*zone, one.road) : 1;
+  };
+  int most = 0;
+  for (const Carriageway& one : carriageways_) most = std::max(most, share(one));
+  const Measure* worst = nullptr;
+  for (const Carriageway& one : carriageways_) {
+    if (2 * share(one) > most && (worst == nullptr || one.measure.value > worst->value))
+      worst = &one.measure;
+  }
+  if (worst == nullptr) return measure;
+  measure.carriageway = worst->carriageway;
+  if (zone == nullptr) measure.flow = worst->flow;
+  return measure;
 }
 
 void Sensor::show(const Verdict& verdict, Time time) {
+  const bool is_ok = verdict.status == Status::kOk;
+  // Through a fault they stay as they were, so that the same sources tell of it.
+  if (is_ok) {
+    carriageways_ = verdict.carriageways;
+    for (Carriageway& one : carriageways_) one.measure = rescaled(one.measure);
+  }
+  const bool by_carriageway = marking_->is_automatic && !carriageways_.empty();
   const std::vector<Zone>& zones = marking_->zones;
-  latest_.assign(std::max<std::size_t>(zones.size(), 1),
+  latest_.assign(by_carriageway ? carriageways_.size() : std::max<std::size_t>(zones.size(), 1),
                  {.camera = camera_, .seq = seq_, .time = time, .status = verdict.status});
   for (std::size_t i = 0; i < latest_.size(); ++i) {
     Finding& finding = latest_[i];
-    if (!zones.empty()) finding.zone = zones[i].name;
-    if (verdict.status == Status::kOk) {
-      const Measure measure = rescaled(verdict.zones.at(i));
+    const Zone* zone = zones.empty() ? nullptr : &zones[i];
+    if (zone != nullptr) finding.zone = zone->name;
+    if (by_carriageway) finding.zone = carriageways_[i].measure.carriageway;
+    if (is_ok) {
+      const Measure measure = by_carriageway
+                                  ? carriageways_[i].measure
+                                  : with_carriageway(rescaled(verdict.zones.at(i)), zone);
       finding.measure = measure;
       finding.level = level_of(measure.value, rules_);
     } else {
@@ -187,7 +244,14 @@ LumaPlane Sensor::road() const {
   return clip_ && video_ ? video_->memory().picture() : scene_.road();
 }
 
+std::vector<SeenVehicle> Sensor::vehicles() const {
+  return clip_ && video_ ? video_->vehicles(to_seconds(clip_->frame_time)) : still_vehicles_;
+}
+
+std::vector<Box> Sensor::stopped() const { return video_ ? video_->stopped() : std::vector<Box>(); }
+
 void Sensor::forget() {
+  carriageways_.clear();
   scene_ = Scene(model_, marking_->zones, marking_->mask.view());
   clip_.reset();
   video_.reset();
@@ -196,15 +260,16 @@ void Sensor::forget() {
 std::string Sensor::save() const {
   ArchiveWriter archive(kSensorFormat);
   archive.put_bytes(scene_.save());
-  archive.put<std::uint8_t>(video_ ? 1 : 0);
-  if (video_) video_->memory().save(archive);
+  archive.put(video_ ? SavedVideo::kWithTraffic : SavedVideo::kNone);
+  if (video_) video_->save(archive);
   return std::move(archive).finish();
 }
 
 void Sensor::load(std::string_view state) {
   ArchiveReader archive(state, kSensorFormat);
   scene_.load(archive.get_bytes());
-  if (archive.get<std::uint8_t>() != 0) video().memory().load(archive);
+  const SavedVideo saved = archive.get(SavedVideo::kNone, SavedVideo::kWithTraffic);
+  if (saved != SavedVideo::kNone) video().load(archive, saved == SavedVideo::kWithTraffic);
 }
 
 }  // namespace ldv::vision

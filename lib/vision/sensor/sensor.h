@@ -33,9 +33,11 @@ double on_camera_scale(double score, const camera::Camera& camera);
 struct Marking {
   std::vector<Zone> zones;
   LumaPlane mask;
+  bool is_automatic = false;  // Each carriageway that is found is a zone.
 
-  // From zones as text and the path of a mask; either may be empty. Throws ldv::Error.
-  static Marking read(const std::string& zones, const std::string& mask);
+  // From the path of a mask and the rest as text; any may be empty. Throws ldv::Error.
+  static Marking read(const std::string& zones, const std::string& mask,
+                      const std::string& distances = {});
 };
 
 // For one thread at a time. Each call appends what it finds, one finding for each zone.
@@ -73,6 +75,12 @@ class Sensor {
   const Marking& marking() const { return *marking_; }
   // A coarse grid over the view, from 0 to 255 where it is surely road.
   LumaPlane road() const;
+  // Those that have been found, with the measures of the newest findings that had any.
+  const std::vector<Carriageway>& carriageways() const { return carriageways_; }
+  const SensorRules& rules() const { return rules_; }
+  // The traffic in the newest still or frame, and the vehicles that have stopped.
+  std::vector<SeenVehicle> vehicles() const;
+  std::vector<Box> stopped() const;
 
   // Unlearns everything.
   void forget();
@@ -95,6 +103,7 @@ class Sensor {
   void show(const Verdict& verdict, Time time);
   void report(const Verdict& verdict, Time time, Findings& found);
   Measure rescaled(Measure measure) const;
+  Measure with_carriageway(Measure measure, const Zone* zone) const;
 
   std::shared_ptr<const camera::Camera> camera_;
   std::shared_ptr<const Model> model_;
@@ -106,6 +115,8 @@ class Sensor {
   std::optional<Time> changed_at_;  // When the last new picture came.
   std::int64_t seq_ = 0;
   Findings latest_;
+  std::vector<Carriageway> carriageways_;
+  std::vector<SeenVehicle> still_vehicles_;
   std::uint64_t revision_ = 0;
 };
 

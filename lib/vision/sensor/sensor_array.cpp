@@ -35,7 +35,8 @@ struct SensorArray::CameraState {
   Sensor sensor;
   std::shared_ptr<const camera::Camera> camera;  // What the sensor is set up for, with
   std::uint64_t settings_revision = 0;           // these settings,
-  std::string zones;                             // and so these two.
+  std::string zones;                             // and so these three.
+  std::string distances;
   std::string mask;
   bool unsaved = false;
   bool on_disk = false;
@@ -72,13 +73,15 @@ SensorArray::~SensorArray() = default;
 
 void SensorArray::check(const SensorSettings& settings) {
   check_rules(settings);
-  Marking::read(settings.zones, settings.mask);
+  Marking::read(settings.zones, settings.mask, settings.distances);
 }
 
 void SensorArray::configure(const SensorSettings& settings) {
   check_rules(settings);
-  if (!marking_ || settings.zones != settings_.zones || settings.mask != settings_.mask) {
-    marking_ = std::make_shared<const Marking>(Marking::read(settings.zones, settings.mask));
+  if (!marking_ || settings.zones != settings_.zones || settings.mask != settings_.mask ||
+      settings.distances != settings_.distances) {
+    marking_ = std::make_shared<const Marking>(
+        Marking::read(settings.zones, settings.mask, settings.distances));
   }
   settings_ = settings;
   ++settings_revision_;
@@ -199,17 +202,25 @@ void SensorArray::prepare(CameraState& state, const std::shared_ptr<const camera
 void SensorArray::mark(CameraState& state, const camera::Camera& camera) {
   const std::string& zones = camera.zones.empty() ? settings_.zones : camera.zones;
   const std::string& mask = camera.mask.empty() ? settings_.mask : camera.mask;
-  if (zones == state.zones && mask == state.mask) return;
+  // The property's distances are of the property's zones.
+  const std::string& distances =
+      camera.distances.empty() && camera.zones.empty() ? settings_.distances : camera.distances;
+  if (zones == state.zones && mask == state.mask && distances == state.distances) return;
+  state.distances = distances;
   state.zones = zones;
   state.mask = mask;
   std::shared_ptr<const Marking> marking = marking_;
   try {
-    if (zones != settings_.zones || mask != settings_.mask) {
+    if (zones != settings_.zones || mask != settings_.mask || distances != settings_.distances) {
       marking = std::make_shared<const Marking>(Marking::read(zones, mask));
+      // Zones are of use without their distances too.
+      if (!distances.empty())
+        marking = std::make_shared<const Marking>(Marking::read(zones, mask, distances));
     }
   } catch (const Error& error) {
     tally_.drop("bad-zones-or-mask", [&] {
-      return "camera \"" + state.id + "\" is measured without its zones and mask: " + error.what();
+      return "camera \"" + state.id + "\" is measured without its " +
+             (marking == marking_ ? "zones and mask: " : "distances: ") + error.what();
     });
   }
   state.sensor.set_marking(std::move(marking));

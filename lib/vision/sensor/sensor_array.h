@@ -20,6 +20,7 @@ namespace ldv::vision {
 struct SensorSettings : SensorRules {
   // For cameras that have none of their own.
   std::string zones;
+  std::string distances;
   std::string mask;
   std::string state_dir;
   std::string model = "builtin";

@@ -1,10 +1,12 @@
 #include "vision/stills/scene.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <utility>
 
 #include "core/archive.h"
+#include "vision/image/detections.h"
 #include "vision/image/kernels.h"
 #include "vision/image/resample.h"
 #include "vision/stills/coverage.h"
@@ -13,6 +15,7 @@
 #include "vision/stills/picture_faults.h"
 #include "vision/stills/regions.h"
 #include "vision/stills/repeats.h"
+#include "vision/stills/sides.h"
 #include "vision/stills/standing.h"
 #include "vision/stills/vehicles.h"
 
@@ -43,32 +46,57 @@ LumaPlane to_plane(const CellMap& cells) {
   return plane;
 }
 
+// Whether a vehicle has novel edges, or has stood since it had. A large one's middle may be smooth.
+bool is_novel(const Box& box, const CellMap& bodies) {
+  for (const float right : {-0.3F, 0.0F, 0.3F}) {
+    for (const float down : {-0.3F, 0.0F, 0.3F}) {
+      if (bodies[Box{box.x + right * box.width, box.y + down * box.height}.cell()] > 0.3F)
+        return true;
+    }
+  }
+  return false;
+}
+
+// Often while the road map is young, and then seldom.
+bool is_time_for_median(std::uint64_t pictures) {
+  return pictures > kLearningPictures &&
+         pictures % (std::bit_floor(std::min<std::uint64_t>(pictures, 64)) / 2) == 0;
+}
+
 }  // namespace
 
 struct Scene::State {
   Observation observe(const Look& picture, std::optional<VehicleMap> found, bool crowded,
-                      double time);
-  std::vector<Score> learn(CameraPreset& preset, Look aligned,
-                           const std::optional<VehicleMap>& found, double time);
+                      double time, InputKind kind);
+  Observation learn(CameraPreset& preset, Look aligned, const std::optional<VehicleMap>& found,
+                    double time, InputKind kind);
+  void follow_median(const CameraPreset& preset);
 
   std::shared_ptr<const Model> model;
   Regions regions;
+  Regions whole;  // The mask alone.
   Gallery gallery;
   StandingVehicles standing;
   RepeatFinder repeats;
+  std::optional<Median> median;
+  bool sought_median = false;
 };
 
 Observation Scene::State::observe(const Look& picture, std::optional<VehicleMap> found,
-                                  bool crowded, double time) {
+                                  bool crowded, double time, InputKind kind) {
   CameraPreset& preset = gallery.place(picture, crowded || (found && has_close_traffic(*found)));
-  if (gallery.has_turned()) standing = {};
+  if (gallery.has_turned()) {
+    standing = {};
+    median.reset();
+    sought_median = false;
+  }
   if (found) {
     for (CellMap* map : {&found->chance, &found->count, &found->crowding}) {
       *map = undo_pose(*map, preset.pose);
     }
   }
-  Observation observation{
-      .zones = learn(preset, Look(undo_pose(picture.pixels(), preset.pose)), found, time)};
+  Observation observation =
+      learn(preset, Look(undo_pose(picture.pixels(), preset.pose)), found, time, kind);
 
   if (regions.drawn() && !preset.home) {
     return {Status::kMoved, "the camera has left the view that its zones or mask were drawn on",
@@ -85,9 +113,16 @@ Observation Scene::State::observe(const Look& picture, std::optional<VehicleMap>
   return observation;
 }
 
+void Scene::State::follow_median(const CameraPreset& preset) {
+  if (preset.pictures <= kLearningPictures) return;
+  if (std::exchange(sought_median, true) && !is_time_for_median(preset.pictures)) return;
+  median = find_median(multiply(preset.road.traffic(), whole.cells(0)), median);
+}
+
 // Scores a picture, and takes it into its preset.
-std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned,
-                                       const std::optional<VehicleMap>& found, double time) {
+Observation Scene::State::learn(CameraPreset& preset, Look aligned,
+                                const std::optional<VehicleMap>& found, double time,
+                                InputKind kind) {
   const Cues cues = measure_cues(aligned, preset.pose, preset.looks);
   Sighting sighting{.vehicles = found ? find_vehicles(cues, *found) : find_vehicles(cues),
                     .past_traffic = preset.road.traffic(),
@@ -98,14 +133,43 @@ std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned,
   const bool trusted = sighting.disturbance < kMostDisturbance;
   standing.update(cues, time, trusted, sighting.vehicles);
 
+  Observation seen;
+  const bool is_still = kind == InputKind::kStills;
+  if (found && is_still) {
+    const CellMap bodies =
+        apply_pose(multiply(sighting.vehicles.bodies, whole.cells(0)), preset.pose);
+    for (const Detection& one : detect(*found)) {
+      if (one.chance > kSureVehicle && is_novel(one.box, bodies)) seen.vehicles.push_back({one.box});
+    }
+  }
+  const auto corrected = [&](const CellMap& region, Score by_edges) {
+    if (!found) return by_edges;
+    Score score = score_by_model(*model, *found, cues, sighting, region, by_edges);
+    const CellMap shown = apply_pose(region, preset.pose);
+    const auto count = std::ranges::count_if(
+        seen.vehicles, [&](const SeenVehicle& one) { return stands_in(shown, one.box); });
+    // A standstill that was there from the start has nothing novel to count.
+    if (count > 0 || score.value < kSlowingValue) score.vehicles = static_cast<double>(count);
+    return score;
+  };
+
   // What is remembered goes by the edges, so that it is the same under any weights of the score.
-  std::vector<Score> scores;
+  const RegionKind unzoned = regions.drawn() ? RegionKind::kMask : RegionKind::kView;
   bool congested = false;
   for (std::size_t i = 0; i < regions.size(); ++i) {
-    const Score score = score_by_edges(regions, i, sighting);
+    const CellMap region = regions.cells(i);
+    const Score score =
+        score_by_edges(region, regions.are_zones() ? RegionKind::kZone : unzoned, sighting);
     congested |= score.value >= kSlowingValue;
-    scores.push_back(found ? score_by_model(*model, *found, cues, sighting, regions.cells(i), score)
-                           : score);
+    seen.zones.push_back(corrected(region, score));
+  }
+  if (is_still) follow_median(preset);
+  for (std::size_t side = 0; is_still && median && side < 2; ++side) {
+    const CellMap region = multiply(median->cells(side), whole.cells(0));
+    const CellMap road = ramps(road_within(sighting.past_traffic, region), 0.1F, 0.2F);
+    seen.sides.push_back({median->name(side),
+                          corrected(region, score_by_edges(region, RegionKind::kSide, sighting)),
+                          to_plane(apply_pose(road, preset.pose))});
   }
   standing.set_congested(congested);
   const bool early = preset.pictures <= kLearningPictures;
@@ -113,12 +177,13 @@ std::vector<Score> Scene::State::learn(CameraPreset& preset, Look aligned,
     aligned.set_traffic(trusted && !early ? Look::Traffic::kJammed : Look::Traffic::kUnsure);
   }
   if (!cues.same_jam) gallery.admit(aligned);
-  return scores;
+  return seen;
 }
 
 Scene::Scene(std::shared_ptr<const Model> model, const std::vector<Zone>& zones, LumaView mask)
-    : state_(std::make_unique<State>(
-          State{.model = std::move(model), .regions = Regions(zones, mask)})) {}
+    : state_(std::make_unique<State>(State{.model = std::move(model),
+                                           .regions = Regions(zones, mask),
+                                           .whole = Regions({}, mask)})) {}
 Scene::Scene(Scene&& other) noexcept = default;
 Scene& Scene::operator=(Scene&& other) noexcept = default;
 Scene::~Scene() = default;
@@ -134,7 +199,7 @@ Observation Scene::observe(LumaView picture, double time, InputKind kind, bool c
     return {.repeated = true};
   std::optional<VehicleMap> found;
   if (state_->model) found = state_->model->find_vehicles(picture);
-  return state_->observe(Look(pixels), found, crowded, time);
+  return state_->observe(Look(pixels), found, crowded, time, kind);
 }
 
 LumaPlane Scene::road() const {

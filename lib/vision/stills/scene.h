@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "vision/image/box.h"
 #include "vision/image/luma.h"
 #include "vision/image/model.h"
 #include "vision/image/status.h"
@@ -21,6 +22,13 @@ inline constexpr std::uint64_t kLearningPictures = 4;
 // Frames sampled from video are never taken for repeats: there, no change means a standstill.
 enum class InputKind : std::uint8_t { kStills, kVideo };
 
+// A carriageway that is known by its place.
+struct Side {
+  std::string_view name;
+  Score score;
+  LumaPlane road;  // A coarse grid over the picture, non-zero on it.
+};
+
 struct Observation {
   Status status = Status::kOk;
   std::string detail;
@@ -28,6 +36,9 @@ struct Observation {
   // One for each zone, or one for the whole view if there are no zones. They are first guesses
   // while the status is kLearning, and zero under any other status but kOk.
   std::vector<Score> zones;
+  // Both are for stills alone: the two carriageways if there clearly are two, and the traffic.
+  std::vector<Side> sides;
+  std::vector<SeenVehicle> vehicles;
 };
 
 // One thread at a time may use a scene. Scratch memory belongs to the thread, not to the scene.

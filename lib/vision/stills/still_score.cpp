@@ -10,20 +10,21 @@
 
 namespace ldv::vision {
 
-Score score_by_edges(const Regions& regions, std::size_t index, const Sighting& sighting) {
-  const CellMap region = regions.cells(index);
+Score score_by_edges(const CellMap& region, RegionKind kind, const Sighting& sighting) {
   const CellMap road = road_within(sighting.traffic, region);
   constexpr float kUnseen = 3;  // A young road map has seen about a quarter of its road.
   const float least = least_road_in(region);
   const float likely = std::min(least * (1 + kUnseen * sighting.youth), sum(region));
 
   const CellMap& presence = sighting.vehicles.presence;
-  const float covered = regions.are_zones() ? coverage(presence, road, likely)
-                                            : busier_side_coverage(presence, road, likely);
+  const bool is_one_way = kind == RegionKind::kZone || kind == RegionKind::kSide;
+  const bool is_drawn = kind == RegionKind::kZone || kind == RegionKind::kMask;
+  const float covered =
+      is_one_way ? coverage(presence, road, likely) : busier_side_coverage(presence, road, likely);
   // The road is smoother than its surroundings, so it has less of the same disturbance.
   constexpr float kDisturbanceOnRoad = 0.7F;
   return {congestion_of(ramp(covered, kDisturbanceOnRoad * sighting.disturbance, 1)),
-          coverage(sighting.vehicles.bodies, regions.drawn() ? region : road, least)};
+          coverage(sighting.vehicles.bodies, is_drawn ? region : road, least)};
 }
 
 Score score_by_model(const Model& model, const VehicleMap& found, const Cues& cues,

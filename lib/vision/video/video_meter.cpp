@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kMeasurePeriod = 5;  // Seconds, at most.
 constexpr double kLookPeriod = 2.5;   // Seconds between the scene's checks, at least.
+constexpr double kShortestStep = 0.075;
 constexpr double kLeastSpan = 1.7;
 constexpr std::size_t kLeastFrames = 3;
 
@@ -46,6 +47,7 @@ void restrict_to(const LumaPlane& mask, LumaPlane& cells) {
 VideoMeter::VideoMeter(std::shared_ptr<const Model> model, const std::vector<Zone>& zones,
                        LumaView mask)
     : model_(std::move(model)), latest_(too_early()) {
+  if (model_) traffic_.emplace(model_);
   mark(zones, mask);
 }
 
@@ -57,13 +59,27 @@ void VideoMeter::mark(const std::vector<Zone>& zones, LumaView mask) {
     regions_.push_back({rasterise(zone, kMotionColumns, kMotionRows), true});
     restrict_to(road, regions_.back().cells);
   }
-  if (zones.empty()) regions_.push_back({road, !mask.empty()});
+  whole_ = {road, !mask.empty()};
+  if (zones.empty()) regions_.push_back(whole_);
+  if (traffic_) traffic_->mark(zones, mask);
   end_clip();
 }
 
+// Fast vehicles are followed through one more frame between each two of the history.
+bool VideoMeter::wants(double time) const {
+  return history_.wants(time) || (traffic_ && sampled_at_ && time - *sampled_at_ >= kShortestStep);
+}
+
 bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
+  if (!history_.wants(time)) {
+    if (traffic_) traffic_->add(picture, time, true);
+    sampled_at_.reset();
+    return false;
+  }
+  sampled_at_ = time;
   if (history_.size() == 0 && !look_) counted_until_ = time;
   history_.add(picture, time);
+  if (traffic_) traffic_->add(history_.newest(), time, false);
   fault_.reset();
   fresh_ = true;
 
@@ -94,6 +110,7 @@ void VideoMeter::measure(double time, Scene& scene) {
   if (look_ && !is_usable(*look_)) {
     latest_ = {look_->status, look_->detail};
     if (look_->status == Status::kMoved) leave_view(look_->detail);
+    if (traffic_) traffic_->end_clip();
     measured_at_ = time;
     return;
   }
@@ -106,40 +123,92 @@ void VideoMeter::measure(double time, Scene& scene) {
       leave_view("the camera has turned or zoomed");
       return;
     }
-    memory_ = {};
+    forget_view();
   }
   memory_.update(map, measured_at_ ? time - *measured_at_ : history_.span());
   measured_at_ = time;
-  latest_ = {};
+  score(shot, map);
+}
+
+void VideoMeter::score(const Shot& shot, const MotionMap& map) {
   std::optional<ShotVehicles> vehicles;
   if (model_) vehicles.emplace(*model_, shot, map, memory_);
-  for (std::size_t i = 0; i < regions_.size(); ++i) {
-    VideoScore score = score_region(regions_[i], shot, map, memory_);
-    if (vehicles) score = vehicles->score(regions_[i], score);
-    latest_.zones.push_back(measure_of(score, look_->zones.at(i)));
+  const auto score_of = [&](const Region& region) {
+    const VideoScore score = score_region(region, shot, map, memory_);
+    return vehicles ? vehicles->score(region, score) : score;
+  };
+  latest_ = {};
+  for (std::size_t i = 0; look_ && i < regions_.size(); ++i) {
+    latest_.zones.push_back(measure_of(score_of(regions_[i]), look_->zones.at(i)));
+  }
+  if (!traffic_) return;
+  traffic_->count(memory_);
+  for (std::size_t i = 0; i < latest_.zones.size(); ++i) traffic_->describe(i, latest_.zones[i]);
+  const auto measure_in = [&](const LumaPlane& cells) {
+    Region region{cells};
+    restrict_to(whole_.cells, region.cells);
+    return measure_of(score_of(region), {});
+  };
+  const std::vector<Stream>& streams = traffic_->streams();
+  std::vector<Measure> sides;
+  for (const Stream& stream : streams) sides.push_back(measure_in(stream.side));
+  for (std::size_t i = 0; i < streams.size(); ++i) {
+    const Stream& stream = streams[i];
+    Measure measure = sides[i];
+    // What stands between two carriageways belongs to the more congested.
+    if (measure.value < std::ranges::max(sides, {}, &Measure::value).value) {
+      measure = std::ranges::min(measure, measure_in(stream.road), {}, &Measure::value);
+    }
+    measure.carriageway = stream.name;
+    traffic_->describe(stream, measure);
+    latest_.carriageways.push_back(
+        {measure,
+         stream.road,
+         {stream.heading.real() / kFineWidth, stream.heading.imag() / kFineHeight}});
   }
 }
 
 // The frames at hand span both views, and teach nothing about either.
 void VideoMeter::leave_view(const std::string& detail) {
   latest_ = {Status::kMoved, detail};
-  memory_ = {};
+  forget_view();
   history_.clear();
-  sums_.clear();
-  weight_ = 0;
+  if (traffic_) traffic_->end_clip();
+  restart();
+}
+
+void VideoMeter::forget_view() {
+  memory_ = {};
+  if (traffic_) traffic_->forget();
+}
+
+void VideoMeter::restart() {
+  zone_means_.assign(regions_.size(), {});
+  carriageway_means_.clear();
+  if (traffic_) traffic_->restart();
+}
+
+void VideoMeter::Mean::add(const Measure& measure, double seconds) {
+  sums_.value += seconds * measure.value;
+  sums_.occupancy += seconds * measure.occupancy;
+  sums_.motion = sums_.motion.value_or(0) + seconds * measure.motion.value_or(0);
+  seconds_ += seconds;
+}
+
+void VideoMeter::Mean::apply_to(Measure& measure) const {
+  if (seconds_ <= 0) return;
+  measure.value = sums_.value / seconds_;
+  measure.occupancy = sums_.occupancy / seconds_;
+  measure.motion = sums_.motion.value_or(0) / seconds_;
 }
 
 void VideoMeter::count_latest(double time) {
   const double seconds = time - std::exchange(counted_until_, time);
-  if (latest_.status != Status::kOk) return;
-  sums_.resize(latest_.zones.size());
-  for (std::size_t i = 0; i < sums_.size(); ++i) {
-    const Measure& measure = latest_.zones[i];
-    sums_[i].value += seconds * measure.value;
-    sums_[i].occupancy += seconds * measure.occupancy;
-    sums_[i].motion = sums_[i].motion.value_or(0) + seconds * measure.motion.value_or(0);
+  for (std::size_t i = 0; i < latest_.zones.size(); ++i)
+    zone_means_.at(i).add(latest_.zones[i], seconds);
+  for (const Carriageway& one : latest_.carriageways) {
+    carriageway_means_[one.measure.carriageway].add(one.measure, seconds);
   }
-  weight_ += seconds;
 }
 
 Verdict VideoMeter::conclude(double time, Scene& scene) {
@@ -150,13 +219,32 @@ Verdict VideoMeter::conclude(double time, Scene& scene) {
   }
   count_latest(time);
   Verdict verdict = latest_;
-  for (std::size_t i = 0; weight_ > 0 && i < verdict.zones.size(); ++i) {
-    verdict.zones[i] = {sums_[i].value / weight_, sums_[i].occupancy / weight_,
-                        sums_[i].motion.value_or(0) / weight_};
+  for (std::size_t i = 0; i < verdict.zones.size(); ++i)
+    zone_means_.at(i).apply_to(verdict.zones[i]);
+  for (Carriageway& one : verdict.carriageways) {
+    carriageway_means_[one.measure.carriageway].apply_to(one.measure);
   }
-  sums_.clear();
-  weight_ = 0;
+  restart();
   return verdict;
+}
+
+std::vector<SeenVehicle> VideoMeter::vehicles(double time) const {
+  return traffic_ ? traffic_->vehicles(time, memory_) : std::vector<SeenVehicle>();
+}
+
+std::vector<Box> VideoMeter::stopped() const {
+  return traffic_ ? traffic_->stopped() : std::vector<Box>();
+}
+
+void VideoMeter::save(ArchiveWriter& archive) const {
+  memory_.save(archive);
+  archive.put_bytes(traffic_ ? traffic_->save() : "");
+}
+
+void VideoMeter::load(ArchiveReader& archive, bool with_traffic) {
+  memory_.load(archive);
+  const std::string_view traffic = with_traffic ? archive.get_bytes() : "";
+  if (traffic_ && !traffic.empty()) traffic_->load(traffic);
 }
 
 void VideoMeter::end_clip() {
@@ -165,9 +253,10 @@ void VideoMeter::end_clip() {
   fault_.reset();
   measured_at_.reset();
   fresh_ = false;
+  sampled_at_.reset();
   latest_ = too_early();
-  sums_.clear();
-  weight_ = 0;
+  if (traffic_) traffic_->end_clip();
+  restart();
 }
 
 }  // namespace ldv::vision

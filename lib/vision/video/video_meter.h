@@ -1,6 +1,7 @@
 // Measures congestion in one camera's video, from frame differences and the scene's own checks.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "vision/image/grid.h"
 #include "vision/sensor/finding.h"
 #include "vision/stills/scene.h"
+#include "vision/tracking/traffic_meter.h"
 #include "vision/video/frame_history.h"
 #include "vision/video/road_memory.h"
 #include "vision/video/video_score.h"
@@ -21,7 +23,7 @@ class VideoMeter {
   VideoMeter(std::shared_ptr<const Model> model, const std::vector<Zone>& zones, LumaView mask);
   void mark(const std::vector<Zone>& zones, LumaView mask);
 
-  bool wants(double time) const { return history_.wants(time); }
+  bool wants(double time) const;
   // Returns whether latest() has changed. `scene` is shown a frame every few seconds.
   bool add(LumaView picture, double time, Scene& scene);
   // A frame that could not be decoded.
@@ -36,10 +38,31 @@ class VideoMeter {
   // The frames that follow do not continue those so far. What was learned stays.
   void end_clip();
 
-  RoadMemory& memory() { return memory_; }
   const RoadMemory& memory() const { return memory_; }
+  // Those on the road, where they will be at `time`; and the ones that have stopped.
+  std::vector<SeenVehicle> vehicles(double time) const;
+  std::vector<Box> stopped() const;
+
+  void save(ArchiveWriter& archive) const;
+  // State of the first release comes without the traffic. Throws ldv::Error.
+  void load(ArchiveReader& archive, bool with_traffic);
 
  private:
+  // Of some measures, each weighted by the seconds that it stands for.
+  class Mean {
+   public:
+    void add(const Measure& measure, double seconds);
+    // Leaves a measure as it is if none was added.
+    void apply_to(Measure& measure) const;
+
+   private:
+    Measure sums_{.motion = 0};
+    double seconds_ = 0;
+  };
+
+  void score(const Shot& shot, const MotionMap& map);
+  void forget_view();
+  void restart();
   void look(double time, bool crowded, Scene& scene);
   bool has_enough() const;
   void measure(double time, Scene& scene);
@@ -48,6 +71,9 @@ class VideoMeter {
 
   std::shared_ptr<const Model> model_;
   std::vector<Region> regions_;
+  Region whole_;                         // The mask alone.
+  std::optional<TrafficMeter> traffic_;  // It needs a model.
+  std::optional<double> sampled_at_;     // If the last frame that was taken went into the history.
   FrameHistory history_;
   RoadMemory memory_;
   std::optional<Observation> look_;  // The scene's last one in this clip.
@@ -57,9 +83,9 @@ class VideoMeter {
   bool fresh_ = false;  // Frames have come since then.
   Verdict latest_;
 
-  // Of the measures since the last conclusion, each weighted by the seconds that it stands for.
-  std::vector<Measure> sums_;
-  double weight_ = 0;
+  // Since the last conclusion.
+  std::vector<Mean> zone_means_;
+  std::map<std::string_view, Mean> carriageway_means_;
   double counted_until_ = 0;
 };
 

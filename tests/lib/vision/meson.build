@@ -21,6 +21,7 @@ sensor_test = executable(
   'filmed_road.cpp',
   'sensor/sensor_array_test.cpp',
   'sensor/sensor_test.cpp',
+  'tracking/traffic_test.cpp',
   'video/motion_kernels_test.cpp',
   'video/vehicle_speeds_test.cpp',
   'video/video_meter_test.cpp',

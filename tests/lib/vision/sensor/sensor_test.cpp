@@ -140,14 +140,18 @@ TEST(clear_at_and_jam_at_rescale_and_thresholds_name_the_level) {
 
 TEST(a_reading_has_the_sensors_fields_before_the_cameras) {
   AttributesBuilder attributes;
-  attributes.add("name", std::string_view("Bridge")).add("status", true).add("value", 7.0);
-  Finding finding{.camera = std::make_shared<const camera::Camera>(
-                      camera::Camera{.id = "007", .attributes = attributes.build()}),
-                  .zone = "north",
-                  .seq = 3,
-                  .time = kSecond,
-                  .measure = Measure{0.5, 0.25},
-                  .level = "medium"};
+  attributes.add("name", std::string_view("Bridge"))
+      .add("status", true)
+      .add("value", 7.0)
+      .add("speed", 80.0);
+  Finding finding{
+      .camera = std::make_shared<const camera::Camera>(
+          camera::Camera{.id = "007", .attributes = attributes.build()}),
+      .zone = "north",
+      .seq = 3,
+      .time = kSecond,
+      .measure = Measure{.value = 0.5, .occupancy = 0.25, .carriageway = "up", .speed = 12},
+      .level = "medium"};
   ReadingsBuilder builder;
   add_reading(finding, builder);
   add_reading({.camera = finding.camera, .status = Status::kDenied, .detail = "401"}, builder);
@@ -163,10 +167,11 @@ TEST(a_reading_has_the_sensors_fields_before_the_cameras) {
   EXPECT_EQ(batch[0].value, 0.5);
   EXPECT_EQ(fields(0),
             "topic=traffic level=medium occupancy=0.25 motion= status=ok camera=007 zone=north "
-            "name=Bridge ");
+            "name=Bridge speed=80 carriageway=up vehicles= flow= ldv.speed=12 stopped= ");
   EXPECT(is_null(batch[1].value));
   EXPECT_EQ(fields(1),
-            "topic=traffic level= occupancy= motion= status=denied detail=401 name=Bridge ");
+            "topic=traffic level= occupancy= motion= status=denied detail=401 name=Bridge speed=80 "
+            "carriageway= vehicles= flow= ldv.speed= stopped= ");
 }
 
 }  // namespace

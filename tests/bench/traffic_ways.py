@@ -1,0 +1,54 @@
+"""Whether the congested side of a two-way road is named, however the camera is turned."""
+
+import shlex
+from pathlib import Path
+
+from accuracy_video import Reading, decoded, output_of, read_labels, readings_of
+from measure import print_table
+
+WAYS = ("up", "right", "down", "left")
+# What videoflip makes of each of those.
+TURNS = {"none": WAYS, "horizontal-flip": ("up", "left", "down", "right"),
+         "clockwise": WAYS[1:] + WAYS[:1], "rotate-180": WAYS[2:] + WAYS[:2]}
+# Model-labelled: in the dense clips of California, the queue comes towards the camera.
+CALIFORNIA_WAY = "down"
+
+
+def one_sided_clips(data: Path) -> list[tuple[Path, str]]:
+    """Each with the way that is congested."""
+    clips = []
+    for row in read_labels(data / "world-clips/labels.csv"):
+        sides = [side.split()[:2] for side in row["carriageways"].split(":")[1].split(";")]
+        congested = [side[0] for side in sides if side[-1] in ("jam", "slow")]
+        if len(sides) == 2 and len(congested) == 1:
+            clips.append((data / "world-clips" / row["file"], congested[0]))
+    return clips + [(data / "california-clips" / row["file"], CALIFORNIA_WAY)
+                    for row in read_labels(data / "california-clips/labels.csv")
+                    if row["model_label"] == "dense"]
+
+
+def whole_clip(source: str, settings: str = "") -> list[Reading]:
+    return readings_of(f"{source} ! ldvcongestion interval=60 {settings} ! ldvenc ! fdsink")
+
+
+def draw_overlay(source: str, file: Path, settings: str = "") -> None:
+    """Of the last whole second."""
+    output_of(f"{source} ! ldvcongestion {settings} ! videoscale ! video/x-raw,height=360,"
+              "pixel-aspect-ratio=1/1 ! ldvoverlay ! videorate ! video/x-raw,framerate=1/1"
+              f" ! videoconvert ! pngenc ! multifilesink {shlex.quote(f'location={file}')}")
+
+
+def report(data: Path, folder: Path) -> None:
+    rows = []
+    for file, way in one_sided_clips(data):
+        cells = []
+        for method, names in TURNS.items():
+            [reading] = whole_clip(f"{decoded(file)} ! videoflip method={method}")
+            right = reading["carriageway"] == names[WAYS.index(way)]
+            cells.append("right" if right else f"WRONG: {reading['carriageway']}")
+        sides = whole_clip(decoded(file), "zones=auto")
+        rows.append([file.stem, way, *cells, ", ".join(f"{side.get('zone')} {side['level']}"
+                                                       for side in sides)])
+        draw_overlay(decoded(file), folder / f"{file.stem}.png")
+    print_table(["Clip", "Congested", *TURNS, "zones=auto"], rows)
+    print()
