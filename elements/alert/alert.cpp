@@ -48,6 +48,7 @@ struct AlertSettings {
   double raise_after = to_seconds(alert::Rules().raise_after);
   double clear_below = alert::Rules().clear_below;
   double clear_after = to_seconds(alert::Rules().clear_after);
+  std::string topic = alert::kJamTopic;
   std::string state_dir;
   bool post_messages = false;
 };
@@ -68,6 +69,8 @@ class AlertElement : public Configured<Filter, AlertSettings> {
                   "Clear the alert for a value under this, and not over the value of above");
     type.property("clear-for", &Settings::clear_after, kDuration,
                   "Seconds for which it must stay under, without a break");
+    type.property("topic", &Settings::topic,
+                  "Of its alerts. Sinks take alert for a jam, and stopped for a stopped vehicle");
     type.property("state-dir", &Settings::state_dir,
                   "A folder that keeps open and undelivered alerts across restarts");
     type.property("post-messages", &Settings::post_messages,
@@ -80,11 +83,12 @@ class AlertElement : public Configured<Filter, AlertSettings> {
   void start() override {
     const Settings now = settings();
     rules_ = {now.above, from_seconds(now.raise_after), now.clear_below,
-              from_seconds(now.clear_after)};
+              from_seconds(now.clear_after), now.topic};
     std::vector<alert::Alert> open;
     if (!now.state_dir.empty()) {
-      auto journal = std::make_shared<alert::Journal>(
-          StateFile(now.state_dir, "ldvalert", name(), tally()), tally(), steady_now(), open);
+      auto journal =
+          std::make_shared<alert::Journal>(StateFile(now.state_dir, "ldvalert", name(), tally()),
+                                           tally(), steady_now(), open, now.topic);
       const std::scoped_lock lock(mutex_);
       journal_ = std::move(journal);
     }
@@ -136,7 +140,8 @@ class AlertElement : public Configured<Filter, AlertSettings> {
     if (answers == nullptr) return Filter::on_src_query(query);
     const std::scoped_lock lock(mutex_);
     if (!tracker_) return false;
-    answers->push_back({journal_, tracker_->open_alerts()});
+    const bool of_jams = rules_.topic == alert::kJamTopic;
+    answers->push_back({journal_, of_jams ? tracker_->open_alerts() : std::vector<alert::Alert>()});
     return false;  // So that it goes on to any other ldvalert.
   }
 

@@ -12,7 +12,7 @@ namespace ldv::gst {
 
 struct AlertAnswer {
   std::shared_ptr<alert::Journal> journal;  // Null without a state-dir.
-  std::vector<alert::Alert> open;           // It does not raise these again.
+  std::vector<alert::Alert> open;           // Jams, which it does not raise again.
 };
 
 // `pad` is a sink pad.

@@ -45,6 +45,8 @@ class WebhookSink : public Configured<DeliverySink, WebhookSettings> {
                   "The body, with fields as in {name}, escaped for its content type. Unset: JSON");
     type.property("clear-template", &Settings::clear_template,
                   "The body when an alert is cleared, or a row leaves the view. Unset: template");
+    type.property("stopped-template", &Settings::stopped_template,
+                  "The body for any alert of the topic stopped. Unset: the preset's, or template");
     type.property("no-data-template", &Settings::no_data_template,
                   "The body when an alert's source has no data. Unset: template");
     type.choice("preset", &Settings::preset, "LdvWebhookPreset",

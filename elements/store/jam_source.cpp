@@ -10,16 +10,11 @@ namespace ldv::gst {
 namespace {
 
 bool is_alert(const Reading& reading) {
-  return reading.field("topic") == Value(std::string_view("alert")) && alert::state_of(reading);
-}
-
-// Ours, and not a catalogue's attribute of that name.
-Value own_field(const Reading& reading, const std::string& name) {
-  return reading.attributes.find("ldv." + name).value_or(reading.field(name));
+  return to_text(reading.field("topic")) == alert::kJamTopic && alert::state_of(reading);
 }
 
 std::optional<double> own_number(const Reading& reading, const std::string& name) {
-  const Value value = own_field(reading, name);
+  const Value value = alert::own_field(reading, name);
   const auto* number = std::get_if<double>(&value);
   return number != nullptr ? std::optional(*number) : std::nullopt;
 }
@@ -69,7 +64,7 @@ void JamSource::add_jam(const Reading& alert, std::vector<store::Jam>& jams) con
                                                  .name = to_text(alert.field("name")),
                                                  .began = from_seconds(*began),
                                                  .is_open = is_raised});
-  jam.carriageway = to_text(own_field(alert, "carriageway"));
+  jam.carriageway = to_text(ldv::alert::own_field(alert, "carriageway"));
   if (is_raised) {
     jam.until = std::max(alert.time, jam.began);
     jam.peak = alert.value;

@@ -9,7 +9,7 @@ Value seconds_or_null(Time time) { return time == kNoTime ? Value() : Value(to_s
 
 void add_reading(const Alert& alert, ReadingsBuilder& readings) {
   AttributesBuilder attributes;
-  attributes.add("topic", std::string_view("alert"))
+  attributes.add("topic", std::string_view(alert.topic))
       .add("state", name_of(alert.state))
       .add("since", seconds_or_null(alert.since));
   // These came after the first release, so the row keeps an attribute of the same name.
@@ -44,7 +44,11 @@ std::optional<State> state_of(const Reading& reading) {
 
 std::string id_of(const Reading& reading) {
   if (!state_of(reading)) return {};
-  return to_text(reading.attributes.find("ldv.id").value_or(reading.field("id")));
+  return to_text(own_field(reading, "id"));
+}
+
+Value own_field(const Reading& reading, const std::string& name) {
+  return reading.attributes.find("ldv." + name).value_or(reading.field(name));
 }
 
 }  // namespace ldv::alert

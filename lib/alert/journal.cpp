@@ -14,13 +14,17 @@ std::string_view kind_of(std::string_view receiver) {
 
 }  // namespace
 
-Journal::Journal(StateFile file, Tally& tally, Time now, std::vector<Alert>& open)
+Journal::Journal(StateFile file, Tally& tally, Time now, std::vector<Alert>& open,
+                 const std::string& topic)
     : file_(std::move(file)), tally_(tally) {
   SavedAlerts saved;
   file_->load([&](std::string_view text) { saved = load_alerts(text); });
   open = std::move(saved.open);
   waiting_ = std::move(saved.given);
-  for (const auto& [number, alert] : waiting_) last_ = numbers_[alert.id] = number;
+  for (auto& [number, alert] : waiting_) {
+    last_ = numbers_[alert.id] = number;
+    alert.topic = topic;
+  }
   for (const auto& [name, taken] : saved.taken) {
     receivers_[name].taken = taken;
     last_ = std::max(last_, taken);

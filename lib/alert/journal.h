@@ -28,7 +28,8 @@ class Journal {
   using OpenAlerts = std::function<std::vector<Alert>()>;
 
   // Sets `open` to what the last run left open. `now` is steady, here and below.
-  Journal(StateFile file, Tally& tally, Time now, std::vector<Alert>& open);
+  Journal(StateFile file, Tally& tally, Time now, std::vector<Alert>& open,
+          const std::string& topic = kJamTopic);
 
   // The giver's side. If the disk fails, that is a warning, and a later call tries again.
   void add(const std::vector<Alert>& alerts, const std::vector<Alert>& new_peaks, Time now,

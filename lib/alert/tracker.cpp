@@ -34,7 +34,7 @@ std::string id_for(const Alert& alert, const Rules& rules) {
 
 }  // namespace
 
-Tracker::Tracker(const Rules& rules, const std::vector<Alert>& restored) : rules_(rules) {
+Tracker::Tracker(Rules rules, const std::vector<Alert>& restored) : rules_(std::move(rules)) {
   for (const Alert& alert : restored) {
     sources_[alert.source] = {.state = alert.state,
                               .attributes = alert.attributes,
@@ -189,7 +189,8 @@ Alert Tracker::describe(const std::string& name, const Source& source) const {
           .attributes = source.attributes,
           .since = shifted(source.since, correction_),
           .began = source.began,
-          .peak = source.peak};
+          .peak = source.peak,
+          .topic = rules_.topic};
 }
 
 void Tracker::forget_if_quiet(Entry entry) {

@@ -17,6 +17,7 @@ struct Rules {
   Time raise_after = 300 * kSecond;
   double clear_below = 0.5;
   Time clear_after = 120 * kSecond;
+  std::string topic = kJamTopic;
 };
 
 // A hold that runs out at an instant comes before that instant's changes, as expiry does. It needs
@@ -29,7 +30,7 @@ class Tracker {
   // long gone.
   static constexpr std::size_t kMostLost = 100'000;
 
-  Tracker(const Rules& rules, const std::vector<Alert>& restored);
+  Tracker(Rules rules, const std::vector<Alert>& restored);
   Tracker(const Tracker&) = delete;
   Tracker& operator=(const Tracker&) = delete;
 

@@ -1,5 +1,7 @@
 #include "alert/webhook_bodies.h"
 
+#include <algorithm>
+
 #include "alert/alert.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -58,11 +60,13 @@ delivery::Template checked(const char* property, const std::string& text,
 using format::Json;
 
 // For the presets' own words. A source's id has its zone in it already.
-std::string place_of(const Reading& reading) {
-  const std::string name = to_text(reading.field("name"));
-  const std::string zone = to_text(reading.field("zone"));
-  if (name.empty()) return std::string(reading.source);
-  return zone.empty() ? name : name + " (" + zone + ')';
+std::string place_of(const Reading& reading, bool with_carriageway) {
+  std::string name = to_text(reading.field("name"));
+  std::string part = to_text(reading.field("zone"));
+  if (name.empty() && !part.empty()) return std::string(reading.source);
+  if (name.empty()) name = reading.source;
+  if (part.empty() && with_carriageway) part = to_text(own_field(reading, "carriageway"));
+  return part.empty() ? name : name + " (" + part + ')';
 }
 
 Json telegram_message(const std::string& words, const std::string& uri) {
@@ -118,15 +122,23 @@ WebhookBodies::WebhookBodies(const BodySpec& spec, const std::string& uri)
     }
     return checked(property, own.empty() ? spec.body_template : own, escaping);
   };
-  raised_ = choose("template", spec.body_template, "Jam at {ldv.place}: congestion is {rounded}.");
+  const auto of_stop = [&](const char* words) {
+    return choose("stopped-template", spec.stopped_template, words);
+  };
+  const delivery::Template raised =
+      choose("template", spec.body_template, "Jam at {ldv.place}: congestion is {rounded}.");
   other_ = choose("template", spec.body_template, "{ldv.place}: {rounded}");
-  cleared_ = choose("clear-template", spec.clear_template, "The jam at {ldv.place} has cleared.");
-  no_data_ = choose("no-data-template", spec.no_data_template,
-                    "No data from {ldv.place}, which was jammed when last seen.");
+  jam_ = {choose("clear-template", spec.clear_template, "The jam at {ldv.place} has cleared."),
+          raised,
+          choose("no-data-template", spec.no_data_template,
+                 "No data from {ldv.place}, which was jammed when last seen.")};
+  stop_ = {of_stop("The stopped vehicle at {ldv.place} has gone."),
+           of_stop("A vehicle has stopped at {ldv.place}, and has stood for {rounded} s."),
+           of_stop("No data from {ldv.place}, where a vehicle stood when last seen.")};
 }
 
 bool WebhookBodies::has_template() const {
-  return !other_.empty() || !cleared_.empty() || !no_data_.empty();
+  return !std::ranges::all_of(jam_, &delivery::Template::empty) || !stop_[0].empty();
 }
 
 // {ldv.id} is the alert's id, whether or not its source has an attribute called id.
@@ -138,16 +150,18 @@ std::string WebhookBodies::link_for(Reading reading) const {
 }
 
 std::string WebhookBodies::body_of(Reading reading) const {
-  const delivery::Template* chosen = delivery::is_removed_row(reading) ? &cleared_ : &other_;
-  if (const auto state = state_of(reading)) {
-    chosen = *state == State::kCleared ? &cleared_ : &no_data_;
-    if (*state == State::kRaised) chosen = &raised_;
-  }
+  const bool is_stop = to_text(reading.field("topic")) == kStopTopic;
+  const auto state =
+      delivery::is_removed_row(reading) && !state_of(reading) ? State::kCleared : state_of(reading);
+  const delivery::Template* chosen =
+      state ? &(is_stop ? stop_ : jam_).at(static_cast<std::size_t>(*state)) : &other_;
   AttributesBuilder attributes;
   if (!picture_.empty()) attributes.add("picture", link_for(reading));
-  if (!chosen->empty()) attributes.add("ldv.place", place_of(reading));
+  if (!chosen->empty())
+    attributes.add("ldv.place", place_of(reading, !is_stop && state == State::kRaised));
   if (!chosen->empty() && std::isfinite(reading.value)) {
-    attributes.add("rounded", std::round(reading.value * 100) / 100);
+    attributes.add("rounded",
+                   is_stop ? std::round(reading.value) : std::round(reading.value * 100) / 100);
   }
   reading.attributes = attributes.add_missing(reading.attributes).view();
   return chosen->empty() ? delivery::json_of(reading) : chosen->fill(reading);

@@ -1,6 +1,7 @@
 // The body that a webhook is sent for a reading.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "delivery/template.h"
@@ -13,6 +14,7 @@ struct BodySpec {
   std::string body_template;
   std::string clear_template;
   std::string no_data_template;
+  std::string stopped_template;
   Preset preset = Preset::kNone;
   std::string content_type;
   std::string picture_uri;
@@ -33,9 +35,9 @@ class WebhookBodies {
 
   std::string content_type_;
   delivery::Template picture_;
-  delivery::Template raised_;
-  delivery::Template cleared_;
-  delivery::Template no_data_;
+  // Both are in the order of State.
+  std::array<delivery::Template, 3> jam_;
+  std::array<delivery::Template, 3> stop_;
   delivery::Template other_;
 };
 

@@ -9,6 +9,13 @@
 #include "http/url.h"
 
 namespace ldv::mqtt {
+
+struct HomeAssistant::Entity {
+  const char* leaf;  // Of its topics.
+  const char* label;
+  std::vector<std::pair<const char*, const char*>> details;
+};
+
 namespace {
 
 using format::Json;
@@ -16,6 +23,20 @@ using format::Json;
 constexpr std::size_t kMostDevices = 100'000;
 constexpr Time kShortestSilence = 900 * kSecond;
 constexpr Time kSweepPeriod = 60 * kSecond;
+
+const std::pair kMeasurement = {"state_class", "measurement"};
+const std::vector<HomeAssistant::Entity> kEntities = {
+    {"jammed",
+     "Jammed",
+     {{"payload_on", "ON"}, {"payload_off", "OFF"}, {"icon", "mdi:car-multiple"}}},
+    {"value", "Value", {kMeasurement}},
+    {"status", "Status", {{"entity_category", "diagnostic"}}}};
+const std::vector<HomeAssistant::Entity> kCounts = {
+    {"carriageway", "Carriageway", {{"icon", "mdi:road-variant"}}},
+    {"vehicles", "Vehicles", {kMeasurement, {"icon", "mdi:car"}}},
+    {"flow", "Flow", {kMeasurement, {"unit_of_measurement", "vehicles/h"}}},
+    {"speed", "Speed", {kMeasurement, {"device_class", "speed"}, {"unit_of_measurement", "km/h"}}},
+    {"stopped", "Stopped", {{"device_class", "duration"}, {"unit_of_measurement", "s"}}}};
 
 std::string name_of(const Reading& reading) {
   const std::string name = to_text(reading.field("name"));
@@ -49,12 +70,15 @@ HomeAssistant::HomeAssistant(std::string discovery_prefix, std::string status_to
 void HomeAssistant::follow_alerts(std::set<std::string> jammed) { alerted_ = std::move(jammed); }
 
 void HomeAssistant::observe(const Reading& reading) {
+  if (to_text(reading.field("topic")) == alert::kStopTopic && alert::state_of(reading)) return;
   if (devices_.size() > kMostDevices) devices_.clear();  // They are only announced again.
   const std::string id = plain_id(reading.source);
   Device& device = devices_[id];
   const bool sound = std::isfinite(reading.value);
   if (std::string name = name_of(reading); device.name.empty() || (sound && name != device.name)) {
-    announce(id, device.name = std::move(name));
+    device.name = std::move(name);
+    device.counts.clear();
+    for (const Entity& entity : kEntities) announce(id, device.name, entity);
   }
   // An alert tells of a value that is minutes old, and the camera may have failed since.
   const auto state = alert::state_of(reading);
@@ -66,6 +90,7 @@ void HomeAssistant::observe(const Reading& reading) {
   if (sound) {
     update(id, "jammed", device.jammed, is_jammed(reading, device) ? "ON" : "OFF");
     update(id, "value", device.value, to_text(reading.value));
+    update_counts(id, device, reading);
   }
   update(id, "status", device.status, status_of(reading, device.status));
   update(id, "availability", device.availability, sound ? "online" : "offline");
@@ -104,10 +129,13 @@ bool HomeAssistant::is_jammed(const Reading& reading, const Device& device) {
 void HomeAssistant::remove(std::string_view source) {
   const std::string id = plain_id(source);
   devices_.erase(id);
-  for (const char* leaf : {"jammed", "value", "status"}) publish(config_topic(id, leaf), "");
-  for (const char* leaf : {"jammed", "value", "status", "availability"}) {
-    publish(status_topic_ + '/' + id + '/' + leaf, "");
+  for (const auto* entities : {&kEntities, &kCounts}) {
+    for (const Entity& entity : *entities) {
+      publish(config_topic(id, entity.leaf), "");
+      publish(status_topic_ + '/' + id + '/' + entity.leaf, "");
+    }
   }
+  publish(status_topic_ + '/' + id + "/availability", "");
 }
 
 // Two sinks with different status topics make different devices.
@@ -121,27 +149,34 @@ std::string HomeAssistant::config_topic(const std::string& id, const char* leaf)
   return discovery_prefix_ + component + device_id_of(id) + '_' + leaf + "/config";
 }
 
-void HomeAssistant::announce(const std::string& id, const std::string& name) {
+void HomeAssistant::announce(const std::string& id, const std::string& name, const Entity& entity) {
   const std::string device_id = device_id_of(id);
   const std::string base = status_topic_ + '/' + id + '/';
-  const Json online = Json::array().add(Json::object().add("topic", status_topic_));
-  const Json working = Json(online).add(Json::object().add("topic", base + "availability"));
+  Json availability = Json::array().add(Json::object().add("topic", status_topic_));
+  if (entity.leaf != std::string_view("status")) {
+    availability.add(Json::object().add("topic", base + "availability"));
+  }
   Json device = Json::object().add("identifiers", Json::array().add(device_id)).add("name", name);
   device.add("manufacturer", PACKAGE).add("sw_version", LDV_VERSION);
-  using Details = std::initializer_list<std::pair<const char*, const char*>>;
-  const auto entity = [&](const char* leaf, const char* label, const Json& availability,
-                          Details details) {
-    const std::string unique_id = device_id + '_' + leaf;
-    Json config = Json::object().add("name", label).add("unique_id", unique_id);
-    config.add("state_topic", base + leaf);
-    config.add("availability", availability).add("availability_mode", "all");
-    for (const auto& [key, value] : details) config.add(key, value);
-    publish(config_topic(id, leaf), config.add("device", device).text());
-  };
-  entity("jammed", "Jammed", working,
-         {{"payload_on", "ON"}, {"payload_off", "OFF"}, {"icon", "mdi:car-multiple"}});
-  entity("value", "Value", working, {{"state_class", "measurement"}});
-  entity("status", "Status", online, {{"entity_category", "diagnostic"}});
+  Json config =
+      Json::object().add("name", entity.label).add("unique_id", device_id + '_' + entity.leaf);
+  config.add("state_topic", base + entity.leaf);
+  config.add("availability", availability).add("availability_mode", "all");
+  for (const auto& [key, value] : entity.details) config.add(key, value);
+  publish(config_topic(id, entity.leaf), config.add("device", device).text());
+}
+
+// A count becomes an entity when it is first known, so that a camera of stills has no speed.
+void HomeAssistant::update_counts(const std::string& id, Device& device, const Reading& reading) {
+  if (!reading.attributes.find("occupancy")) return;  // It is not from ldvcongestion.
+  for (const Entity& entity : kCounts) {
+    const std::string now = to_text(alert::own_field(reading, entity.leaf));
+    if (!device.counts.contains(entity.leaf)) {
+      if (now.empty()) continue;
+      announce(id, device.name, entity);
+    }
+    update(id, entity.leaf, device.counts[entity.leaf], now.empty() ? "None" : now);
+  }
 }
 
 void HomeAssistant::update(const std::string& id, const char* leaf, std::string& sent,

@@ -1,7 +1,9 @@
-// Each source as a device of Home Assistant, with the entities jammed, value and status.
+// Each source as a device of Home Assistant, with the entities jammed, value and status, and one
+// for each count that it gives.
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 
 #include "delivery/backlog.h"
@@ -30,6 +32,8 @@ class HomeAssistant {
   // Has the broker, and so Home Assistant, forget the source's device.
   void remove(std::string_view source);
 
+  struct Entity;
+
  private:
   // What was last sent.
   struct Device {
@@ -38,15 +42,17 @@ class HomeAssistant {
     std::string value;
     std::string status;
     std::string availability;
-    bool has_readings = false;  // Besides alerts.
-    Time heard = kNoTime;       // By note_heard(), as is the longest gap.
+    std::map<std::string_view, std::string> counts;  // Those that have been announced.
+    bool has_readings = false;                       // Besides alerts.
+    Time heard = kNoTime;                            // By note_heard(), as is the longest gap.
     Time longest_gap = 0;
   };
 
   bool is_jammed(const Reading& reading, const Device& device);
   std::string device_id_of(const std::string& id) const;
   std::string config_topic(const std::string& id, const char* leaf) const;
-  void announce(const std::string& id, const std::string& name);
+  void announce(const std::string& id, const std::string& name, const Entity& entity);
+  void update_counts(const std::string& id, Device& device, const Reading& reading);
   void update(const std::string& id, const char* leaf, std::string& sent, const std::string& now);
   void publish(const std::string& topic, std::string body);
 

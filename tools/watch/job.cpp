@@ -30,9 +30,13 @@ std::string element_of(const Setting& setting) {
   return setting.target.substr(0, setting.target.find('.'));
 }
 
-bool wants_alerts(const Values& values) {
+bool tells_alerts(const Values& values) {
   return value_or(values, "alerts") == "true" || values.contains("webhook") ||
-         values.contains("mqtt") || values.contains("history");
+         values.contains("mqtt");
+}
+
+bool wants_alerts(const Values& values) {
+  return tells_alerts(values) || values.contains("history");
 }
 
 void check(const Values& values) {
@@ -52,6 +56,9 @@ void check(const Values& values) {
   }
   if (parse_number(value_or(values, "sample")) > 3600) {
     throw Error(Error::Kind::kSetting, "sample may be an hour at most.");
+  }
+  if (values.contains("stopped") && !tells_alerts(values)) {
+    std::fputs("ldv: warning: stopped has no effect without alerts, webhook or mqtt.\n", stderr);
   }
   for (const auto& [name, value] : values) {
     const std::string element = element_of(*find_setting(name));
@@ -141,13 +148,15 @@ class Job {
       link("ldvstoresink").set("mode", "append").set("jams", "true");
       branch("alerts", "stored.");
     }
+    const std::string told =
+        values_.contains("stopped") && tells_alerts(values_) ? describe_stops() : "alerts";
     if (value_or(values_, "alerts") == "true") {
-      branch("alerts", "ldvenc").link("queue").set("leaky", "downstream").set("max-size-time", "0");
+      branch(told, "ldvenc").link("queue").set("leaky", "downstream").set("max-size-time", "0");
       line_.set("max-size-buffers", "0").set("max-size-bytes", kMostUnreadBytes);
       line_.link("fdsink").set("name", kPrinter);
     }
     if (values_.contains("webhook")) {
-      branch("alerts", "ldvwebhooksink")
+      branch(told, "ldvwebhooksink")
           .set("picture-uri", picture_uri(values_))
           .set("state-dir", state_dir_)
           .set("drain-timeout", kDrainTimeout);
@@ -157,8 +166,21 @@ class Job {
       // hold a recording up while there are none.
       branch("readings", "funnel").set("name", "both");
       link("ldvmqttsink").set("state-dir", state_dir_).set("drain-timeout", kDrainTimeout);
-      branch("alerts", "both.");
+      branch(told, "both.");
     }
+  }
+
+  // Returns the name of a tee with both kinds of alert. The settings of jams do not apply.
+  std::string describe_stops() {
+    branch("readings", "ldvwindow").set("tau", values_.at("ttl"));
+    line_.link("ldvf1").set("field", "stopped").set("op", "current");
+    line_.link("ldvalert").set("name", "stops").set("topic", "stopped");
+    line_.set("above", values_.at("stopped")).set("for", "0");
+    // A vehicle is often hidden for a reading or two.
+    line_.set("clear-below", "0.001").set("clear-for", "20").set("state-dir", state_dir_);
+    line_.link("funnel").set("name", "either").link("tee").set("name", "told");
+    branch("alerts", "either.");
+    return "told";
   }
 
   LaunchLine& branch(const std::string& tee, const std::string& element) {

@@ -46,7 +46,8 @@ bool is_setting(std::string_view name) {
 
 std::string unknown(std::string_view setting) {
   return format::excerpt(setting) +
-         ", which is none of enabled, name, zones, distances, mask, mute-until, clear-at and jam-at";
+         ", which is none of enabled, name, zones, distances, mask, mute-until, clear-at and "
+         "jam-at";
 }
 
 // {"version": 1, "cameras": {"ID": {...}}}, the inner map alone, or a list of objects with `id`.

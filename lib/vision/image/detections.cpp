@@ -74,8 +74,8 @@ std::vector<Vote> votes_in(const VehicleMap& map) {
       const Box here{4 * static_cast<float>(x + 1), 4 * static_cast<float>(y + 1),
                      side(map.log_width[cell]), side(map.log_height[cell])};
       const Box box = gravity.centred(here);
-      const float off_centre = std::abs(box.x - here.x) / (box.width + 8) +
-                               std::abs(box.y - here.y) / (box.height + 8);
+      const float off_centre =
+          std::abs(box.x - here.x) / (box.width + 8) + std::abs(box.y - here.y) / (box.height + 8);
       votes.push_back({{box, chance}, 4 * map.count[cell], chance - 0.6F * off_centre});
     }
   }

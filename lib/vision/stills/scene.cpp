@@ -139,7 +139,8 @@ Observation Scene::State::learn(CameraPreset& preset, Look aligned,
     const CellMap bodies =
         apply_pose(multiply(sighting.vehicles.bodies, whole.cells(0)), preset.pose);
     for (const Detection& one : detect(*found)) {
-      if (one.chance > kSureVehicle && is_novel(one.box, bodies)) seen.vehicles.push_back({one.box});
+      if (one.chance > kSureVehicle && is_novel(one.box, bodies))
+        seen.vehicles.push_back({one.box});
     }
   }
   const auto corrected = [&](const CellMap& region, Score by_edges) {

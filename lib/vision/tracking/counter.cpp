@@ -72,10 +72,12 @@ void VehicleCounter::add_speed(const Track& track, const CellMap& region) {
   for (std::size_t i = 1; ground_ && i < track.steps.size(); ++i) {
     const Track::Step& step = track.steps[i];
     // The foot of a vehicle that is cut off is not in the picture.
-    if (!stands_in(region, step.box) || step.box.y + step.box.height / 2 > kFineHeight - 2) continue;
+    if (!stands_in(region, step.box) || step.box.y + step.box.height / 2 > kFineHeight - 2)
+      continue;
     const double elapsed = step.time - track.steps[i - 1].time;
     const Box midway = shifted(step.box, step.velocity * static_cast<float>(-elapsed / 2));
-    metres += ground_->velocity({.box = midway, .velocity = step.velocity}) * static_cast<float>(elapsed);
+    metres +=
+        ground_->velocity({.box = midway, .velocity = step.velocity}) * static_cast<float>(elapsed);
     seconds += elapsed;
   }
   if (seconds >= kShortestTiming && totals_.speeds.size() < kMostSpeeds) {

@@ -56,12 +56,14 @@ std::vector<Mode> modes_of(Cells cells) {
   return modes;
 }
 
-// A road that runs away from the camera goes up and down, even if it does so at a slant. `nearer` is
-// the way in which vehicles grow, so this holds for a camera on its side too.
+// A road that runs away from the camera goes up and down, even if it does so at a slant. `nearer`
+// is the way in which vehicles grow, so this holds for a camera on its side too.
 std::string_view name_of(Vector way, Vector nearer) {
   constexpr float kFavour = 3;  // Down to a slant of about 15 degrees.
-  const float right = way.real() / kFineWidth * (std::abs(nearer.real()) > std::abs(nearer.imag()) ? kFavour : 1);
-  const float down = way.imag() / kFineHeight * (std::abs(nearer.imag()) > std::abs(nearer.real()) ? kFavour : 1);
+  const float right =
+      way.real() / kFineWidth * (std::abs(nearer.real()) > std::abs(nearer.imag()) ? kFavour : 1);
+  const float down =
+      way.imag() / kFineHeight * (std::abs(nearer.imag()) > std::abs(nearer.real()) ? kFavour : 1);
   if (std::abs(right) > std::abs(down)) return right > 0 ? "right" : "left";
   return down > 0 ? "down" : "up";
 }
@@ -130,7 +132,8 @@ void DirectionMap::learn(const Passage& passage) {
   const float kept = std::exp(-static_cast<float>(passage.seconds) / kFadeSeconds);
   std::array<bool, kMotionCells> occupied{};
   perspective_.fade(kept);
-  for (float& seconds : waiting_) seconds *= std::exp(-static_cast<float>(passage.seconds) / kWaitingSeconds);
+  for (float& seconds : waiting_)
+    seconds *= std::exp(-static_cast<float>(passage.seconds) / kWaitingSeconds);
   for (const Track& track : passage.tracks) {
     for (std::size_t i = 1; i < track.steps.size(); ++i) {
       const Box& box = track.steps[i].box;
@@ -161,7 +164,8 @@ void DirectionMap::learn(const Passage& passage) {
 bool DirectionMap::add_standstill(Vector heading, std::span<Vector, kMotionCells> cells) const {
   std::vector<std::size_t> queue;
   for (std::size_t i = 0; i < kMotionCells; ++i) {
-    const Vector place = kCellSide * Vector(static_cast<float>(i % kMotionColumns) + 0.5F, static_cast<float>(i / kMotionColumns) + 0.5F);
+    const Vector place = kCellSide * Vector(static_cast<float>(i % kMotionColumns) + 0.5F,
+                                            static_cast<float>(i / kMotionColumns) + 0.5F);
     bool is_clear = waiting_.at(i) > 1;
     for_motion_cells(place, {kCellSide, kCellSide}, [&](std::size_t cell) {
       is_clear &= alignment(cells[cell], heading) < kSameWay;
@@ -176,7 +180,8 @@ bool DirectionMap::add_standstill(Vector heading, std::span<Vector, kMotionCells
 void DirectionMap::find_streams() {
   std::array<Vector, kMotionCells> cells = cells_;
   std::vector<Mode> modes = modes_of(cells);
-  if (modes.size() == 1 && add_standstill(modes[0].heading, cells)) modes.push_back({-modes[0].heading});
+  if (modes.size() == 1 && add_standstill(modes[0].heading, cells))
+    modes.push_back({-modes[0].heading});
   std::vector<Stream> streams;
   for (const Mode& mode : modes) {
     const auto is_taken = [&](std::string_view name) {

@@ -116,12 +116,13 @@ void Stops::judge(Stop& stop, double time) {
   const Vector reach(stop.box.width / 2, stop.box.height / 2);
   // So that a parked car, or a sign that looks like one, is not found anew each morning.
   if (stop.is_usual && time - stop.came > kParkedAfter) {
-    for_motion_cells(centre_of(stop.box), reach, [&](std::size_t cell) { habit_.at(cell) = 2 * kHabit; });
+    for_motion_cells(centre_of(stop.box), reach,
+                     [&](std::size_t cell) { habit_.at(cell) = 2 * kHabit; });
   }
   // One that was not seen to arrive may be parked, or scenery, and it takes more to rule that out.
   const bool arrived = stop.heading != Vector();
-  const bool flows =
-      stop.passers.size() >= (arrived ? 1U : 2U) && stop.chance > (arrived || stop.seconds > 0 ? 0.5F : kSureVehicle);
+  const bool flows = stop.passers.size() >= (arrived ? 1U : 2U) &&
+                     stop.chance > (arrived || stop.seconds > 0 ? 0.5F : kSureVehicle);
   if (!flows || stop.is_usual || !is_in_full_view(stop.box) || !is_alone(stop)) {
     stop.seconds = 0;
     stop.since = std::max(stop.since, time - kLongestDoubt);
@@ -162,7 +163,7 @@ void Stops::update(LumaView frame, double time, const Tracker& tracker,
                       .look = look_of(frame, box),
                       .heading = track->heading,
                       .came = track->moved_at,
-.since = track->moved_at,
+                      .since = track->moved_at,
                       .chance = track->chance,
                       .is_usual = habit_.at(motion_cell_at(centre_of(box))) > kHabit});
   }

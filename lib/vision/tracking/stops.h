@@ -36,7 +36,7 @@ class Stops {
     Patch look{};
     Vector heading;  // That it arrived with, or zero if it was not seen to.
     double came = 0;
-    double since = 0;  // When traffic began to flow beside it.
+    double since = 0;   // When traffic began to flow beside it.
     double hidden = 0;  // Seconds of video since it was last seen.
     float chance = 0;   // That it is a vehicle, in the mean of late.
     // The last few vehicles that drove past it.

@@ -15,10 +15,13 @@ constexpr int kMostHolds = 6;           // And those that took it and another fo
 constexpr int kMostLosses = 3;          // Frames in a row in which optical flow lost it.
 constexpr float kLeastMove = 0.3F;      // Of its size, for a vehicle to have moved.
 
-// A detection that fits badly may span two vehicles. It then tells only the size, by its lesser side.
+// A detection that fits badly may span two vehicles. It then tells only the size, by its lesser
+// side.
 Box corrected(const Box& followed, const Box& detected) {
-  Box box = between(followed, detected, kCorrection * ramp(overlap(followed, detected), 0.2F, 0.8F));
-  const float scale = std::lerp(1.0F, std::min(detected.width / box.width, detected.height / box.height), kCorrection);
+  Box box =
+      between(followed, detected, kCorrection * ramp(overlap(followed, detected), 0.2F, 0.8F));
+  const float scale = std::lerp(
+      1.0F, std::min(detected.width / box.width, detected.height / box.height), kCorrection);
   box.width *= scale;
   box.height *= scale;
   return box;
@@ -106,11 +109,13 @@ void Tracker::correct(const VehicleMap& found, double time) {
                                    .chance = chance,
                                    .crowding = found.crowding[box.cell()],
                                    .moved_at = time},
-                         .rest = centre_of(box), .first_size = box.size()});
+                         .rest = centre_of(box),
+                         .first_size = box.size()});
   }
 }
 
-// As two vehicles in one lane drive away, the network takes them for one. Optical flow keeps them apart.
+// As two vehicles in one lane drive away, the network takes them for one. Optical flow keeps them
+// apart.
 void Tracker::hold_merged(const VehicleMap& found) {
   for (Followed& one : followed_) {
     if (one.misses == 0) continue;
@@ -123,7 +128,8 @@ void Tracker::hold_merged(const VehicleMap& found) {
     };
     if (std::ranges::any_of(followed_, is_same)) {
       one.misses = kMostMisses;  // It has slid onto a vehicle that has a track already.
-    } else if (recedes && one.losses == 0 && found.chance[box.cell()] > 0.5F && ++one.holds <= kMostHolds) {
+    } else if (recedes && one.losses == 0 && found.chance[box.cell()] > 0.5F &&
+               ++one.holds <= kMostHolds) {
       one.misses = 0;
       one.track.steps.back().held = true;
     }

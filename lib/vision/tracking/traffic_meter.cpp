@@ -13,7 +13,9 @@ constexpr double kSearchPeriod = 0.33;  // Seconds between two looks of the netw
 // A vehicle that has not moved is waiting if others have driven where it stands, or if it is packed
 // closer than a parked row is. Otherwise it is parked, or is scenery.
 bool is_traffic(const Track& track, const RoadMemory& road) {
-  return track.has_moved() || (track.chance > kSureVehicle && (track.is_packed() || road.road(motion_cell_at(centre_of(track.box()))) > 0.25F));
+  return track.has_moved() ||
+         (track.chance > kSureVehicle &&
+          (track.is_packed() || road.road(motion_cell_at(centre_of(track.box()))) > 0.25F));
 }
 
 }  // namespace
