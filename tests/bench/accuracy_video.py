@@ -17,7 +17,7 @@ from measure import ENVIRONMENT, launch_command
 Reading = dict[str, Any]
 
 VARIANTS = {
-    "mirrored": "videoflip method=horizontal-flip",
+    "mirrored": "videoflip video-direction=horiz",
     "at half size": "videoscale ! video/x-raw,width={half_width},height={half_height}",
     "darkened": "videobalance contrast=0.45",
     "at half the frame rate": "videorate drop-only=true ! video/x-raw,framerate={half_rate}/1000",

@@ -8,8 +8,8 @@ from measure import print_table
 
 WAYS = ("up", "right", "down", "left")
 # What videoflip makes of each of those.
-TURNS = {"none": WAYS, "horizontal-flip": ("up", "left", "down", "right"),
-         "clockwise": WAYS[1:] + WAYS[:1], "rotate-180": WAYS[2:] + WAYS[:2]}
+TURNS = {"identity": WAYS, "horiz": ("up", "left", "down", "right"),
+         "90r": WAYS[1:] + WAYS[:1], "180": WAYS[2:] + WAYS[:2]}
 # Model-labelled: in the dense clips of California, the queue comes towards the camera.
 CALIFORNIA_WAY = "down"
 
@@ -43,7 +43,7 @@ def report(data: Path, folder: Path) -> None:
     for file, way in one_sided_clips(data):
         cells = []
         for method, names in TURNS.items():
-            [reading] = whole_clip(f"{decoded(file)} ! videoflip method={method}")
+            [reading] = whole_clip(f"{decoded(file)} ! videoflip video-direction={method}")
             right = reading["carriageway"] == names[WAYS.index(way)]
             cells.append("right" if right else f"WRONG: {reading['carriageway']}")
         sides = whole_clip(decoded(file), "zones=auto")

@@ -280,3 +280,21 @@ def test_it_finds_the_plugins_of_its_build(road, tmp_path):
     with launch.running([*WATCH, f"{road.site}/a.jpg", "--port", 0], env=variables,
                         stderr=subprocess.PIPE) as process:
         assert "dashboard" in process.stderr.readline()
+
+
+@pytest.mark.patience(60)
+def test_a_stopped_vehicle_is_told_in_its_own_words_and_is_no_jam(tmp_path):
+    # A car of another moment is pasted onto the hard shoulder.
+    shape = "video/x-raw,width=320,height=240,framerate=10/1"
+    launch.output(
+        f"ldvroadsrc density=0.15 speed=90 num-buffers=120 ! {shape} ! compositor name=both"
+        f" sink_1::xpos=214 sink_1::ypos=103 ! {shape} ! jpegenc ! avimux"
+        f" ! filesink location={tmp_path}/road.avi"
+        f" ldvroadsrc density=0.15 speed=0 num-buffers=120 ! {shape}"
+        " ! videocrop left=197 right=101 top=103 bottom=115 ! both.")
+    with Receiver() as receiver:
+        told = launch.json_lines([*WATCH, tmp_path / "road.avi", "--port", 0, "--stopped", 6,
+                                  "--alerts", "--webhook", receiver.start().uri, "--preset", "slack"])
+    assert [(alert["topic"], alert["state"]) for alert in told] == [("stopped", "raised")]
+    assert [body["text"] for body in receiver.json()] == [
+        "A vehicle has stopped at road, and has stood for 10 s."]

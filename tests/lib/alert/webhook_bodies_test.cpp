@@ -46,6 +46,22 @@ TEST(a_preset_names_the_zone_and_gives_no_link_to_loopback) {
   }
 }
 
+TEST(a_preset_names_a_jam_s_carriageway_and_has_other_words_for_a_stopped_vehicle) {
+  const auto told = [](const BodySpec& spec, const char* topic, const char* state) {
+    AttributesBuilder fields;
+    fields.add("topic", topic).add("state", state).add("name", "A1").add("carriageway", "down");
+    return WebhookBodies(spec).body_of({"a", kNoSeq, kSecond, 31.6, fields.view()});
+  };
+  const BodySpec ntfy = {.preset = Preset::kNtfy};
+  EXPECT_EQ(told(ntfy, "alert", "raised"), "Jam at A1 (down): congestion is 31.6.");
+  EXPECT_EQ(told({.body_template = "Stau", .preset = Preset::kNtfy}, "stopped", "raised"),
+            "A vehicle has stopped at A1, and has stood for 32 s.");
+  EXPECT_EQ(told(ntfy, "stopped", "cleared"), "The stopped vehicle at A1 has gone.");
+  const BodySpec own = {.body_template = "Stau", .stopped_template = "Panne: {state}"};
+  EXPECT_EQ(told(own, "stopped", "cleared"), "Panne: cleared");
+  EXPECT_EQ(told(own, "alert", "raised"), "Stau");
+}
+
 TEST(ntfy_telegram_and_teams_get_what_they_document) {
   const auto sent = [](Preset preset, const std::string& uri = "") {
     const WebhookBodies bodies({.preset = preset, .picture_uri = "http://h/{source}"}, uri);

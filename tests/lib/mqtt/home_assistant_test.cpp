@@ -16,6 +16,11 @@ class Home {
   void alert(std::string_view state, double value) {
     home_.observe({"a", kNoSeq, kNoTime, value, AttributesBuilder().add("state", state).view()});
   }
+  void observe(AttributesBuilder& attributes, double value) {
+    home_.observe({"a", kNoSeq, kNoTime, value, attributes.view()});
+  }
+  void remove() { home_.remove("a"); }
+  std::string retained(const std::string& topic) { return retained_[topic]; }
   std::string shown(const std::string& source) {
     const std::string base = "here/" + source + '/';
     return retained_[base + "availability"] == "online" ? retained_[base + "jammed"]
@@ -50,6 +55,35 @@ TEST(alerts_alone_drive_the_entities) {
   home.alert("no-data", kNullValue);
   EXPECT_EQ(home.shown("a"), "no-data");
   home.alert("cleared", 0.1);
+  EXPECT_EQ(home.shown("a"), "OFF");
+}
+
+TEST(a_count_is_an_entity_once_it_is_known) {
+  const auto config = [](const std::string& leaf) {
+    return "homeassistant/sensor/ldv_here_a_" + leaf + "/config";
+  };
+  Home home;
+  const auto count = [&](const Value& flow) {
+    AttributesBuilder fields;
+    fields.add("occupancy", 0.1).add("flow", flow).add("speed", 80.0).add("ldv.speed", Value());
+    home.observe(fields, 0.1);
+  };
+  count({});
+  EXPECT_EQ(home.retained(config("flow")), "");
+  count(1200.0);
+  EXPECT(home.retained(config("flow")).find("\"here/a/flow\"") != std::string::npos);
+  EXPECT_EQ(home.retained("here/a/flow"), "1200");
+  EXPECT_EQ(home.retained(config("speed")), "");
+  count({});
+  EXPECT_EQ(home.retained("here/a/flow"), "None");
+  home.remove();
+  EXPECT_EQ(home.retained(config("flow")) + home.retained("here/a/flow"), "");
+}
+
+TEST(a_stopped_vehicle_is_no_jam) {
+  Home home;
+  home.hear("a", 0);
+  home.observe(AttributesBuilder().add("topic", "stopped").add("state", "raised"), 35);
   EXPECT_EQ(home.shown("a"), "OFF");
 }
 
