@@ -191,7 +191,7 @@ def test_a_jam_is_shown_with_its_direction_and_its_counts(browser):
         shows(browser, ".ranking .way", ["↓ down"])
         shows(browser, ".map .label .name", ["↓ down · Bridge"])
         browser.get(f"{server.uri}#/cameras/Bridge")
-        shows(browser, ".scores small",
+        shows(browser, ".scores small:not(.jam-age)",
               ["21 in view · 1,200 an hour · 9 km/h · one stopped for 42 s"])
         metrics = server.get("/metrics").splitlines()
         assert {'ldv_source_vehicles{source="Bridge"} 21.4',

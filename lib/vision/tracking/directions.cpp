@@ -11,6 +11,7 @@ namespace {
 constexpr float kMostSeconds = 200;     // In a cell, so that a reversed lane is soon known as that.
 constexpr float kFadeSeconds = 21'600;  // For what is known of a cell to fade to a third.
 constexpr float kSameWay = 0.5F;        // The cosine of 60 degrees.
+constexpr float kOtherWay = -0.3F;
 // A stream takes about one car for two seconds, and a thirtieth of the traffic of the busiest.
 constexpr float kLeastTraffic = 4;
 constexpr float kLeastOfBusiest = 0.03F;
@@ -74,7 +75,7 @@ std::string_view name_of(const Mode& mode, std::span<const Mode> all,
                          std::span<const Stream> before, Vector nearer) {
   Vector way = mode.heading;
   for (const Mode& other : all) {
-    if (alignment(mode.heading, other.heading) > -0.3F) continue;
+    if (alignment(mode.heading, other.heading) > kOtherWay) continue;
     way -= other.heading;
     break;
   }
@@ -159,17 +160,16 @@ void DirectionMap::learn(const Passage& passage) {
   find_streams();
 }
 
-// A queue that has stood from the start shows no direction. If it lies clear of the only traffic
-// that moves, it is taken for the other way of that road.
+// A queue that has stood from the start shows no direction. If it lies clear of the traffic
+// that moves, and none goes against that, it is taken for the other way of that road.
 bool DirectionMap::add_standstill(Vector heading, std::span<Vector, kMotionCells> cells) const {
   std::vector<std::size_t> queue;
   for (std::size_t i = 0; i < kMotionCells; ++i) {
     const Vector place = kCellSide * Vector(static_cast<float>(i % kMotionColumns) + 0.5F,
                                             static_cast<float>(i / kMotionColumns) + 0.5F);
     bool is_clear = waiting_.at(i) > 1;
-    for_motion_cells(place, {kCellSide, kCellSide}, [&](std::size_t cell) {
-      is_clear &= alignment(cells[cell], heading) < kSameWay;
-    });
+    for_motion_cells(place, {kCellSide, kCellSide},
+                     [&](std::size_t cell) { is_clear &= alignment(cells[cell], heading) <= 0; });
     if (is_clear) queue.push_back(i);
   }
   if (queue.size() < kLeastQueue) return false;
@@ -180,8 +180,13 @@ bool DirectionMap::add_standstill(Vector heading, std::span<Vector, kMotionCells
 void DirectionMap::find_streams() {
   std::array<Vector, kMotionCells> cells = cells_;
   std::vector<Mode> modes = modes_of(cells);
-  if (modes.size() == 1 && add_standstill(modes[0].heading, cells))
-    modes.push_back({-modes[0].heading});
+  const auto opposes = [&](const Mode& mode) {
+    return alignment(mode.heading, modes[0].heading) < kOtherWay;
+  };
+  if (!modes.empty() && std::ranges::none_of(modes, opposes) &&
+      add_standstill(modes[0].heading, cells)) {
+    modes.insert(modes.begin() + 1, {-modes[0].heading});
+  }
   std::vector<Stream> streams;
   for (const Mode& mode : modes) {
     const auto is_taken = [&](std::string_view name) {
@@ -191,7 +196,7 @@ void DirectionMap::find_streams() {
     if (is_taken(name)) name = name_of(mode.heading, {});
     if (is_taken(name)) continue;
     const LumaPlane none(kMotionColumns, kMotionRows);
-    streams.push_back({name, mode.heading, none, none});
+    streams.push_back({name, mode.heading, none, none, mode.traffic > 0});
   }
   mark_roads(cells, streams);
   mark_sides(streams);

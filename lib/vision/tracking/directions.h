@@ -19,8 +19,9 @@ struct Stream {
   std::string_view name;  // up, down, left or right.
   Vector heading;         // Of length 1.
   // Both are on the motion grid, and 1 inside.
-  LumaPlane road;  // Where it has been seen to go.
-  LumaPlane side;  // All that is nearer to that than to another's.
+  LumaPlane road;         // Where it has been seen to go.
+  LumaPlane side;         // All that is nearer to that than to another's.
+  bool has_moved = true;  // If not, it is a queue that has stood from the start.
 };
 
 class DirectionMap {

@@ -59,6 +59,7 @@ void VideoMeter::mark(const std::vector<Zone>& zones, LumaView mask) {
     regions_.push_back({rasterise(zone, kMotionColumns, kMotionRows), true});
     restrict_to(road, regions_.back().cells);
   }
+  has_zones_ = !zones.empty();
   whole_ = {road, !mask.empty()};
   if (zones.empty()) regions_.push_back(whole_);
   if (traffic_) traffic_->mark(zones, mask);
@@ -151,7 +152,13 @@ void VideoMeter::score(const Shot& shot, const MotionMap& map) {
   };
   const std::vector<Stream>& streams = traffic_->streams();
   std::vector<Measure> sides;
-  for (const Stream& stream : streams) sides.push_back(measure_in(stream.side));
+  for (const Stream& stream : streams) {
+    Measure& side = sides.emplace_back(measure_in(stream.side));
+    if (stream.has_moved || has_zones_ || !look_) continue;
+    // It is in the same doubt as a view in which nothing has moved.
+    side.value = std::max(side.value, look_->zones.at(0).value);
+    latest_.zones.at(0).value = std::max(latest_.zones.at(0).value, side.value);
+  }
   for (std::size_t i = 0; i < streams.size(); ++i) {
     const Stream& stream = streams[i];
     Measure measure = sides[i];

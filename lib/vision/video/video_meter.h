@@ -71,6 +71,7 @@ class VideoMeter {
 
   std::shared_ptr<const Model> model_;
   std::vector<Region> regions_;
+  bool has_zones_ = false;
   Region whole_;                         // The mask alone.
   std::optional<TrafficMeter> traffic_;  // It needs a model.
   std::optional<double> sampled_at_;     // If the last frame that was taken went into the history.

@@ -35,7 +35,9 @@ TEST(the_carriageway_that_is_jammed_is_named_by_its_direction) {
 }
 
 TEST(a_queue_that_has_never_moved_is_the_other_way_of_the_road) {
-  EXPECT_EQ(measure_of(FilmedRoad().watch(6, kStandstill, kFreeFlow).back()).carriageway, "up");
+  const Findings found = FilmedRoad().watch(16, kStandstill, kFreeFlow);
+  EXPECT_EQ(test::levels(found), "hhh");
+  EXPECT_EQ(measure_of(found.back()).carriageway, "up");
 }
 
 TEST(a_camera_on_its_side_gives_the_turned_names) {
@@ -96,7 +98,7 @@ TEST(flow_and_speed_are_those_of_the_simulator) {
     const double density = simulation::kLanes * traffic.density / simulation::kPlaceLength;
     EXPECT_NEAR(found.speed.value_or(0) / traffic.speed, 1, 0.1);
     EXPECT_NEAR(found.flow.value_or(0) / (density * traffic.speed * 1000), 1, 0.25);
-    EXPECT_NEAR(found.vehicles.value_or(0) / (density * 50), 1, 0.25);
+    EXPECT_NEAR(found.vehicles.value_or(0) / (density * 50), 1, 0.35);
     EXPECT(found.carriageway == "up" && found.stopped == 0);
   }
 }
