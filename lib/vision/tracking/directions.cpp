@@ -16,7 +16,7 @@ constexpr float kOtherWay = -0.3F;
 constexpr float kLeastTraffic = 4;
 constexpr float kLeastOfBusiest = 0.03F;
 constexpr float kWaitingSeconds = 20;
-constexpr std::size_t kLeastQueue = kMotionCells / 30;
+constexpr std::size_t kLeastQueue = kMotionCells / 16;  // A parked row takes less.
 
 using Cells = std::span<const Vector, kMotionCells>;
 

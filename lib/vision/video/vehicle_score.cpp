@@ -36,6 +36,10 @@ CellMap from_motion_cells(Read read) {
   return cells;
 }
 
+CellMap region_of(const LumaPlane& cells) {
+  return from_motion_cells([&](std::size_t i) { return cells.row(0)[i] != 0 ? 1.0F : 0.0F; });
+}
+
 }  // namespace
 
 ShotVehicles::ShotVehicles(const Model& model, const Shot& shot, const MotionMap& map,
@@ -70,13 +74,11 @@ ShotVehicles::ShotVehicles(const Model& model, const Shot& shot, const MotionMap
   }
 }
 
-VideoScore ShotVehicles::score(const Region& region, VideoScore by_differences) const {
-  const CellMap inside =
-      from_motion_cells([&](std::size_t i) { return region.cells.row(0)[i] != 0 ? 1.0F : 0.0F; });
+double ShotVehicles::value_of(const CellMap& inside, const CellMap& crossed) const {
   const float scale = enlargement_of(inside);
-  const CellMap road = multiply(road_, inside);
+  const CellMap road = multiply(crossed, inside);
   // What stands right beside moving traffic is as likely to be a stopped lane as to be parked.
-  const CellMap beside = multiply(ramps(box_blur(road_, 2), 0, 0.5F), inside);
+  const CellMap beside = multiply(ramps(box_blur(crossed, 2), 0, 0.5F), inside);
   const CellMap likely = add_scaled(add_scaled({}, 0.5F, road), 0.5F, beside);
 
   const std::array<float, term_count(ScoreKind::kVideo)> terms = {
@@ -90,7 +92,17 @@ VideoScore ShotVehicles::score(const Region& region, VideoScore by_differences) 
       std::log(step_ / static_cast<float>(kSampleStep)),
   };
   const float presence = ramp(scale * dot(chance_, inside), 0, kFewestVehicleCells);
-  by_differences.value = presence * model_.score(ScoreKind::kVideo, terms);
+  return presence * model_.score(ScoreKind::kVideo, terms);
+}
+
+double ShotVehicles::score_as_road(const LumaPlane& cells) const {
+  return value_of(filled(1), region_of(cells));
+}
+
+VideoScore ShotVehicles::score(const Region& region, VideoScore by_differences) const {
+  const CellMap inside = region_of(region.cells);
+  const CellMap road = multiply(road_, inside);
+  by_differences.value = value_of(inside, road_);
   by_differences.occupancy = dot(chance_, road) / std::max(sum(road), least_road_in(inside));
   return by_differences;
 }

@@ -15,8 +15,12 @@ class ShotVehicles {
 
   // Replaces the value and the occupancy that differences alone gave the region.
   VideoScore score(const Region& region, VideoScore by_differences) const;
+  // The value of some cells of the motion grid, if they are road although nothing has crossed them.
+  double score_as_road(const LumaPlane& cells) const;
 
  private:
+  double value_of(const CellMap& inside, const CellMap& crossed) const;
+
   const Model& model_;
   float step_;
   CellMap road_;  // Where something has been seen to move.

@@ -11,6 +11,8 @@ namespace {
 constexpr double kMeasurePeriod = 5;  // Seconds, at most.
 constexpr double kLookPeriod = 2.5;   // Seconds between the scene's checks, at least.
 constexpr double kShortestStep = 0.075;
+// Seconds of video. A queue creeps sooner or later, so what has not moved by then is a car park.
+constexpr double kLongestFirstStandstill = 60;
 constexpr double kLeastSpan = 1.7;
 constexpr std::size_t kLeastFrames = 3;
 
@@ -126,7 +128,9 @@ void VideoMeter::measure(double time, Scene& scene) {
     }
     forget_view();
   }
-  memory_.update(map, measured_at_ ? time - *measured_at_ : history_.span());
+  const double elapsed = measured_at_ ? time - *measured_at_ : history_.span();
+  memory_.update(map, elapsed);
+  watched_ += elapsed;
   measured_at_ = time;
   score(shot, map);
 }
@@ -154,10 +158,11 @@ void VideoMeter::score(const Shot& shot, const MotionMap& map) {
   std::vector<Measure> sides;
   for (const Stream& stream : streams) {
     Measure& side = sides.emplace_back(measure_in(stream.side));
-    if (stream.has_moved || has_zones_ || !look_) continue;
-    // It is in the same doubt as a view in which nothing has moved.
-    side.value = std::max(side.value, look_->zones.at(0).value);
-    latest_.zones.at(0).value = std::max(latest_.zones.at(0).value, side.value);
+    if (stream.has_moved || !vehicles || watched_ > kLongestFirstStandstill) continue;
+    LumaPlane queue = stream.road;
+    restrict_to(whole_.cells, queue);
+    side.value = std::max(side.value, vehicles->score_as_road(queue));
+    if (!has_zones_) latest_.zones.at(0).value = std::max(latest_.zones.at(0).value, side.value);
   }
   for (std::size_t i = 0; i < streams.size(); ++i) {
     const Stream& stream = streams[i];
@@ -186,6 +191,7 @@ void VideoMeter::leave_view(const std::string& detail) {
 
 void VideoMeter::forget_view() {
   memory_ = {};
+  watched_ = 0;
   if (traffic_) traffic_->forget();
 }
 
@@ -250,6 +256,7 @@ void VideoMeter::save(ArchiveWriter& archive) const {
 
 void VideoMeter::load(ArchiveReader& archive, bool with_traffic) {
   memory_.load(archive);
+  watched_ = kLongestFirstStandstill;
   const std::string_view traffic = with_traffic ? archive.get_bytes() : "";
   if (traffic_ && !traffic.empty()) traffic_->load(traffic);
 }

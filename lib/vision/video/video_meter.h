@@ -77,6 +77,7 @@ class VideoMeter {
   std::optional<double> sampled_at_;     // If the last frame that was taken went into the history.
   FrameHistory history_;
   RoadMemory memory_;
+  double watched_ = 0;               // Seconds of video of this view.
   std::optional<Observation> look_;  // The scene's last one in this clip.
   std::optional<Fault> fault_;       // Unless a good frame has come since.
   double looked_at_ = 0;
