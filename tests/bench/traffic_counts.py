@@ -13,8 +13,7 @@ from accuracy_video import decoded, read_labels, readings_of
 from measure import print_table
 from traffic_ways import whole_clip
 
-# The network has seen none of these views.
-LEFT_OUT = [("tfl-jamcams", "03601"), ("tfl-jamcams", "03604"), ("tfl-jamcams", "06514"),
+VIEWS = [("tfl-jamcams", "03601"), ("tfl-jamcams", "03604"), ("tfl-jamcams", "06514"),
             ("atl", "motorway"), ("ourcamera", "nyc")]
 # 50 m of the outbound carriageway of ldvroadsrc, with seed=0.
 SIMULATED_ZONE = ("zones=out:0.479,0.656,0.746,0.666,0.639,0.400,0.515,0.398"
@@ -75,7 +74,7 @@ def report_tracks(folder: Path) -> None:
 def report_boxes(folder: Path) -> None:
     """The pictures of a view are shown in order, as the stills of one camera."""
     rows = []
-    for name, view in LEFT_OUT:
+    for name, view in VIEWS:
         boxes = Counter(row["file"] for row in read_labels(folder / name / "boxes.csv"))
         files = [row["file"] for row in read_labels(folder / name / "sources.csv")
                  if row["view"] == view]
