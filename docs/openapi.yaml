@@ -229,6 +229,27 @@ paths:
         "404": {$ref: "#/components/responses/NoHistory"}
         "503": {$ref: "#/components/responses/HistoryFailed"}
 
+  /api/cameras:
+    get:
+      summary: The cameras that have overrides, beside what their catalogue says
+      parameters:
+        - {name: id, in: query, description: "This camera alone, also if it has none.", schema: {type: string}}
+      responses:
+        "200":
+          description: The cameras, by id.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [cameras]
+                additionalProperties: false
+                properties:
+                  cameras: {type: array, items: {$ref: "#/components/schemas/Camera"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Conflict"}
+
   /api/cameras/{id}/overrides:
     parameters: [$ref: "#/components/parameters/id"]
     get:
@@ -283,13 +304,29 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [version, max-ttl, overrides, may-change, tiles, tiles-credit]
+                required: [version, max-ttl, overrides, has-token, may-change, upstream, tiles, tiles-credit]
                 additionalProperties: false
                 properties:
                   version: {type: string}
                   max-ttl: {type: number}
                   overrides: {type: boolean, description: Whether there is a file to save changes in.}
+                  has-token: {type: boolean}
                   may-change: {type: boolean, description: Whether this client may PUT.}
+                  upstream:
+                    type: array
+                    description: >
+                      The elements that would give a second pipeline the same readings. Empty if they
+                      cannot run twice, or if this client may not PUT.
+                    items:
+                      type: object
+                      required: [element, properties]
+                      additionalProperties: false
+                      properties:
+                        element: {type: string}
+                        properties:
+                          type: object
+                          description: Those that are set. A secret is null.
+                          additionalProperties: {type: [string, "null"]}
                   tiles: {type: string}
                   tiles-credit: {type: string}
                   history: {type: boolean, description: Whether it has a database of history.}
@@ -465,7 +502,7 @@ components:
     Source:
       type: object
       description: Its other members are the attributes of its newest reading.
-      required: [source, time, value, status, since, picture]
+      required: [source, time, value, status, since, silent-at, picture]
       properties:
         source: {type: string}
         time: {type: number, description: The stamp of its newest reading.}
@@ -473,8 +510,11 @@ components:
         status:
           type: string
           description: ok, unless the newest reading's value is null. Then its status, or error.
-        since: {type: number, description: When it took on that status.}
-        picture: {type: [number, "null"], description: The time of its newest picture.}
+        since:
+          type: number
+          description: When it took on that status or, if it is failing, when it stopped working for whatever cause.
+        silent-at: {type: number, description: When its next reading will be long overdue.}
+        picture: {type: [number, "null"], description: When its newest picture first came.}
         jammed-since:
           description: While its level is high, when that began. It is ldv.jammed-since if an attribute has this name.
     Figure: {type: [number, "null"]}
@@ -537,13 +577,29 @@ components:
             width: {type: integer, minimum: 1}
             cells: {type: array, items: {type: integer, minimum: 0, maximum: 255}}
             carriageways: {type: string, description: "Those that were found, written as zones are."}
+    Camera:
+      type: object
+      required: [id, overrides]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        listed:
+          type: object
+          description: >
+            If an ldvcamsrc that feeds the server lists it: the catalogue's name, zones, distances,
+            clear-at, jam-at and mute-until, where it has them.
+          required: [interval]
+          properties:
+            interval: {type: number, description: Between its polls.}
+          additionalProperties: {$ref: "#/components/schemas/Attribute"}
+        overrides: {$ref: "#/components/schemas/Overrides"}
     Overrides:
       type: object
       additionalProperties: false
       properties:
         enabled: {type: [boolean, "null"]}
         name: {type: [string, "null"]}
-        zones: {type: [string, "null"], examples: ["north:0,0,0.5,0,0.5,1;south:0.5,0,1,0,1,1"]}
+        zones: {type: [string, "null"], examples: ["north:0,0,0.5,0,0.5,1;south:0.5,0,1,0,1,1", none]}
         distances: {type: [string, "null"], examples: ["north:7,50,7,50"]}
         mask: {type: [string, "null"], description: A picture in or below the folder of the overrides file.}
         clear-at: {type: [number, "null"], minimum: 0, maximum: 1}

@@ -31,6 +31,7 @@
 #include "elements/base/streams.h"
 #include "elements/base/value_event.h"
 #include "elements/camera/live_cameras.h"
+#include "elements/camera/shared_listing.h"
 #include "elements/camera/video_backend.h"
 
 namespace ldv::gst {
@@ -132,6 +133,7 @@ class CamSrc : public Configured<Source, CamSrcSettings> {
         roster.keep_in({settings.state_dir, "ldvcamsrc", element.name(), element.tally()});
       }
       if (!roster.is_fetched()) roster.load();
+      share_listing(element.gst(), roster.listing(from_seconds(options.interval)));
       if (!options.record_dir.empty()) {
         recorder.emplace(options.record_dir, from_seconds(settings.record_retention));
       }

@@ -4,6 +4,7 @@
 
 #include "core/backoff.h"
 #include "elements/base/live_clock.h"
+#include "elements/camera/shared_listing.h"
 
 namespace ldv::gst {
 namespace {
@@ -19,12 +20,13 @@ LiveCameras::LiveCameras(Element& element, const camera::Options& options, camer
     : element_(element),
       roster_(roster),
       share_(share),
+      interval_(from_seconds(options.interval)),
       fetch_every_(from_seconds(options.reload > 0 ? options.reload : 2 * options.interval)),
       poll_timer_(element, [this] { start_due_polls(); }),
       reload_timer_(element, [this] { reload(); }),
       tools_(options.poll_rules(), http, video, [this] { return now(); }),
-      fleet_(tools_, from_seconds(options.interval), camera::FleetLimits::for_this_process(),
-             element.tally(), [this](Time time) { poll_timer_.set(time); }) {
+      fleet_(tools_, interval_, camera::FleetLimits::for_this_process(), element.tally(),
+             [this](Time time) { poll_timer_.set(time); }) {
   poll_timer_.start();
   reload_timer_.start();
 }
@@ -88,6 +90,7 @@ void LiveCameras::reload() {
     changed = changed || !edits_.empty();
     for (const auto& [id, uri] : std::exchange(edits_, {})) roster_.set_camera(id, uri);
   }
+  if (changed) share_listing(element_.gst(), roster_.listing(interval_));
   const bool reshared = share_.refresh();
   if (changed || reshared) {
     const std::vector<camera::Entry> entries = share_.own(roster_.entries());

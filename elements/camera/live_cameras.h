@@ -40,6 +40,7 @@ class LiveCameras {
   Element& element_;
   camera::Roster& roster_;
   CameraShare& share_;
+  const Time interval_;
   const Time fetch_every_;
   std::atomic<bool> playing_ = false;
   std::atomic<bool> begun_ = false;

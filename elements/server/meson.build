@@ -1,1 +1,1 @@
-server_elements = files('picture_pad.cpp', 'server_sink.cpp')
+server_elements = files('picture_pad.cpp', 'server_sink.cpp', 'upstream.cpp')

@@ -28,6 +28,7 @@
 #include "elements/base/sink.h"
 #include "elements/base/streams.h"
 #include "elements/server/picture_pad.h"
+#include "elements/server/upstream.h"
 #include "server/server.h"
 
 namespace ldv::gst {
@@ -50,7 +51,9 @@ class ServerSink : public Configured<Sink, server::Options> {
     if (options.host.empty()) options.host = Settings().host;
     const server::Server::Pipeline pipeline = {
         [this] { return LiveClock(gst()).now(); }, [this] { return LiveClock(gst()).correction(); },
-        [this] { return ask_upstream(sink_pad(), kIsStalled); }};
+        [this] { return ask_upstream(sink_pad(), kIsStalled); },
+        [this] { return upstream_of(sink_pad()); }};
+    options.name = name();
     server_ = std::make_unique<server::Server>(options, pipeline, tally());
     set_uri(server_->uri());
   }
@@ -134,6 +137,8 @@ void ServerSink::describe(ElementClass<ServerSink>& type) {
                 "Seconds for which readings are kept, and so the longest ttl of a view");
   type.property("overrides", &Settings::overrides,
                 "The file in which changes to cameras are saved: the same as ldvcamsrc's");
+  type.property("state-dir", &Settings::state_dir,
+                "A folder that keeps since when each source has been failing, across restarts");
   type.property("tiles", &Settings::tiles,
                 "Where browsers get the map's background, as "
                 "https://tile.example.org/{z}/{x}/{y}.png. Unset: there is none");
@@ -162,7 +167,8 @@ void ServerSink::describe(ElementClass<ServerSink>& type) {
       });
   type.stats("Readings received, and what was dropped by cause",
              {"readings", "no-history", "too-late", "too-early", "over-max-bytes", "unlisted",
-              "pictures-dropped", "refused-client", "stalled-client"});
+              "pictures-dropped", "refused-client", "stalled-client", "state-not-read",
+              "state-not-saved"});
 }
 
 }  // namespace

@@ -215,24 +215,41 @@ bool Roster::is_recorded() const {
   return !is_fetched() && std::ranges::all_of(catalog_.entries, &Entry::is_local);
 }
 
+std::vector<Entry> Roster::listed_entries() const {
+  std::vector<Entry> entries;
+  for (const Entry& entry : catalog_.entries) {
+    if (!edits_.contains(entry.camera->id)) entries.push_back(entry);
+  }
+  for (const auto& [id, entry] : edits_) {
+    if (entry) entries.push_back(*entry);
+  }
+  return entries;
+}
+
 std::vector<Entry> Roster::entries() const {
   std::vector<Entry> entries;
-  const auto add = [&](Entry entry) {
+  for (Entry& entry : listed_entries()) {
     if (const auto found = overrides_.find(entry.camera->id); found != overrides_.end()) {
-      if (found->second.enabled == false) return;
+      if (found->second.enabled == false) continue;
       Camera camera = *entry.camera;
       found->second.apply(camera);
       entry.camera = std::make_shared<const Camera>(std::move(camera));
     }
+    if (const std::string fault = scale_fault(*entry.camera); !fault.empty()) {
+      on_note_({"bad-value", "the scale of camera " + format::excerpt(entry.camera->id) +
+                                 " is ignored: " + fault});
+    }
     entries.push_back(std::move(entry));
-  };
-  for (const Entry& entry : catalog_.entries) {
-    if (!edits_.contains(entry.camera->id)) add(entry);
-  }
-  for (const auto& [id, entry] : edits_) {
-    if (entry) add(*entry);
   }
   return entries;
+}
+
+Listing Roster::listing(Time interval) const {
+  Listing listing;
+  for (const Entry& entry : listed_entries()) {
+    listing[entry.camera->id] = {entry.camera, entry.interval > 0 ? entry.interval : interval};
+  }
+  return listing;
 }
 
 }  // namespace ldv::camera

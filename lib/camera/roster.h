@@ -8,6 +8,7 @@
 #include "camera/catalog/catalog.h"
 #include "camera/catalog/last_good.h"
 #include "camera/catalog/tuning.h"
+#include "camera/listing.h"
 #include "core/state_file.h"
 #include "http/http_client.h"
 
@@ -49,6 +50,8 @@ class Roster {
   // Whether every camera, even a disabled one, is a file or a folder.
   bool is_recorded() const;
   std::vector<Entry> entries() const;
+  // `interval` is for the cameras that have none of their own.
+  Listing listing(Time interval) const;
   const UrlChoice& url_choice() const { return catalog_.url_choice; }
 
  private:
@@ -58,6 +61,7 @@ class Roster {
   std::optional<Catalog> read_local_catalog();
   Catalog accept(Catalog catalog, std::string_view text);
   bool load_overrides();
+  std::vector<Entry> listed_entries() const;
 
   RosterOptions options_;
   http::HttpClient& http_;

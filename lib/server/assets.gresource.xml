@@ -20,6 +20,7 @@
     <file>launch_line.js</file>
     <file>main.js</file>
     <file>map.js</file>
+    <file>overrides.js</file>
     <file>overview.js</file>
     <file>pages.css</file>
     <file>past.css</file>
@@ -34,6 +35,7 @@
     <file>wording.js</file>
     <file>zone_clock.js</file>
     <file>zone_editor.js</file>
+    <file>zone_fields.js</file>
     <file>openapi.yaml</file>
     <file>chart.js/chart.min.js</file>
     <file>leaflet/leaflet.css</file>

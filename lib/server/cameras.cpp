@@ -74,6 +74,11 @@ void Cameras::keep_picture(Entry& entry, const camera::Frame& frame, Time time) 
   const auto* still = std::get_if<camera::Picture>(&frame.content);
   const auto* video = std::get_if<camera::VideoFrame>(&frame.content);
   if (video == nullptr && (still == nullptr || media_type_of(still->bytes) == nullptr)) return;
+  if (const auto* held = std::get_if<camera::Picture>(&entry.picture);
+      still != nullptr && held != nullptr && held->bytes == still->bytes) {
+    by_age_.splice(by_age_.end(), by_age_, entry.place);
+    return;
+  }
   // A frame in colour stays until the next one is overdue.
   const auto* kept = std::get_if<camera::VideoFrame>(&entry.picture);
   if (video != nullptr && video->chroma.empty() && kept != nullptr && !kept->chroma.empty() &&

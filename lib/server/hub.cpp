@@ -9,7 +9,10 @@ Hub::Hub(const Options& options, Tally& tally)
     : max_ttl_(from_seconds(options.max_ttl)),
       max_bytes_(options.max_bytes),
       tally_(tally),
-      sources_(max_ttl_, tally),
+      outages_(options.state_dir.empty()
+                   ? Outages()
+                   : Outages({options.state_dir, "ldvserversink", options.name, tally})),
+      sources_(max_ttl_, outages_, tally),
       cameras_(max_bytes_, tally),
       views_(options.max_views, max_bytes_) {
   restart();
@@ -48,6 +51,7 @@ void Hub::refill(const Memory& memory, Time clock) {
     sources_.set_jammed_since(source, began - correction());
   }
   sources_.await_all(clock);
+  outages_.note_restart();
 }
 
 void Hub::take_in(const History::Arrival& arrival) {
@@ -55,7 +59,7 @@ void Hub::take_in(const History::Arrival& arrival) {
   if (arrival.batch->size() == 0) return;
   views_.add(arrival);
   history_->expire(now_);
-  history_->add(arrival, sources_.add(arrival, previous));
+  history_->add(arrival, sources_.add(arrival, previous, correction()));
 }
 
 void Hub::add(const camera::FrameBatch& batch, const std::vector<Road>& roads, Time correction) {
@@ -71,6 +75,7 @@ void Hub::advance(Time clock) {
   if (now_ == kNoTime) return;
   history_->expire(now_);
   sources_.expire(now_);
+  if (timing_ != Timing::kRecorded) outages_.keep(now_ + correction());
 }
 
 void Hub::finish() {

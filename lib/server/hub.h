@@ -80,6 +80,7 @@ class Hub {
   Time log_lead_ = 0;  // How far a log's stamps have shown this machine's clock to be slow.
   std::optional<Recording> recording_;
   std::optional<History> history_;
+  Outages outages_;
   Sources sources_;
   Cameras cameras_;
   Views views_;

@@ -21,6 +21,7 @@ server_lib = static_library(
   'history.cpp',
   'hub.cpp',
   'metrics.cpp',
+  'outages.cpp',
   'overrides_file.cpp',
   'past.cpp',
   'past_routes.cpp',

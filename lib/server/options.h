@@ -13,6 +13,8 @@ struct Options {
   bool is_public = false;
   double max_ttl = 3600;
   std::string overrides;
+  std::string state_dir;
+  std::string name;  // The element's, for its file there.
   std::string tiles;
   std::string tiles_credit;
   std::string history;

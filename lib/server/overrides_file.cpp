@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <set>
 
-#include "camera/catalog/tuning.h"
 #include "core/error.h"
 #include "core/files.h"
 #include "core/text.h"
@@ -148,6 +147,14 @@ void check_marking(const Tuning& tuning, const Tuning& old, const std::string& p
   }
 }
 
+// Half of a scale may come from the catalogue.
+void check_scale(const Tuning& tuning, const Tuning& old, const camera::Listed* listed) {
+  if (tuning.clear_at == old.clear_at && tuning.jam_at == old.jam_at) return;
+  camera::Camera camera = listed != nullptr ? *listed->camera : camera::Camera();
+  tuning.apply(camera);
+  if (const std::string fault = camera::scale_fault(camera); !fault.empty()) http::refuse(fault);
+}
+
 void save(const std::string& path, const std::string& text) {
   if (text.size() > kMaxFileBytes) {
     throw http::Refusal(http::kConflict, "the overrides file has reached its limit of " +
@@ -164,13 +171,18 @@ void save(const std::string& path, const std::string& text) {
 
 }  // namespace
 
-std::string OverridesFile::all() const { return as_json(read(path_).overrides, path_); }
+Overrides OverridesFile::load() const { return read(path_).overrides; }
+
+std::string OverridesFile::json_of(const Tuning& tuning) const { return as_json(tuning, path_); }
+
+std::string OverridesFile::all() const { return as_json(load(), path_); }
 
 std::string OverridesFile::of(const std::string& camera) const {
-  return as_json(read(path_).overrides[camera], path_) + '\n';
+  return json_of(load()[camera]) + '\n';
 }
 
-std::string OverridesFile::replace(const std::string& camera, std::string_view json) const {
+std::string OverridesFile::replace(const std::string& camera, std::string_view json,
+                                   const camera::Listed* listed) const {
   Tuning tuning = tuning_of(json, path_);
   if (path_.empty()) {
     throw http::Refusal(http::kConflict,
@@ -179,6 +191,7 @@ std::string OverridesFile::replace(const std::string& camera, std::string_view j
   }
   auto [overrides, is_csv] = read(path_);
   check_marking(tuning, overrides[camera], path_);
+  check_scale(tuning, overrides[camera], listed);
   const std::string saved = as_json(tuning, path_);
   tuning.remarks = overrides[camera].remarks;
   overrides[camera] = tuning;

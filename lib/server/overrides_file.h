@@ -4,6 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "camera/catalog/tuning.h"
+#include "camera/listing.h"
+
 namespace ldv::server {
 
 // The file is read afresh for each call, so that edits made by hand are kept. One that cannot be
@@ -17,8 +20,12 @@ class OverridesFile {
   std::string all() const;
   // One camera's object, which may be empty.
   std::string of(const std::string& camera) const;
-  // Replaces that object with `json`, and returns it as it was saved.
-  std::string replace(const std::string& camera, std::string_view json) const;
+  // Replaces that object with `json`, and returns it as it was saved. `listed` may be null.
+  std::string replace(const std::string& camera, std::string_view json,
+                      const camera::Listed* listed) const;
+
+  camera::Overrides load() const;
+  std::string json_of(const camera::Tuning& tuning) const;
 
  private:
   std::string path_;

@@ -67,13 +67,14 @@ http::ServerResponse rows_of(View& view, const std::string& format,
 }  // namespace
 
 Routes::Routes(const Options& options, bool on_loopback, Hub& hub, Past& past,
-               std::function<bool()> is_stalled, Tally& tally)
+               std::function<bool()> is_stalled, std::function<Upstream()> upstream, Tally& tally)
     : options_(options),
       access_(options, on_loopback),
       overrides_(options.overrides),
       hub_(hub),
       past_(past),
       is_stalled_(std::move(is_stalled)),
+      upstream_(std::move(upstream)),
       tally_(tally) {
   static_cast<void>(format::TimeReader(options.timezone));
 }
@@ -106,7 +107,7 @@ http::ServerResponse Routes::route(http::ServerRequest& request) {
   const std::optional<std::string> camera = camera_in(request.path);
   if (camera && request.method == "PUT") {
     access_.check_changing(request, token);
-    return {.body = overrides_.replace(*camera, request.body)};
+    return {.body = overrides_.replace(*camera, request.body, upstream_().find(*camera))};
   }
   if (request.method != "GET" && request.method != "HEAD") {
     return http::wrong_method(camera ? "GET, HEAD, PUT" : "GET, HEAD");
@@ -136,6 +137,7 @@ http::ServerResponse Routes::read(const http::ServerRequest& request, http::Quer
   if (const auto id = between("/api/sources/", path, "/picture")) return picture(*id);
   if (const auto id = between("/api/sources/", path)) return source(*id);
   if (const auto id = camera_in(path)) return {.body = overrides_.of(*id)};
+  if (path == "/api/cameras") return cameras(query);
   if (path == "/api/overrides") return {.body = overrides_.all()};
   if (path == "/api/server") return about(access_.may_change(request, token));
   for (const auto& [name, query_of] : {std::pair{"/api/history", &history_route},
@@ -216,7 +218,7 @@ http::ServerResponse Routes::source(const std::string& id) const {
     throw http::Refusal(http::kNotFound,
                         "there is no source " + format::excerpt(id) + ". /api/sources lists them.");
   }
-  return {.body = source_as_json(hub_, id, entry->second)};
+  return {.body = source_as_json(hub_, upstream_(), id, entry->second)};
 }
 
 http::ServerResponse Routes::sources(http::Query& query) const {
@@ -224,8 +226,8 @@ http::ServerResponse Routes::sources(http::Query& query) const {
   const std::string format = query.take("format", "json");
   query.finish();
   if (format == "geojson")
-    return {.type = "application/geo+json", .body = sources_as_geojson(hub_)};
-  if (format == "json") return {.body = sources_as_json(hub_, cursor)};
+    return {.type = "application/geo+json", .body = sources_as_geojson(hub_, upstream_())};
+  if (format == "json") return {.body = sources_as_json(hub_, upstream_(), cursor)};
   http::refuse("format is " + format::excerpt(format) + ", which is neither json nor geojson.");
 }
 
@@ -257,10 +259,30 @@ http::ServerResponse Routes::picture(const std::string& id) const {
   return {.type = file->type, .body = std::move(file->bytes)};
 }
 
+http::ServerResponse Routes::cameras(http::Query& query) const {
+  const std::string id = query.take("id");
+  query.finish();
+  camera::Overrides overrides = overrides_.load();
+  if (!id.empty()) overrides = {{id, overrides[id]}};
+  const Upstream upstream = upstream_();
+  format::Json cameras = format::Json::array();
+  for (const auto& [camera, tuning] : overrides) {
+    format::Json json = format::Json::object().add("id", camera);
+    if (const camera::Listed* listed = upstream.find(camera)) {
+      json.add("listed", listed_as_json(*listed));
+    }
+    cameras.add(json.add("overrides", format::Json(overrides_.json_of(tuning))));
+  }
+  return {.body = format::Json::object().add("cameras", cameras).line()};
+}
+
 http::ServerResponse Routes::about(bool may_change) const {
   format::Json json = format::Json::object().add("version", LDV_VERSION);
   json.add("max-ttl", options_.max_ttl).add("overrides", !options_.overrides.empty());
-  json.add("may-change", may_change).add("tiles", options_.tiles);
+  json.add("has-token", !options_.token.empty()).add("may-change", may_change);
+  // The public is told neither this machine's paths nor the cameras' addresses.
+  json.add("upstream", elements_as_json(may_change ? upstream_().elements : Upstream().elements));
+  json.add("tiles", options_.tiles);
   json.add("history", past_.exists()).add("timezone", options_.timezone);
   return {.body = json.add("tiles-credit", options_.tiles_credit).line()};
 }

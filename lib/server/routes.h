@@ -9,6 +9,7 @@
 #include "server/metrics.h"
 #include "server/overrides_file.h"
 #include "server/past.h"
+#include "server/upstream.h"
 
 namespace ldv::server {
 
@@ -16,7 +17,7 @@ class Routes {
  public:
   // Throws as Access does.
   Routes(const Options& options, bool on_loopback, Hub& hub, Past& past,
-         std::function<bool()> is_stalled, Tally& tally);
+         std::function<bool()> is_stalled, std::function<Upstream()> upstream, Tally& tally);
 
   // Every failure is an answer. `clients` is how many event streams are open.
   http::ServerResponse answer(http::ServerRequest request, std::size_t clients);
@@ -39,6 +40,7 @@ class Routes {
   http::ServerResponse when_ready(const Past::Result& result, const Answer& if_not_found = {});
   http::ServerResponse jam_picture(const std::string& id, http::Query& query);
   http::ServerResponse picture(const std::string& id) const;
+  http::ServerResponse cameras(http::Query& query) const;
   http::ServerResponse about(bool may_change) const;
 
   Options options_;
@@ -47,6 +49,7 @@ class Routes {
   Hub& hub_;
   Past& past_;
   std::function<bool()> is_stalled_;
+  std::function<Upstream()> upstream_;
   Tally& tally_;
   Traffic traffic_;
 };

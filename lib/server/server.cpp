@@ -53,7 +53,8 @@ class Server::Loop {
         tally_(tally),
         past_(options.history),
         hub_(options, tally),
-        routes_(options, place_.is_loopback, hub_, past_, pipeline_.is_stalled, tally),
+        routes_(options, place_.is_loopback, hub_, past_, pipeline_.is_stalled, pipeline_.upstream,
+                tally),
         thread_(&Loop::run, this, std::move(socket), options.max_clients, std::ref(tally)) {}
 
   ~Loop() {
@@ -145,8 +146,8 @@ class Server::Loop {
     progress_.notify_all();
     lock.unlock();
     attempt([&] {
-      for (const auto& [work, time] : queue) work(hub_, time);
       hub_.set_correction(pipeline_.correction());
+      for (const auto& [work, time] : queue) work(hub_, time);
       hub_.advance(now);
     });
     return done;

@@ -10,6 +10,7 @@
 #include "core/tally.h"
 #include "server/cameras.h"
 #include "server/options.h"
+#include "server/upstream.h"
 #include "view/readings.h"
 
 namespace ldv::server {
@@ -24,6 +25,7 @@ class Server {
     std::function<Time()> now;         // It never jumps.
     std::function<Time()> correction;  // The wall clock less that.
     std::function<bool()> is_stalled;
+    std::function<Upstream()> upstream;
   };
 
   // It is listening when this returns. Throws.

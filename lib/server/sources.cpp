@@ -4,6 +4,9 @@
 #include <charconv>
 #include <random>
 
+#include "vision/image/status.h"
+#include "vision/sensor/frozen_detail.h"
+
 namespace ldv::server {
 namespace {
 
@@ -12,6 +15,11 @@ constexpr std::size_t kMaxSources = 100'000;
 constexpr std::size_t kRecentReadings = 120;
 // As ldvalert's clear-for.
 constexpr Time kLongestLull = 120 * kSecond;
+// A camera that repeats its picture gives no reading for this long, and then says it is frozen.
+constexpr Time kFrozenAfter = 600 * kSecond;
+constexpr Time kShortestSilence = 900 * kSecond;
+// A source's own interval is the median of so many gaps between its readings.
+constexpr std::size_t kTypicalGaps = 5;
 
 std::string_view text_of(AttributesView attributes, std::string_view name) {
   const Value value = attributes.find(name).value_or(Null());
@@ -42,29 +50,48 @@ void follow_jam(Source& source, const Reading& reading, Time stamp) {
   }
 }
 
+bool is_failure(std::string_view status) {
+  return !status.empty() && status != "ok" && status != "learning";
+}
+
 }  // namespace
+
+Time Source::silent_at(Time interval) const {
+  std::vector<Time> gaps;
+  for (std::size_t i = recent.size() - 1; i > 0 && gaps.size() < kTypicalGaps; --i) {
+    gaps.push_back(recent[i].stamp - recent[i - 1].stamp);
+  }
+  std::ranges::sort(gaps);
+  if (!gaps.empty()) interval = std::max(interval, gaps[(gaps.size() - 1) / 2]);
+  return recent.back().stamp + std::max(kShortestSilence, kFrozenAfter + 2 * interval);
+}
 
 std::string Source::camera(std::string_view id) const {
   return std::string(camera_of(id, attributes.view()));
 }
 
-Sources::Sources(Time max_ttl, Tally& tally)
-    : max_ttl_(max_ttl), tally_(tally), run_(std::to_string(std::random_device()()) + '-') {}
+Sources::Sources(Time max_ttl, Outages& outages, Tally& tally)
+    : max_ttl_(max_ttl),
+      outages_(outages),
+      tally_(tally),
+      run_(std::to_string(std::random_device()()) + '-') {}
 
-bool Sources::add(const History::Arrival& arrival, Time previous) {
+bool Sources::add(const History::Arrival& arrival, Time previous, Time correction) {
   ++revision_;
   bool in_sequence = true;
   for (std::size_t i = 0; i < arrival.batch->size(); ++i) {
     const Reading reading = (*arrival.batch)[i];
     const Time stamp = arrival.recorded ? std::min(std::max(reading.time, previous), arrival.stamp)
                                         : arrival.stamp;
-    in_sequence = add(reading, stamp) && in_sequence;
+    in_sequence =
+        add(reading, stamp, arrival.recorded ? std::nullopt : std::optional(correction)) &&
+        in_sequence;
     previous = stamp;
   }
   return in_sequence;
 }
 
-bool Sources::add(const Reading& reading, Time stamp) {
+bool Sources::add(const Reading& reading, Time stamp, std::optional<Time> correction) {
   if (is_retired(reading)) return false;
   auto found = table_.lower_bound(reading.source);
   if (found == table_.end() || found->first != reading.source) {
@@ -86,10 +113,7 @@ bool Sources::add(const Reading& reading, Time stamp) {
   }
 
   Source& source = found->second;
-  if (const std::string_view status = status_of(reading); status != source.status) {
-    source.status = status;
-    source.since = stamp;
-  }
+  follow_status(source, reading, stamp, correction);
   if (source.attributes.view() != reading.attributes) {
     source.attributes = Attributes(reading.attributes);
   }
@@ -104,6 +128,31 @@ bool Sources::add(const Reading& reading, Time stamp) {
   const bool in_sequence = reading.seq == kNoSeq || reading.seq > source.highest_seq;
   source.highest_seq = std::max(source.highest_seq, reading.seq);
   return in_sequence;
+}
+
+void Sources::follow_status(Source& source, const Reading& reading, Time stamp,
+                            std::optional<Time> correction) {
+  const std::string_view status = status_of(reading);
+  const bool fails = is_failure(status);
+  const bool frozen = status == vision::status_name(vision::Status::kFrozen);
+  if (status != source.status) {
+    const bool goes_on = fails && is_failure(source.status);
+    const Time earlier = fails && correction ? outages_.since(reading.source, frozen) : kNoTime;
+    source.status = status;
+    source.frozen_at =
+        frozen ? stamp - vision::frozen_for(text_of(reading.attributes, "detail")) : kNever;
+    source.since = std::min({stamp, source.frozen_at, goes_on ? source.since : kNever});
+    if (correction && !goes_on && earlier != kNoTime) {
+      source.since = std::min(source.since, earlier - *correction);
+      if (frozen) source.frozen_at = source.since;
+    }
+  }
+  if (!correction) return;
+  if (fails) {
+    outages_.note_failing(reading.source, source.since + *correction, frozen, stamp + *correction);
+  } else {
+    outages_.note_working(reading.source);
+  }
 }
 
 bool Sources::is_retired(const Reading& reading) const {

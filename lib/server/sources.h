@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/history.h"
+#include "server/outages.h"
 
 namespace ldv::server {
 
@@ -17,7 +18,8 @@ struct Source {
   };
 
   std::string status;
-  Time since = kNoTime;  // When it took on that status.
+  Time since = kNoTime;     // When it took on that status, or began to fail for whatever cause.
+  Time frozen_at = kNever;  // While it is frozen, when its picture was new.
   Attributes attributes;
   std::int64_t highest_seq = kNoSeq;
   Time own_time = kNoTime;     // The `time` of its newest reading.
@@ -30,17 +32,19 @@ struct Source {
 
   // The camera that it is, or is a zone of.
   std::string camera(std::string_view id) const;
+  // When its next reading is long overdue. `interval` is between its polls, or 0 if not known.
+  Time silent_at(Time interval) const;
 };
 
 class Sources {
  public:
   using Table = std::map<std::string, Source, std::less<>>;
 
-  Sources(Time max_ttl, Tally& tally);
+  Sources(Time max_ttl, Outages& outages, Tally& tally);
 
-  // `previous` is the stamp before this arrival. Returns whether each seq is above all earlier ones
-  // of its source.
-  bool add(const History::Arrival& arrival, Time previous);
+  // `previous` is the stamp before this arrival, and `correction` takes stamps to the wall clock.
+  // Returns whether each seq is above all earlier ones of its source.
+  bool add(const History::Arrival& arrival, Time previous, Time correction);
   void expire(Time now);
   // A camera has gone, or has other zones: forgets its sources whose readings are not after `time`.
   void retire(const std::string& camera, Time time);
@@ -56,12 +60,16 @@ class Sources {
   std::string cursor() const { return run_ + std::to_string(revision_); }
 
  private:
-  bool add(const Reading& reading, Time stamp);
+  // `correction` is unset for a recording, whose outages are not those of the present.
+  bool add(const Reading& reading, Time stamp, std::optional<Time> correction);
+  void follow_status(Source& source, const Reading& reading, Time stamp,
+                     std::optional<Time> correction);
   bool is_retired(const Reading& reading) const;
   template <typename Gone>
   void erase(Table::iterator from, Table::iterator to, Gone gone);
 
   Time max_ttl_;
+  Outages& outages_;
   Tally& tally_;
   Table table_;
   // Readings and pictures come on different threads, so the last of a retired source may be late.

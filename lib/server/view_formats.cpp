@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "format/json/json_writer.h"
 #include "view/shifted.h"
 
 namespace ldv::server {
@@ -12,8 +11,9 @@ namespace {
 using format::Json;
 
 // The members of a source that no attribute may replace.
-constexpr std::array<std::string_view, 9> kOwnMembers = {
-    "source", "time", "value", "status", "since", "picture", "readings", "zones", "road"};
+constexpr std::array<std::string_view, 10> kOwnMembers = {
+    "source",    "time",    "value",    "status", "since",
+    "silent-at", "picture", "readings", "zones",  "road"};
 
 Value seconds_of(Time time) { return time == kNoTime ? Value() : Value(to_seconds(time)); }
 
@@ -23,13 +23,19 @@ std::optional<double> degrees_of(AttributesView attributes, std::string_view nam
   return number && std::abs(*number) <= limit ? number : std::nullopt;
 }
 
-Json summary_of(const Hub& hub, const std::string& id, const Source& source) {
+Json summary_of(const Hub& hub, const Upstream& upstream, const std::string& id,
+                const Source& source) {
   const Cameras::Camera* camera = hub.cameras().find(source.camera(id));
+  const camera::Listed* listed = upstream.find(source.camera(id));
+  const Time silent_at = source.silent_at(listed != nullptr ? listed->interval : 0);
+  Time picture = camera != nullptr ? camera->picture_time : kNoTime;
+  if (source.frozen_at != kNever) picture = std::min(picture, source.frozen_at + hub.correction());
   Json json = Json::object();
   json.add("source", id).add("time", seconds_of(source.recent.back().stamp + hub.correction()));
   json.add("value", source.recent.back().value).add("status", source.status);
   json.add("since", seconds_of(shifted(source.since, hub.correction())));
-  json.add("picture", seconds_of(camera != nullptr ? camera->picture_time : kNoTime));
+  json.add("silent-at", seconds_of(silent_at + hub.correction()));
+  json.add("picture", seconds_of(picture));
   if (source.jammed_at == source.recent.back().stamp) {
     json.add(source.attributes.view().find("jammed-since") ? "ldv.jammed-since" : "jammed-since",
              seconds_of(source.jammed_since + hub.correction()));
@@ -80,27 +86,28 @@ std::string view_as_geojson(Time time, std::span<const Row> rows,
   return collection_of(time, features);
 }
 
-std::string sources_as_geojson(const Hub& hub) {
+std::string sources_as_geojson(const Hub& hub, const Upstream& upstream) {
   Json features = Json::array();
   for (const auto& [id, source] : hub.sources().table()) {
-    features.add(feature_of(source.attributes.view(), summary_of(hub, id, source)));
+    features.add(feature_of(source.attributes.view(), summary_of(hub, upstream, id, source)));
   }
   return collection_of(shifted(hub.now(), hub.correction()), features);
 }
 
-std::string sources_as_json(const Hub& hub, std::string_view cursor) {
+std::string sources_as_json(const Hub& hub, const Upstream& upstream, std::string_view cursor) {
   const std::uint64_t seen = hub.sources().seen_at(cursor);
   Json sources = Json::array();
   for (const auto& [id, source] : hub.sources().table()) {
-    if (source.revision > seen) sources.add(summary_of(hub, id, source));
+    if (source.revision > seen) sources.add(summary_of(hub, upstream, id, source));
   }
   Json json = Json::object().add("time", seconds_of(shifted(hub.now(), hub.correction())));
   json.add("cursor", hub.sources().cursor()).add("complete", seen == 0);
   return json.add("sources", sources).line();
 }
 
-std::string source_as_json(const Hub& hub, const std::string& id, const Source& source) {
-  Json json = summary_of(hub, id, source);
+std::string source_as_json(const Hub& hub, const Upstream& upstream, const std::string& id,
+                           const Source& source) {
+  Json json = summary_of(hub, upstream, id, source);
   if (const Cameras::Camera* camera = hub.cameras().find(source.camera(id))) {
     json.add("zones", camera->zones);
     if (!camera->distances.empty() && !source.attributes.view().find("distances"))
@@ -115,6 +122,29 @@ std::string source_as_json(const Hub& hub, const std::string& id, const Source& 
     readings.add(Json::object().add("time", Json(time)).add("value", value));
   }
   return json.add("readings", readings).line();
+}
+
+Json listed_as_json(const camera::Listed& listed) {
+  const camera::Camera& camera = *listed.camera;
+  Json json = Json::object().add("interval", to_seconds(listed.interval));
+  for (const char* name : {"name", "mute-until"}) {
+    if (const auto value = camera.attributes.view().find(name)) json.add(name, *value);
+  }
+  if (!camera.zones.empty()) json.add("zones", camera.zones);
+  if (!camera.distances.empty()) json.add("distances", camera.distances);
+  if (camera.clear_at) json.add("clear-at", *camera.clear_at);
+  if (camera.jam_at) json.add("jam-at", *camera.jam_at);
+  return json;
+}
+
+Json elements_as_json(const std::vector<Upstream::Element>& elements) {
+  Json json = Json::array();
+  for (const auto& [factory, properties] : elements) {
+    Json values = Json::object();
+    for (const auto& [name, text] : properties) values.add(name, text ? Value(*text) : Value());
+    json.add(Json::object().add("element", factory).add("properties", values));
+  }
+  return json;
 }
 
 }  // namespace ldv::server

@@ -14,6 +14,7 @@ import subprocess
 import psutil
 import pytest
 
+import camera_server
 import launch
 from view_server import API, FROM_INPUT, resolved, serving
 from launch import wait_for
@@ -367,6 +368,52 @@ def test_overrides_are_saved_beside_those_written_by_hand(tmp_path):
         file.write_text('{"b": {"enabled": fal')
         assert server.put("a", mine).status == 409
         assert file.read_text() == '{"b": {"enabled": fal'
+
+
+@pytest.fixture
+def dead_camera():
+    with camera_server.Server() as site:
+        yield f"127.0.0.1:{site.server_port}/a.jpg"
+
+
+def test_a_scale_is_checked_together_with_the_catalogue_s_half_of_it(dead_camera, tmp_path):
+    (tmp_path / "c.csv").write_text(f"id,url,name,jam-at\na,http://{dead_camera},Ford,0.5\n")
+    (tmp_path / "o.json").write_text('{"a": {"enabled": false, "clear-at": 0.75}}')
+    with serving("overrides=o.json", "ldvcamsrc catalog=c.csv overrides=o.json ! ldvcongestion",
+                 cwd=tmp_path) as server:
+        assert server.get("/api/cameras")["cameras"] == [{
+            "id": "a", "listed": {"interval": 30, "name": "Ford", "jam-at": 0.5},
+            "overrides": {"enabled": False, "clear-at": 0.75}}]
+        assert server.put("a", {"clear-at": 0.75, "name": "Bridge"}).status == 200
+        for camera, clear_at, jam_at in (("a", 0.625, 0.5), ("unlisted", 1, 1)):
+            assert server.put(camera, {"clear-at": clear_at}).body["error"] == (
+                f"clear-at ({clear_at}) must be below jam-at ({jam_at}).")
+    listed = launch.run([launch.BUILD / "tools/ldv", "cameras", "list", "c.csv",
+                         "--overrides=o.json"], cwd=tmp_path)
+    assert 'the scale of camera "a" is ignored' in listed.stderr
+
+
+def test_since_when_a_source_fails_outlasts_a_kill(tmp_path):
+    with serving(f"state-dir={tmp_path}") as server:
+        server.feed({"source": "a", "value": None, "status": "denied"})
+        since = server.sources()["a"]["since"]
+        wait_for(lambda: list(tmp_path.glob("*.state")))
+    with serving(f"state-dir={tmp_path}") as server:
+        server.feed({"source": "a", "value": None, "status": "unreachable"})
+        assert server.sources()["a"]["since"] == pytest.approx(since, abs=0.01)
+
+
+def test_the_upstream_is_told_without_secrets_and_not_to_the_public(dead_camera, tmp_path):
+    upstream = (f"ldvcamsrc uri=http://me:hush@{dead_camera} password=hush"
+                " overrides=o.json record-dir=frames interval=0.1 ! ldvcongestion state-dir=state"
+                " ! queue")
+    with serving("public=true token=sesame", upstream, cwd=tmp_path) as server:
+        assert server.get("/api/server")["upstream"] == []
+        assert server.get("/api/server", token="sesame")["upstream"] == [
+            {"element": "ldvcamsrc", "properties": {
+                "uri": None, "password": None, "interval": "0.1",
+                "overrides": str(tmp_path / "o.json")}},
+            {"element": "ldvcongestion", "properties": {}}]
 
 
 def test_overrides_in_csv_stay_csv_and_read_back_the_same(tmp_path):

@@ -131,7 +131,7 @@ class Job {
     line_.add("sensor.readings");
     link("ldvbaseline").set("state-dir", state_dir_).link("tee").set("name", "readings");
     branch("readings", "ldvserversink").set("name", kDashboard);
-    line_.set("overrides", values_.at("overrides"));
+    line_.set("overrides", values_.at("overrides")).set("state-dir", state_dir_);
     line_.set("history", value_or(values_, "history")).set("timezone", values_.at("timezone"));
     if (wants_alerts(values_)) describe_alerts();
     return std::move(line_);
@@ -219,6 +219,8 @@ Values with_defaults(Values values) {
   if (!values.contains("timezone")) values["timezone"] = system_timezone();
   // A camera may repeat its picture for minutes, and then gives no reading.
   const double interval = parse_number(value_or(values, "interval")).value_or(0);
+  // A camera stays on the dashboard from one poll to the next.
+  if (3 * interval > 3600) values.try_emplace("max-ttl", to_text(std::min(3 * interval, 1e9)));
   values.insert({{"overrides", values["state-dir"] + "/overrides.json"},
                  {"start-time", "auto"},
                  {"f1", "moving-average:3"},

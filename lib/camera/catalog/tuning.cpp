@@ -169,6 +169,13 @@ void Tuning::apply(Camera& camera) const {
   camera.attributes = attributes.build();
 }
 
+std::string scale_fault(const Camera& camera) {
+  const double clear = camera.clear_at.value_or(0);
+  const double jam = camera.jam_at.value_or(1);
+  if (clear < jam) return {};
+  return "clear-at (" + to_text(clear) + ") must be below jam-at (" + to_text(jam) + ").";
+}
+
 Overrides read_overrides(std::string_view bytes, const std::string& path, const Warn& warn) {
   const std::string title = "the overrides file \"" + path + "\" ";
   try {

@@ -30,6 +30,9 @@ struct Tuning {
   void apply(Camera& camera) const;
 };
 
+// Why its clear-at and jam-at make no scale, with 0 and 1 for one that is unset. Empty if they do.
+std::string scale_fault(const Camera& camera);
+
 // By camera id.
 using Overrides = std::map<std::string, Tuning>;
 

@@ -2,6 +2,7 @@
 
 const TOKEN_KEY = `ldv-token ${location.pathname}`;
 const RETRY_MS = 1000;
+const FRESH_MS = 2500;
 const ANSWER_MS = 15000;
 // The server sends something at least every 15 s.
 const SILENCE_MS = 40000;
@@ -35,7 +36,11 @@ function takeToken() {
   return given || '';
 }
 
-/** @param {string} given */
+export function hasToken() {
+  return token !== '';
+}
+
+/** @param {string} given Empty to sign out. */
 export function setToken(given) {
   const url = new URL(location.href);
   url.searchParams.set('token', given);
@@ -54,13 +59,17 @@ export function withToken(path) {
 /**
  * @param {string} path
  * @param {RequestInit} options
+ * @param {string} [secret]
  */
-async function request(path, options) {
+async function request(path, options, secret = token) {
   // A header holds bytes, and the server's token is UTF-8.
-  const bytes = String.fromCharCode(...new TextEncoder().encode(token));
-  const headers = new Headers(token ? { Authorization: `Bearer ${bytes}` } : {});
-  const response = await fetch(path, { headers, ...options });
+  const bytes = String.fromCharCode(...new TextEncoder().encode(secret));
+  const headers = new Headers(secret ? { Authorization: `Bearer ${bytes}` } : {});
+  const response = await fetch(path, { headers, ...options }).catch(() => {
+    throw new Error('the server cannot be reached.');
+  });
   if (response.ok) return response;
+  if (response.status === 401) throw new Refusal(401, 'the server needs its token. Sign in.');
   const body = await response.json().catch(() => ({}));
   throw new Refusal(response.status, body.error || `the server answered ${response.status}.`);
 }
@@ -68,12 +77,13 @@ async function request(path, options) {
 /**
  * @param {string} path
  * @param {RequestInit} [options]
+ * @param {string} [secret] A token to try.
  */
-export async function ask(path, options = {}) {
+export async function ask(path, options = {}, secret = token) {
   const control = new AbortController();
   const timer = setTimeout(() => control.abort(), ANSWER_MS);
   try {
-    return await (await request(path, { signal: control.signal, ...options })).json();
+    return await (await request(path, { signal: control.signal, ...options }, secret)).json();
   } finally {
     clearTimeout(timer);
   }
@@ -84,20 +94,31 @@ export function sourcePath(source) {
   return `api/sources/${encodeURIComponent(source)}`;
 }
 
-/** @param {string} camera */
-export function overridesPath(camera) {
-  return `api/cameras/${encodeURIComponent(camera)}/overrides`;
-}
-
 /**
- * Keeps the camera's other overrides, whoever has made them. A null removes one.
- * @param {string} camera
- * @param {Overrides} changes
- * @returns {Promise<Overrides>}
+ * Keeps a page's copy of an answer fresh, through failures and through changes made elsewhere.
+ * @param {string} path
+ * @param {(answer: any) => void} onAnswer
+ * @param {(error: unknown) => void} onFailure
  */
-export async function changeOverrides(camera, changes) {
-  const body = JSON.stringify({ ...await ask(overridesPath(camera)), ...changes });
-  return ask(overridesPath(camera), { method: 'PUT', body });
+export function keepAsking(path, onAnswer, onFailure) {
+  let due = 0;
+  let turn = 0;
+  /** Asks at once. An answer that is still on its way is dropped. */
+  async function load() {
+    const mine = ++turn;
+    due = Infinity;
+    const use = await ask(path).then(answer => () => onAnswer(answer), why => () => onFailure(why));
+    if (mine !== turn) return;
+    due = performance.now() + FRESH_MS;
+    use();
+  }
+  return {
+    load,
+    /** For a page's update(). */
+    update() {
+      if (performance.now() >= due) load();
+    },
+  };
 }
 
 /**

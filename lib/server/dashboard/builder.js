@@ -3,8 +3,8 @@
 import { followView, withToken } from './api.js';
 import { cameraIdOf, linkTo } from './city.js';
 import { button, html, liveList, panel, setAttributes, setText, tableHead } from './dom.js';
-import { launchLine } from './launch_line.js';
-import { viewForm } from './view_form.js';
+import { launchLine, launchNote } from './launch_line.js';
+import { inFormWords, viewForm } from './view_form.js';
 import { counted, messageOf } from './wording.js';
 
 const MAX_ROWS = 200;
@@ -12,7 +12,7 @@ const MAX_COLUMNS = 8;
 const TYPING_MS = 300;
 const EXAMPLES = {
   'Most congested fifth': 'f1=average&f2=top:20%25&f2=above:0.35&attributes=name',
-  'Building up': 'f1=trend:3&f2=above:0&attributes=name',
+  'Rising fastest': 'f1=trend:3&f2=above:0.05&f2=top:10&attributes=name',
   'Count by level': 'f1=current&f2=count&group-by=level',
   'Every source': 'f1=current&attributes=name,level',
 };
@@ -90,7 +90,7 @@ export function builderPage(city, given) {
   let timer = 0;
   const form = viewForm(initial, () => {
     clearTimeout(timer);
-    timer = setTimeout(follow, TYPING_MS);
+    timer = setTimeout(() => follow(form.query()), TYPING_MS);
   });
 
   /**
@@ -104,14 +104,18 @@ export function builderPage(city, given) {
       (rows.length > MAX_ROWS ? `, of which the highest ${MAX_ROWS} are shown` : ''));
   }
 
-  function follow() {
-    const query = form.query();
+  /** @param {URLSearchParams} query */
+  function follow(query) {
     history.replaceState(null, '', `#/views?${query}`);
     // The server shortens the default to what it keeps, which ldvwindow would not.
     const maxTtl = city.about['max-ttl'];
-    if (!query.has('ttl') && maxTtl < 600) query.set('ttl', String(maxTtl));
+    const spelledOut = form.query();
+    if (!query.get('ttl') && maxTtl < 600) {
+      for (const one of [query, spelledOut]) one.set('ttl', String(maxTtl));
+    }
     stop();
-    stop = followView(query, rows => show(rows, ''), refusal => show([], messageOf(refusal)));
+    stop = followView(query, rows => show(rows, ''),
+      refusal => show([], messageOf(inFormWords(refusal.message))));
 
     const once = new URLSearchParams(query);
     once.delete('delta');
@@ -119,13 +123,15 @@ export function builderPage(city, given) {
       new URL(path.replace(/%3A|%2C/g, decodeURIComponent), location.href).href;
     url.show(address(`api/view?${once}`));
     events.show(address(`api/view/events?${query}`));
-    line.show(launchLine(query));
+    line.show(launchLine(city.about, spelledOut));
     for (const { format, link } of downloads) {
       link.href = withToken(`api/view?${once}&format=${format}`);
       link.download = `view.${format}`;
     }
   }
-  follow();
+  // Until the form is changed, the query is the one that was given, to the letter.
+  initial.delete('format');
+  follow(initial);
 
   const examples = Object.entries(EXAMPLES).map(([name, query]) =>
     html('a', { class: 'button', href: `#/views?${query}` }, name));
@@ -138,7 +144,8 @@ export function builderPage(city, given) {
         html('div', {}, panel('Definition', form.node)),
         html('div', {}, panel('Live result', count, problem, table.node),
           panel('Use it', url.node, events.node, line.node,
-            html('div', { class: 'row' }, ...downloads.map(({ link }) => link)))))),
+            html('small', {}, launchNote(city.about)),
+            html('div', { class: 'row wrap' }, ...downloads.map(({ link }) => link)))))),
     update() {},
     close() {
       clearTimeout(timer);

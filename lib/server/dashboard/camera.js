@@ -5,10 +5,11 @@ import { badge, picture, valueOf } from './cards.js';
 import { html, liveList, panel, setText } from './dom.js';
 import { historyChart } from './history_chart.js';
 import { jamAge } from './jam_age.js';
+import { isDisabled, muteEndOf, settingsOf } from './overrides.js';
 import { cameraSettings } from './settings.js';
-import { STATES, faultOf, stateOf } from './states.js';
+import { STATES, adviceFor, faultOf, stateOf } from './states.js';
 import { countsOf, trafficFields } from './traffic.js';
-import { formatDuration, formatTime } from './wording.js';
+import { formatDuration, formatTime, messageOf } from './wording.js';
 import { ZoneEditor } from './zone_editor.js';
 
 const MAX_LINES = 8;
@@ -16,7 +17,7 @@ const ROAD_COLOUR = [56, 189, 248];
 const ROAD_OPACITY = 0.45;
 // The page shows these in other ways than in its list of attributes.
 const SHOWN = ['source', 'time', 'value', 'status', 'since', 'picture', 'level', 'name', 'detail',
-  'jammed-since', 'camera', 'zone', 'topic'];
+  'jammed-since', 'camera', 'zone', 'topic', 'silent-at', 'mute-until'];
 
 /** @typedef {import('./city.js').City} City */
 
@@ -41,18 +42,21 @@ function paintRoad(canvas, { width, cells }) {
 function scoreLine(city, id) {
   const state = badge(false);
   const [zone, value, why] = [html('strong'), html('span', { class: 'value' }), html('small')];
+  const advice = html('small');
   const age = jamAge();
   return {
-    node: html('li', {}, value, state.node, age.node, zone, why),
+    node: html('li', {}, value, state.node, age.node, zone, why, advice),
     show(lead) {
       const own = { lead, state: stateOf(lead, city.now) };
-      const { detail, since } = faultOf(lead, city.now);
+      const fault = faultOf(lead, city.now);
       state.show(own);
       age.show(own);
       setText(value, valueOf(own));
       setText(zone, lead.source.slice(id.length + 1));
       setText(why, own.state.rank >= STATES.ok.rank ? countsOf(lead) :
-        `${detail ? `${detail}, since` : 'Since'} ${formatTime(since)}`);
+        `${fault.detail && `${messageOf(fault.detail).replace(/\.$/, '')}. `}${
+          own.state.word} since ${formatTime(fault.since)}.`);
+      setText(advice, own.state === STATES.failing ? adviceFor(fault) : '');
     },
   };
 }
@@ -72,14 +76,18 @@ function factLine([name]) {
 /**
  * @param {City} city
  * @param {Camera} camera
+ * @param {Tuning} tuning
  * @returns {[string, string][]}
  */
-function factsOf(city, { id, lead }) {
+function factsOf(city, { id, lead }, tuning) {
+  // A reading tells of a mute only from the next poll on.
+  const muteEnd = muteEndOf({ ...tuning.listed ? {} : lead, ...settingsOf(tuning) });
   const shown = [...SHOWN, ...trafficFields(lead)];
   const attributes = Object.entries(lead)
     .filter(([name, value]) => value !== null && !shown.includes(name));
   return Object.entries({
     'last reading': `${formatDuration(city.now - lead.time)} ago`,
+    ...muteEnd > city.date ? { 'muted until': formatTime(muteEnd) } : {},
     id,
     ...Object.fromEntries(attributes),
   }).map(([name, value]) => [name, String(value)]);
@@ -112,7 +120,9 @@ export function cameraPage(city, id) {
   const facts = html('dl');
   const showFacts = liveList(facts, ([name]) => name, factLine);
   const absent = html('p', { class: 'empty' });
-  const settings = cameraSettings(city, id, editor);
+  const settings = cameraSettings(city, id, editor, update);
+  /** @type {string | undefined} */
+  let zonesInForce;
   let loaded = '';
   let loading = false;
   let closed = false;
@@ -132,31 +142,34 @@ export function cameraPage(city, id) {
     if (!details || closed) return;
     loaded = wanted;
     chart.show(details);
-    const [{ zones = '', distances = '', road: found }] = details;
-    editor.load(zones, String(distances));
+    const [{ zones, road: found }] = details;
+    zonesInForce = zones;
     editor.offer(found && found.carriageways || '');
     road.hidden = roadSwitch.hidden = !found;
     if (found) paintRoad(road, found);
   }
 
   function update() {
+    if (closed) return;
     const camera = city.cameras.get(id);
-    settings.update();
+    setText(title, city.nameFor(settings.tuning));
+    settings.update(zonesInForce);
     absent.hidden = camera !== undefined;
-    setText(absent, settings.isDisabled() ?
+    setText(absent, isDisabled(settings.tuning) ?
       'This camera is disabled.' : 'Waiting for a reading from this camera.');
     showScores(camera ? camera.sources : []);
-    showFacts(camera ? factsOf(city, camera) : []);
+    showFacts(camera ? factsOf(city, camera, settings.tuning) : []);
     photo.classList.toggle('stale', !camera || camera.state === STATES.failing);
+    recent.hidden = !camera && !loaded;
     if (!camera) {
       photo.hidden = !image.node.src;
       return;
     }
-    setText(title, camera.name);
     image.node.alt = `The newest picture from ${camera.name}`;
     image.show(camera.lead);
     photo.hidden = camera.lead.picture === null;
-    setText(taken, camera.lead.picture === null ? '' : formatTime(camera.lead.picture));
+    // A picture that gave no reading was a repeat.
+    setText(taken, formatTime(Math.min(camera.lead.picture || 0, camera.lead.time)));
     loadDetails(camera.sources.slice(0, MAX_LINES));
   }
 

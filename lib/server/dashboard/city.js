@@ -1,7 +1,9 @@
 // The dashboard's copy of the server's sources, gathered into cameras.
 
 import { ask } from './api.js';
+import { settingsOf } from './overrides.js';
 import { stateOf } from './states.js';
+import { FIRST_DATE } from './wording.js';
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -65,6 +67,11 @@ export class City {
     this.ranked = [];
   }
 
+  /** The server's time, unless that is only a position in a recording. */
+  get date() {
+    return this.now < FIRST_DATE ? Date.now() / 1000 : this.now;
+  }
+
   /** Fetches what has changed since the last call. */
   async refresh() {
     const answer = await ask(`api/sources?after=${encodeURIComponent(this.cursor)}`);
@@ -98,6 +105,15 @@ export class City {
       lead: own.lead,
       state: own.state,
     });
+  }
+
+  /**
+   * Also for a camera that gives no readings.
+   * @param {Tuning} tuning
+   */
+  nameFor(tuning) {
+    const { name = tuning.id } = { ...this.cameras.get(tuning.id), ...settingsOf(tuning) };
+    return String(name);
   }
 
   /** @param {State} state */

@@ -40,12 +40,15 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
+ * A double click counts once: by its second half, another button may lie under the pointer.
  * @param {string} text
  * @param {() => void} onclick
  * @param {Attributes} [attributes]
  */
 export function button(text, onclick, attributes = {}) {
-  return Object.assign(html('button', { type: 'button', ...attributes }, text), { onclick });
+  const node = html('button', { type: 'button', ...attributes }, text);
+  node.onclick = event => event.detail > 1 || onclick();
+  return node;
 }
 
 /**

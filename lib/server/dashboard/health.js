@@ -1,9 +1,10 @@
 // The page that says which cameras fail, why, and since when.
 
-import { ask, changeOverrides } from './api.js';
+import { keepAsking } from './api.js';
 import { badge } from './cards.js';
 import { linkTo } from './city.js';
 import { button, html, liveList, panel, setText, tableHead } from './dom.js';
+import { changeOverrides, isDisabled, muteEndOf, settingsOf, unmuting } from './overrides.js';
 import { STATES, adviceFor, faultOf } from './states.js';
 import { counted, formatCount, formatDuration, formatTime, messageOf } from './wording.js';
 
@@ -11,7 +12,15 @@ const PAGE = 100;
 
 /** @typedef {import('./city.js').City} City */
 /** @typedef {{camera: Camera} & ReturnType<faultOf>} Failure */
-/** @typedef {[cause: string, count: number]} Tally */
+/** @typedef {[key: string, failures: Failure[]]} Tally */
+
+/**
+ * Failures are counted together if the same is to be done about them.
+ * @param {Failure} failure
+ */
+function kindOf(failure) {
+  return `${failure.cause}: ${adviceFor(failure)}`;
+}
 
 /**
  * @param {City} city
@@ -34,35 +43,67 @@ function failureRow(city, first) {
 }
 
 /**
- * They give no readings, so only the overrides file knows of them.
+ * The cameras that the user has muted or disabled, each with the button that undoes it.
  * @param {City} city
  */
-function disabledCameras(city) {
-  const list = html('ul', { class: 'disabled' });
+function pausedCameras(city) {
   const problem = html('p', { class: 'problem', role: 'alert' });
-  const node = panel('Disabled', list, problem);
-  node.hidden = true;
+  const outcome = html('p', { class: 'problem', role: 'alert' });
+  /** @type {Tuning[]} */
+  let tunings = [];
+  const copy = keepAsking('api/cameras', answer => {
+    tunings = answer.cameras;
+    setText(problem, '');
+    show();
+  }, error => setText(problem, messageOf(error)));
 
-  /** @param {Promise<unknown>} change */
-  async function load(change) {
-    try {
-      await change;
-      /** @type {[string, Overrides][]} */
-      const all = Object.entries((await ask('api/overrides')).cameras);
-      const disabled = all.filter(([, overrides]) => overrides.enabled === false);
-      list.replaceChildren(...disabled.map(([id, { name }]) => html('li', {},
-        html('a', { href: linkTo(id) }, String(name || id)),
-        button('Enable', () => load(changeOverrides(id, { enabled: null })),
-          { disabled: !city.about['may-change'] }))));
-      setText(problem, '');
-      node.hidden = disabled.length === 0;
-    } catch (error) {
-      setText(problem, messageOf(error));
-      node.hidden = false;
-    }
+  /**
+   * @param {string} title
+   * @param {string} label The button's.
+   * @param {(tuning: Tuning) => Overrides} undoing
+   * @param {(tuning: Tuning) => string} noteOf
+   */
+  function section(title, label, undoing, noteOf) {
+    const list = html('ul', { class: `paused ${title.toLowerCase()}-cameras` });
+    const node = panel(title, list);
+    const showItems = liveList(list, ({ id }) => id, (/** @type {Tuning} */ tuning) => {
+      const [name, note] = [html('a', { href: linkTo(tuning.id) }), html('small')];
+      const undo = button(label, () => changeOverrides(tuning.id, undoing(tuning))
+        .then(copy.load).then(() => '', messageOf).then(text => setText(outcome, text)),
+      { disabled: !city.about['may-change'] });
+      return {
+        node: html('li', {}, name, note, undo),
+        show(fresh) {
+          setText(name, city.nameFor(fresh));
+          setText(note, noteOf(fresh));
+        },
+      };
+    });
+    return {
+      node,
+      /** @param {Tuning[]} items */
+      show(items) {
+        showItems(items);
+        node.hidden = items.length === 0;
+      },
+    };
   }
-  load(Promise.resolve());
-  return node;
+  const muteEnd = (/** @type {Tuning} */ tuning) => muteEndOf(settingsOf(tuning));
+  const muted = section('Muted', 'Unmute', tuning => unmuting(tuning, city.date),
+    tuning => `until ${formatTime(muteEnd(tuning))}`);
+  const disabled = section('Disabled', 'Enable', () => ({ enabled: null }), () => '');
+
+  function show() {
+    muted.show(tunings.filter(tuning => muteEnd(tuning) > city.date));
+    disabled.show(tunings.filter(isDisabled));
+  }
+  return {
+    nodes: [muted.node, disabled.node, problem, outcome],
+    update() {
+      copy.update();
+      show();
+    },
+  };
 }
 
 /**
@@ -75,6 +116,7 @@ export function healthPage(city) {
   const rows = html('tbody');
   const showRows = liveList(rows, ({ camera }) => camera.id,
     (/** @type {Failure} */ first) => failureRow(city, first));
+  const paused = pausedCameras(city);
   let limit = PAGE;
   let chosen = '';
   const more = button('Show more', () => {
@@ -85,18 +127,18 @@ export function healthPage(city) {
     tableHead(['Camera', 'Status', 'Why', 'Since']), rows);
   const empty = html('p', { class: 'empty' }, 'No camera is failing.');
 
-  const showCauses = liveList(causes, first => first[0], (/** @type {Tally} */ [cause]) => {
+  const showCauses = liveList(causes, first => first[0], (/** @type {Tally} */ [kind, [one]]) => {
     const count = html('b');
     const node = button('', () => {
-      chosen = chosen === cause ? '' : cause;
+      chosen = chosen === kind ? '' : kind;
       update();
     });
-    node.append(html('span', {}, count, ` ${cause}`), html('small', {}, adviceFor(cause)));
+    node.append(html('span', {}, count, ` ${one.cause}`), html('small', {}, adviceFor(one)));
     return {
       node,
-      show([, number]) {
-        setText(count, formatCount(number));
-        node.setAttribute('aria-pressed', String(chosen === cause));
+      show([, all]) {
+        setText(count, formatCount(all.length));
+        node.setAttribute('aria-pressed', String(chosen === kind));
       },
     };
   });
@@ -105,12 +147,13 @@ export function healthPage(city) {
     const failures = city.inState(STATES.failing)
       .map(camera => ({ camera, ...faultOf(camera.lead, city.now) }))
       .sort((a, b) => b.since - a.since);
-    /** @type {Map<string, number>} */
-    const counts = new Map();
-    for (const { cause } of failures) counts.set(cause, (counts.get(cause) || 0) + 1);
-    if (!counts.has(chosen)) chosen = '';
-    showCauses([...counts].sort());
-    const listed = failures.filter(({ cause }) => !chosen || cause === chosen);
+    /** @type {Map<string, Failure[]>} */
+    const kinds = new Map(failures.map(kindOf).sort().map(kind => [kind, []]));
+    for (const failure of failures) (kinds.get(kindOf(failure)) || []).push(failure);
+    if (!kinds.has(chosen)) chosen = '';
+    showCauses([...kinds]);
+    paused.update();
+    const listed = kinds.get(chosen) || failures;
     showRows(listed.slice(0, limit));
     more.hidden = listed.length <= limit;
     causes.hidden = table.hidden = failures.length === 0;
@@ -124,7 +167,7 @@ export function healthPage(city) {
     title: 'Health',
     node: html('div', { class: 'page' },
       html('div', { class: 'heading' }, html('h1', {}, 'Health'), summary),
-      causes, panel('Failing', table, empty, more), disabledCameras(city)),
+      causes, panel('Failing', table, empty, more), ...paused.nodes),
     update,
   };
 }

@@ -9,7 +9,7 @@ import { galleryPage } from './gallery.js';
 import { healthPage } from './health.js';
 import { overviewPage } from './overview.js';
 import { pastPage } from './past.js';
-import { askForToken } from './sign_in.js';
+import { askForToken, showAccount } from './sign_in.js';
 import { STATES } from './states.js';
 import { formatClock, formatCount, formatTime, messageOf } from './wording.js';
 
@@ -23,6 +23,7 @@ let city = null;
 let page = null;
 let connected = false;
 let heardAt = 0;
+let wasRefused = false;
 
 /** @param {string} text */
 function decoded(text) {
@@ -58,6 +59,8 @@ async function refresh() {
     const about = await ask('api/server');
     if (city && JSON.stringify(about) !== JSON.stringify(city.about)) location.reload();
     city = city || new City(about);
+    showAccount(about);
+    wasRefused = false;
   }
   await city.refresh();
   return city;
@@ -76,12 +79,17 @@ function showConnected(fresh) {
 
 /** @param {unknown} error */
 function showLost(error) {
-  if (error instanceof Refusal && error.status === 401) askForToken();
+  const needsToken = error instanceof Refusal && error.status === 401;
+  if (needsToken && !wasRefused) {
+    wasRefused = true;
+    showAccount(null);
+    askForToken();
+  }
   const cause = error instanceof Refusal ?
     messageOf(error) : 'The connection to the server is lost.';
   const age = heardAt ? ` This is how things stood at ${formatTime(heardAt)}.` : '';
   setText(link, 'Offline');
-  setText(lost, `${cause}${age} Trying again…`);
+  setText(lost, `${cause}${age}${needsToken ? '' : ' Trying again…'}`);
 }
 
 async function poll() {

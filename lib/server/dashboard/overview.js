@@ -14,6 +14,8 @@ const BUILDING_UP = 4;
 const PICTURES = 12;
 // A smaller rise is the noise between one picture and the next.
 const LEAST_RISE = 0.05;
+// Most of those that rise may be clear roads, or have just failed.
+const RISING_ROWS = 200;
 
 /** @typedef {import('./city.js').City} City */
 /** @typedef {{state: State, lead: Source, figure: string}} Entry */
@@ -128,6 +130,7 @@ function scene(city) {
       setText(rest, placed.length > 0 ?
         `${counted(others, 'camera')} with no position` : `${formatCount(others)} more`);
       showCards(pictured);
+      grid.style.setProperty('--columns', String(Math.ceil(Math.sqrt(pictured.length))));
       if (placed.length === 0) return;
       map = map || new CameraMap(mapNode, city.about);
       map.show(placed);
@@ -161,15 +164,15 @@ export function overviewPage(city) {
     building.show(rising.flatMap(row => {
       const lead = city.sources.get(row.source);
       const state = lead ? stateOf(lead, city.now) : STATES.failing;
-      if (!lead || state.rank < STATES.ok.rank) return [];
+      // On a clear road, a rise is only a few more vehicles passing.
+      if (!lead || state.rank < STATES.ok.rank || state === STATES.low) return [];
       return [{ state, lead, figure: `+${formatValue(row.value)}` }];
     }).slice(0, BUILDING_UP), problem || 'Nothing is building up.');
   }
 
-  // The view still has the sources that have just failed, so more are asked for than are shown.
   const ttl = Math.min(1800, city.about['max-ttl']);
   const stop = followView(
-    new URLSearchParams(`ttl=${ttl}&f1=trend:3&f2=above:${LEAST_RISE}&f2=top:${10 * BUILDING_UP}`),
+    new URLSearchParams(`ttl=${ttl}&f1=trend:3&f2=above:${LEAST_RISE}&f2=top:${RISING_ROWS}`),
     rows => {
       [rising, problem] = [rows, ''];
       showBuilding();

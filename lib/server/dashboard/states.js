@@ -8,9 +8,7 @@ const SQUARE = 'M3 1.5h10L14.5 3v10L13 14.5H3L1.5 13V3z';
 const TRIANGLE = 'M8 1.5 15 14H1z';
 const DIAMOND = 'M8 1.5 14.5 8 8 14.5 1.5 8z';
 const CROSS = 'M4.2 2 8 5.8 11.8 2 14 4.2 10.2 8 14 11.8 11.8 14 8 10.2 4.2 14 2 11.8 5.8 8 2 4.2z';
-
-// A camera that repeats a picture gives no reading for ten minutes, and then says it is frozen.
-const SILENT_AFTER = 900;
+const BAR = 'M2 6h12v4H2z';
 
 export const STATES = {
   high: { id: 'high', word: 'Jammed', colour: '#dc2626', shape: SQUARE, rank: 5 },
@@ -20,6 +18,7 @@ export const STATES = {
   ok: { id: 'ok', word: 'Reporting', colour: '#3b82f6', shape: DIAMOND, rank: 2 },
   learning: { id: 'learning', word: 'Learning', colour: '#0e9fc4', shape: RING, rank: 1 },
   failing: { id: 'failing', word: 'Failing', colour: '#6b7280', shape: CROSS, rank: 0 },
+  disabled: { id: 'disabled', word: 'Disabled', colour: '#6b7280', shape: BAR, rank: -1 },
 };
 
 /** @type {Record<string, string | undefined>} */
@@ -39,7 +38,7 @@ const ADVICE = {
  * @param {number} now
  */
 export function stateOf(source, now) {
-  if (now - source.time > SILENT_AFTER) return STATES.failing;
+  if (now > source['silent-at']) return STATES.failing;
   if (source.status === 'learning') return STATES.learning;
   if (source.status !== 'ok') return STATES.failing;
   const { level } = source;
@@ -52,14 +51,17 @@ export function stateOf(source, now) {
  * @param {number} now
  */
 export function faultOf(source, now) {
-  if (source.status === 'ok' || source.status === 'learning' && now - source.time > SILENT_AFTER) {
+  if (source.status === 'ok' || source.status === 'learning' && now > source['silent-at']) {
     const detail = `no reading for ${formatDuration(now - source.time)}`;
     return { cause: 'silent', detail, since: source.time };
   }
   return { cause: source.status, detail: String(source.detail || ''), since: source.since };
 }
 
-/** @param {string} cause */
-export function adviceFor(cause) {
+/** @param {{cause: string, detail: string}} fault */
+export function adviceFor({ cause, detail }) {
+  if (cause === 'moved' && detail.includes('zones or mask')) {
+    return 'It has been turned. Draw its zones or mask again, or turn it back.';
+  }
   return Object.keys(ADVICE).includes(cause) && ADVICE[cause] || 'It reports an error.';
 }

@@ -11,7 +11,9 @@ interface About {
   version: string;
   'max-ttl': number;
   overrides: boolean;
+  'has-token': boolean;
   'may-change': boolean;
+  upstream: { element: string; properties: Record<string, string | null> }[];
   tiles: string;
   'tiles-credit': string;
   history: boolean;
@@ -24,6 +26,7 @@ interface Source {
   value: number | null;
   status: string;
   since: number;
+  'silent-at': number;
   picture: number | null;
   [attribute: string]: Scalar;
 }
@@ -49,6 +52,13 @@ interface Row {
 }
 
 type Overrides = Record<string, Scalar>;
+
+/** An entry of /api/cameras. */
+interface Tuning {
+  id: string;
+  listed?: Overrides;
+  overrides: Overrides;
+}
 
 interface Zone {
   name: string;

@@ -35,7 +35,49 @@ const F2 = [
   ['sum', 'Add them up'],
   ['count', 'Count them'],
   ['fuse', 'Chance that any is right'],
+  ['all', 'Keep them all'],
 ];
+// After one of these, each group is one row.
+const REDUCTIONS = ['average', 'sum', 'count', 'fuse'];
+
+/** @type {Record<string, string>} By the parameter's name. */
+const LABELS = {
+  ttl: 'Kept for (s)',
+  tau: 'Current for (s)',
+  topic: 'Topic',
+  where: 'Where',
+  f1: 'One value for each source',
+  field: 'Of the field',
+  f2: 'Across sources',
+  'group-by': 'Per',
+  delta: 'Changes larger than',
+  attributes: 'Attributes',
+};
+
+/**
+ * The server's refusal of a view, in the words of this form.
+ * @param {string} message
+ */
+export function inFormWords(message) {
+  const [, stage, op, rest] =
+    /^(f1|f2): op=.*: (\S+) (takes .*?),? after a colon/.exec(message) || [];
+  const [, words] = (stage === 'f1' ? F1 : F2).find(([name]) => name === op) || [];
+  if (words) return `“${words}” ${rest}.`;
+  return message.replace(/^[\w-]+/, name => name in LABELS ? `“${LABELS[name]}”` : name)
+    .replace(/^(“[^”]*”: unknown operator .*?)\. Set op to .*/, '$1. Choose one from the list.')
+    .replace('this server\'s max-ttl, ', 'what this server keeps, ');
+}
+
+/**
+ * The attribute that each f2 groups by. One that is given once holds up to the first reduction.
+ * @param {URLSearchParams} query
+ */
+function groupsOf(query) {
+  const [ops, groups] = [query.getAll('f2'), query.getAll('group-by')];
+  const last = ops.findIndex(op => REDUCTIONS.includes(op.trim()));
+  return ops.map((_, i) =>
+    (groups.length > 1 ? groups[i] : (last < 0 || i <= last) && groups[0]) || '');
+}
 
 /**
  * @param {string} label
@@ -47,14 +89,17 @@ function operatorField(label, operators, initial) {
     ...operators.map(([op, words]) => new Option(words, op)));
   const argument = html('input', { class: 'short', 'aria-label': `${label}: amount` });
   const reset = () => {
-    const [, , usual = ''] = operators[select.selectedIndex];
+    const [, , usual = ''] = operators[select.selectedIndex] || [];
     argument.value = usual;
     argument.hidden = !usual;
   };
-  const [op, given] = initial.split(':');
-  select.selectedIndex = Math.max(0, operators.findIndex(([name]) => name === op));
+  // What the address says is kept even if it is wrong, so that the server's refusal is seen.
+  const [op, ...given] = initial.split(':').map(part => part.trim());
+  if (!operators.some(([name]) => name === op)) select.append(new Option(op, op));
+  select.value = op;
   reset();
-  if (given) argument.value = given;
+  argument.value = given.join(':');
+  if (argument.value) argument.hidden = false;
   select.oninput = reset;
   return {
     nodes: [select, argument],
@@ -71,26 +116,25 @@ export function viewForm(initial, onchange) {
   const inputs = new Map();
   /**
    * @param {string} name
-   * @param {string} label
    * @param {string} placeholder
    */
-  const field = (name, label, placeholder) => {
+  const field = (name, placeholder) => {
     const input = html('input', {
       name, placeholder, value: initial.get(name) || '', spellcheck: 'false', autocapitalize: 'off',
     });
     inputs.set(name, input);
-    return html('label', {}, label, input);
+    return html('label', {}, LABELS[name], input);
   };
   const row = (/** @type {Node[]} */ ...nodes) => html('div', { class: 'row' }, ...nodes);
   const group = (/** @type {string} */ title, /** @type {Node[]} */ ...nodes) =>
     html('fieldset', {}, html('legend', {}, title), ...nodes);
 
-  const f1 = operatorField('Summary', F1, initial.get('f1') || '');
+  const f1 = operatorField('Summary', F1, initial.get('f1') || 'average');
   const stepNodes = html('div', { class: 'steps' });
   /** @type {Set<{op: () => string, by: HTMLInputElement}>} */
   const steps = new Set();
   const add = button('Add a step', () => {
-    addStep('top', '');
+    addStep('top:20%', '');
     onchange();
   });
   /**
@@ -114,19 +158,16 @@ export function viewForm(initial, onchange) {
     stepNodes.append(node);
     add.disabled = steps.size >= MAX_STEPS;
   }
-  initial.getAll('f2').forEach((op, i) => addStep(op, initial.getAll('group-by')[i] || ''));
+  groupsOf(initial).forEach((by, i) => addStep(initial.getAll('f2')[i] || 'all', by));
 
   const node = html('form', { class: 'settings' },
     group('1. Which readings',
-      row(field('ttl', 'Kept for (s)', '600'), field('tau', 'Current for (s)', '120'),
-        field('topic', 'Topic', 'any')),
-      field('where', 'Where', 'name LIKE \'I-5%\' AND lat > 47.5')),
-    group('2. One value for each source', row(...f1.nodes),
-      field('field', 'Of the field', 'value')),
-    group('3. Across sources', stepNodes, add),
+      row(field('ttl', '600'), field('tau', '120'), field('topic', 'any')),
+      field('where', 'name LIKE \'I-5%\' AND lat > 47.5')),
+    group(`2. ${LABELS.f1}`, row(...f1.nodes), field('field', 'value')),
+    group(`3. ${LABELS.f2}`, stepNodes, add),
     group('4. What is sent',
-      row(field('delta', 'Changes larger than', '0'),
-        field('attributes', 'Attributes', 'name,lat,lon'))));
+      row(field('delta', '0'), field('attributes', 'name,lat,lon'))));
   node.oninput = onchange;
   node.onsubmit = event => event.preventDefault();
 

@@ -1,7 +1,7 @@
 // Numbers, times and durations, as people read them.
 
 // An earlier time is a position in a recording, and not Unix time.
-const FIRST_DATE = 1e8;
+export const FIRST_DATE = 1e8;
 
 /** @param {number | null} value */
 export function formatValue(value) {
@@ -44,6 +44,8 @@ export function formatClock(time) {
  * @param {number} time
  */
 export function formatTime(time) {
+  // No date lies beyond this, but a mute may be meant to last for ever.
+  time = Math.min(time, 8.64e12);
   const day = dayFormat.format(time < FIRST_DATE ? Date.now() : time * 1000);
   return day === dayFormat.format(Date.now()) ? formatClock(time) : `${day}, ${formatClock(time)}`;
 }

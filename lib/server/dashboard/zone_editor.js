@@ -112,7 +112,7 @@ export class ZoneEditor {
   }
 
   /**
-   * Takes the zones that are in force, unless the user is changing them.
+   * Takes the zones that are saved, unless the user is changing them.
    * @param {string} text
    * @param {string} distances
    */

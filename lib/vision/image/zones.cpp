@@ -142,8 +142,9 @@ std::vector<std::uint8_t> read_mask_file(const std::filesystem::path& file) {
 bool is_automatic(std::string_view zones) { return lower(trim(zones)) == "auto"; }
 
 std::vector<Zone> parse_zones(std::string_view text, std::string_view distances) {
+  const bool is_drawn = !is_automatic(text) && lower(trim(text)) != "none";
   std::vector<Zone> zones;
-  for (const absl::string_view part : parts_of(is_automatic(text) ? "" : text)) {
+  for (const absl::string_view part : parts_of(is_drawn ? text : "")) {
     Zone zone = parse_zone(part);
     if (std::ranges::count(zones, zone.name, &Zone::name) > 0) {
       refuse_zone(part, "has the name of an earlier zone");

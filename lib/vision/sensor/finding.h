@@ -24,11 +24,12 @@ struct Measure {
   // These are empty or unset where they cannot be known.
   std::string_view carriageway;
   std::optional<double> vehicles;
-  std::optional<double> flow;     // Vehicles an hour.
-  std::optional<double> speed;    // km/h.
-  std::optional<double> stopped;  // Seconds.
+  std::optional<double> flow;      // Vehicles an hour.
+  std::optional<double> speed;     // km/h.
+  std::optional<double> stopped;   // Seconds.
+  std::optional<double> unscaled;  // The value before the camera's own scale, if it has one.
 
-  // Calls `visit(name, value)` for each of those five, with null for one that is not known.
+  // Calls `visit(name, value)` for each of those, with null for a count that is not known.
   template <typename Visit>
   void for_each_count(Visit visit) const {
     const auto maybe = [](std::optional<double> number) {
@@ -39,6 +40,7 @@ struct Measure {
     visit("flow", maybe(flow));
     visit("speed", maybe(speed));
     visit("stopped", maybe(stopped));
+    if (unscaled) visit("unscaled", Value(*unscaled));
   }
 };
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/value.h"
+#include "vision/sensor/frozen_detail.h"
 
 namespace ldv::vision {
 namespace {
@@ -165,12 +165,11 @@ void Sensor::report_video(Findings& found) {
 std::optional<Verdict> Sensor::frozen(Time time) const {
   const Time unchanged = time - changed_at_.value_or(time);
   if (unchanged < from_seconds(rules_.frozen_after)) return std::nullopt;
-  std::string detail = "no new picture for ";
-  append_number(detail, std::round(to_seconds(unchanged)));
-  return Verdict{Status::kFrozen, detail + " s"};
+  return Verdict{Status::kFrozen, frozen_detail(unchanged)};
 }
 
 Measure Sensor::rescaled(Measure measure) const {
+  if (camera_->clear_at || camera_->jam_at) measure.unscaled = rounded(measure.value);
   measure.value = on_camera_scale(measure.value, *camera_);
   measure.occupancy = rounded(measure.occupancy);
   if (measure.motion) measure.motion = rounded(*measure.motion);

@@ -1,6 +1,7 @@
 server_test = executable(
   'server-test',
   'hub_test.cpp',
+  'sources_test.cpp',
   dependencies: [lib_test_dep, plain_model_dep, server_dep, dependency('nlohmann_json')],
   kwargs: test_executable_defaults,
 )
