@@ -258,7 +258,7 @@ def test_a_jam_is_shown_with_its_direction_and_its_counts(browser):
         browser.get(f"{server.uri}#/cameras/Bridge")
         shows(browser, ".scores small:not(.jam-age)",
               ["21 in view · 1,200 an hour · 9 km/h · one stopped for 42 s"])
-        metrics = server.get("/metrics").splitlines()
+        metrics = server.get("/metrics").decode().splitlines()
         assert {'ldv_source_vehicles{source="Bridge"} 21.4',
                 'ldv_source_stopped_seconds{source="Bridge"} 42',
                 'ldv_source_carriageway_info{carriageway="down",source="Bridge"} 1'} < set(metrics)

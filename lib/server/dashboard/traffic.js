@@ -33,7 +33,7 @@ export function trafficFields(source) {
 }
 
 /**
- * The carriageway that is slow or jammed, or nothing. A zone that the user has named says it better.
+ * The carriageway that is slow or jammed, or nothing. A zone of the user says it better.
  * @param {Source} source
  */
 export function congestedWay(source) {
