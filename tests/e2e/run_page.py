@@ -98,9 +98,6 @@ def main():
             Path("mosquitto.conf").write_text(
                 "listener 1883 127.0.0.1\nallow_anonymous true\nuser root\n")
             stack.enter_context(launch.running(["/usr/sbin/mosquitto", "-c", "mosquitto.conf"]))
-        if "8080/api" in page and "! ldvserversink" not in page.split("8080/api")[0]:
-            stack.enter_context(launch.running("ldvtestsrc is-live=true ! ldvserversink"))
-            wait_for(lambda: not launch.run(["nc", "-z", "127.0.0.1", 8080]).returncode)
         for block in re.findall(r"(?ms)^```sh\n(.*?)^```", page):
             run_block(block, environment)
 
