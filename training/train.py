@@ -28,15 +28,16 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--keep-network", action="store_true", help=(
         "fit only the scores, with the built-in vehicle network; it is kept without LDV_DATA too"))
     parser.add_argument("--steps", type=int, default=14000, help="of the network's training")
+    parser.add_argument("--without", metavar="SET", help="of LDV_DATA/vehicles, to judge counts on")
     parser.add_argument("--left-out", type=Path, metavar="FOLDER", help=(
         "also write models there that leave out each fifth of the cameras, and each authority"))
     return parser.parse_args()
 
 
-def train_network(data: Path, steps: int) -> bytes:
+def train_network(data: Path, steps: int, without: str | None) -> bytes:
     import vehicle_network  # Only this needs PyTorch.
     import vehicle_pictures
-    return vehicle_network.train(vehicle_pictures.read_all(data), steps, SEED)
+    return vehicle_network.train(vehicle_pictures.read_all(data, without), steps, SEED)
 
 
 def of_kind(samples: list[Sample], kind: Kind) -> list[Sample]:
@@ -81,7 +82,7 @@ def main() -> None:
     if data is None or arguments.keep_network:
         model = read_model(BUILTIN.read_bytes(), sensor.term_counts)
     else:
-        model = Model(train_network(data, arguments.steps), blank)
+        model = Model(train_network(data, arguments.steps, arguments.without), blank)
 
     recordings = read_sets(data) if data else []
     print(f"Measuring {len(recordings + own)} recordings", file=sys.stderr)

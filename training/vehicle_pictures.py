@@ -115,9 +115,9 @@ def simulated() -> Iterator[Labelled]:
                 yield from_mask("simulated", pixels, mask, np.zeros_like(mask))
 
 
-def read_all(data: Path) -> dict[str, list[Labelled]]:
+def read_all(data: Path, without: str | None = None) -> dict[str, list[Labelled]]:
     folder = data / "vehicles"
     return {"masks": list(read_masks(folder / "lake-county")),
             "boxes": [picture for name in BOX_SETS for picture in read_boxes(folder / name)
-                      if picture.view != JUDGED_VIEW],
+                      if picture.view != JUDGED_VIEW and name != without],
             "simulated": list(simulated())}

@@ -1,5 +1,6 @@
 """`vehicles`, `flow` and `speed`, against labelled tracks and boxes and against the simulator."""
 
+import os
 import shlex
 import tempfile
 from collections import Counter, defaultdict
@@ -13,6 +14,8 @@ from accuracy_video import decoded, read_labels, readings_of
 from measure import print_table
 from traffic_ways import whole_clip
 
+# The built-in network has seen the views of London. Name one of scripts/train --without tfl-jamcams.
+MODEL = shlex.quote(f"model={os.environ.get('LDV_MODEL', 'builtin')}")
 VIEWS = [("tfl-jamcams", "03601"), ("tfl-jamcams", "03604"), ("tfl-jamcams", "06514"),
             ("atl", "motorway"), ("ourcamera", "nyc")]
 # 50 m of the outbound carriageway of ldvroadsrc, with seed=0.
@@ -65,7 +68,7 @@ def report_tracks(folder: Path) -> None:
     for file in sorted(folder.glob("*.xml")):
         if truth := labelled_traffic(file):
             clip = folder / f"{file.stem.split('_', 1)[1]}.mp4"
-            [found] = whole_clip(decoded(clip), "zones=all:0,0,1,0,1,1,0,1")
+            [found] = whole_clip(decoded(clip), f"zones=all:0,0,1,0,1,1,0,1 {MODEL}")
             rows.append([clip.stem, *compared(found["vehicles"], truth[0]),
                          *compared(found["flow"], truth[1])])
     print_comparison(["london-clips", "Vehicles", "Found", "Error", "Flow", "Found", "Error"], rows)
@@ -82,7 +85,7 @@ def report_boxes(folder: Path) -> None:
             for file in files:
                 Path(scratch, file).symlink_to(folder / name / file)
             readings = readings_of(f"ldvcamsrc {shlex.quote(f'uri={scratch}')} interval=1"
-                                   " ! ldvcongestion ! ldvenc ! fdsink")
+                                   f" ! ldvcongestion {MODEL} ! ldvenc ! fdsink")
         pairs = [(one["vehicles"], boxes[files[round(one["time"])]]) for one in readings
                  if one["vehicles"] is not None]
         found, truth = map(mean, zip(*pairs)) if pairs else (None, 0)

@@ -1,7 +1,9 @@
 #include "vision/image/resample.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstring>
 #include <vector>
 
 #include "vision/image/kernels.h"
@@ -29,11 +31,47 @@ void scale_rows(LumaView source, int count, std::uint8_t* target) {
   }
 }
 
-void transpose(LumaView source, std::uint8_t* target) {
-  for (int x = 0; x < source.width; ++x) {
-    const std::uint8_t* in = source.data + x;
+constexpr int kBlock = 16;
+using Bytes16 = std::uint8_t __attribute__((vector_size(kBlock)));
+
+// Four perfect shuffles of its rows transpose a block.
+void transpose_block(const std::uint8_t* in, std::ptrdiff_t in_stride, std::uint8_t* out,
+                     std::ptrdiff_t out_stride) {
+  std::array<Bytes16, kBlock> rows;
+#pragma GCC unroll 16
+  for (int i = 0; i < kBlock; ++i) std::memcpy(&rows[i], in + i * in_stride, kBlock);
+#pragma GCC unroll 4
+  for (int round = 0; round < 4; ++round) {
+    const auto before = rows;
 #pragma GCC unroll 8
-    for (int y = 0; y < source.height; ++y) *target++ = in[y * source.stride];
+    for (std::size_t i = 0; i < kBlock / 2; ++i) {
+      const Bytes16 a = before[i];
+      const Bytes16 b = before[i + kBlock / 2];
+      rows[2 * i] =
+          __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+      rows[2 * i + 1] = __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29,
+                                                14, 30, 15, 31);
+    }
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kBlock; ++i) std::memcpy(out + i * out_stride, &rows[i], kBlock);
+}
+
+void transpose(LumaView source, std::uint8_t* target) {
+  if (std::min(source.width, source.height) < kBlock) {
+    for (int x = 0; x < source.width; ++x) {
+      for (int y = 0; y < source.height; ++y) *target++ = source.row(y)[x];
+    }
+    return;
+  }
+  // The last blocks overlap those before them.
+  for (int left = 0; left < source.width; left += kBlock) {
+    for (int top = 0; top < source.height; top += kBlock) {
+      const int x = std::min(left, source.width - kBlock);
+      const int y = std::min(top, source.height - kBlock);
+      transpose_block(source.row(y) + x, source.stride, target + index_of(y, x, source.height),
+                      source.height);
+    }
   }
 }
 

@@ -6,14 +6,15 @@
 namespace ldv::vision {
 namespace {
 
-constexpr int kWindow = 9;  // Pixels across, at the level where a vehicle is about that large.
+// Pixels across, at the level where a vehicle is about that large. OpenCV takes eight at a time.
+constexpr int kWindow = 8;
 constexpr int kLevels = 4;  // Above the frame itself.
 // Grey levels between a window and its match. Another vehicle, or the bare road, differs by more.
 constexpr float kWorstMatch = 22;
 
 int level_for(const Box& box) {
   const float side = std::min(box.size(), 1.3F * std::min(box.width, box.height));
-  return std::clamp(static_cast<int>(std::log2(side / (kWindow - 1))), 0, kLevels - 1);
+  return std::clamp(static_cast<int>(std::log2(side / kWindow)), 0, kLevels - 1);
 }
 
 float median_of(std::vector<float> values) {
@@ -44,7 +45,7 @@ struct FramePair::Pyramids {
     cv::parallel_for_({0, 1}, [&](const cv::Range&) {
       cv::calcOpticalFlowPyrLK(two_levels(older), two_levels(newer), from, to, found, errors,
                                {kWindow, kWindow}, 1,
-                               {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 10, 0.02},
+                               {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 10, 0.04},
                                cv::OPTFLOW_USE_INITIAL_FLOW);
     });
     std::vector<bool> matched;

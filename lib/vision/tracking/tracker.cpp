@@ -10,6 +10,7 @@ namespace {
 
 constexpr float kLeastOverlap = 0.15F;  // Of a detection with the track that it continues.
 constexpr float kCorrection = 0.7F;     // The network's boxes jitter, and optical flow drifts.
+constexpr float kLeastChance = 0.6F;    // Of one that starts a track.
 constexpr int kMostMisses = 3;          // Searches in a row that did not find a vehicle.
 constexpr int kMostHolds = 6;           // And those that took it and another for one.
 constexpr int kMostLosses = 3;          // Frames in a row in which optical flow lost it.
@@ -103,7 +104,7 @@ void Tracker::correct(const VehicleMap& found, double time) {
   hold_merged(found);
   for (std::size_t i = 0; i < taken.size(); ++i) {
     const auto& [box, chance] = detections[i];
-    if (taken[i]) continue;
+    if (taken[i] || chance < kLeastChance) continue;
     followed_.push_back({.track = {.id = last_id_ = last_id_ % 1'000'000'000 + 1,
                                    .steps = {{.time = time, .box = box, .detected = true}},
                                    .chance = chance,

@@ -31,6 +31,11 @@ void TrafficMeter::mark(const std::vector<Zone>& zones, LumaView mask) {
 
 void TrafficMeter::add(LumaView picture, double time, bool in_between) {
   thread_local LumaPlane fine;
+  // Optical flow needs only some rows of a large frame, and reading them all is most of its cost.
+  const int every = std::max(picture.height / kFineHeight, 1);
+  picture.height /= every;
+  picture.data += picture.stride * (every / 2);
+  picture.stride *= every;
   resample(picture, kFineWidth, kFineHeight, fine);
   std::optional<VehicleMap> found;
   if (!in_between && (!searched_at_ || time - *searched_at_ >= kSearchPeriod)) {
