@@ -12,7 +12,7 @@ import numpy as np
 
 from accuracy_video import decoded, read_labels, readings_of
 from measure import print_table
-from traffic_ways import whole_clip
+from traffic_ways import played, read_luma, whole_clip
 
 # The built-in network has seen the views of London. Name one of scripts/train --without tfl-jamcams.
 MODEL = shlex.quote(f"model={os.environ.get('LDV_MODEL', 'builtin')}")
@@ -108,8 +108,10 @@ def report_simulator() -> None:
 def report_double_speed(folder: Path) -> None:
     rows = []
     for name in TIMED_CLIPS:
-        once, twice = (whole_clip(f"{decoded(folder / f'{name}.mp4')} ! videorate rate={rate}",
-                                  LOWER_HALF)[0]["speed"] for rate in (1, 2))
+        frames, rate = read_luma(folder / f"{name}.mp4")
+        with tempfile.TemporaryDirectory() as scratch:
+            once, twice = (whole_clip(played(frames, times * round(rate), Path(scratch, "clip")),
+                                      LOWER_HALF)[0]["speed"] for times in (1, 2))
         rows.append([name, *compared(twice, 2 * once)])
     print_comparison(["Played twice as fast", "Twice the speed", "Found", "Error"], rows)
 

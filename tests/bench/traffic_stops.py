@@ -1,15 +1,13 @@
 """Whether a vehicle that is pasted at a stop is found, and no queue or parked car is."""
 
-import shlex
 import tempfile
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from accuracy_video import decoded, readings_of
 from measure import print_table
-from traffic_ways import draw_overlay
+from traffic_ways import draw_overlay, played, read_luma
 
 # A vehicle's centre and sides 3 s into the clip, and where it is pasted, in shares of the picture.
 PASTED = {
@@ -28,11 +26,7 @@ PASTED = {
 
 def paste(clip: Path, place: tuple[float, ...], target: Path) -> str:
     """Writes the clip's luma with the vehicle in it from the start, and gives its source."""
-    video = cv2.VideoCapture(str(clip))
-    rate = video.get(cv2.CAP_PROP_FPS)
-    frames = []
-    while video.grab():
-        frames.append(cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2GRAY))
+    frames, rate = read_luma(clip)
     rows, columns = frames[0].shape
     centre, size, there = np.reshape(place, (3, 2)) * (columns, rows)
     half = np.round(0.6 * size).astype(int)
@@ -44,13 +38,9 @@ def paste(clip: Path, place: tuple[float, ...], target: Path) -> str:
     vehicle = frames[round(3 * rate)][around(centre)].copy()
     x, y = np.meshgrid(*(np.linspace(-1, 1, 2 * side) for side in half))
     opacity = np.clip(2.5 * (1 - x ** 4 - y ** 4), 0, 1)
-    with open(target, "wb") as file:
-        for frame in frames:
-            frame[around(there)] = opacity * vehicle + (1 - opacity) * frame[around(there)]
-            file.write(frame.tobytes())
-    return (f"filesrc {shlex.quote(f'location={target}')} ! rawvideoparse format=gray8"
-            f" width={columns} height={rows} framerate={round(rate)}/1 ! videoconvert"
-            " ! video/x-raw,format=I420")
+    for frame in frames:
+        frame[around(there)] = opacity * vehicle + (1 - opacity) * frame[around(there)]
+    return played(frames, rate, target)
 
 
 def stops_of(source: str) -> list[tuple[float, float]]:

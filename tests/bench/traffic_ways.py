@@ -2,6 +2,9 @@
 
 import shlex
 from pathlib import Path
+from typing import Any
+
+import cv2
 
 from accuracy_video import Reading, decoded, output_of, read_labels, readings_of
 from measure import print_table
@@ -25,6 +28,24 @@ def one_sided_clips(data: Path) -> list[tuple[Path, str]]:
     return clips + [(data / "california-clips" / row["file"], CALIFORNIA_WAY)
                     for row in read_labels(data / "california-clips/labels.csv")
                     if row["model_label"] == "dense"]
+
+
+def read_luma(clip: Path) -> tuple[list[Any], float]:
+    """Its frames and their rate."""
+    video = cv2.VideoCapture(str(clip))
+    frames = []
+    while video.grab():
+        frames.append(cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2GRAY))
+    return frames, video.get(cv2.CAP_PROP_FPS)
+
+
+def played(frames: list[Any], rate: float, target: Path) -> str:
+    """Writes the frames there, and gives a source that plays them."""
+    target.write_bytes(b"".join(frame.tobytes() for frame in frames))
+    rows, columns = frames[0].shape
+    return (f"filesrc {shlex.quote(f'location={target}')} ! rawvideoparse format=gray8"
+            f" width={columns} height={rows} framerate={round(rate)}/1 ! videoconvert"
+            " ! video/x-raw,format=I420")
 
 
 def whole_clip(source: str, settings: str = "") -> list[Reading]:

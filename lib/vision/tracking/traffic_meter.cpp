@@ -29,7 +29,7 @@ void TrafficMeter::mark(const std::vector<Zone>& zones, LumaView mask) {
   }
 }
 
-void TrafficMeter::add(LumaView picture, double time, bool in_between) {
+std::unique_ptr<VehicleMap> TrafficMeter::add(LumaView picture, double time, bool in_between) {
   thread_local LumaPlane fine;
   // Optical flow needs only some rows of a large frame, and reading them all is most of its cost.
   const int every = std::max(picture.height / kFineHeight, 1);
@@ -37,14 +37,15 @@ void TrafficMeter::add(LumaView picture, double time, bool in_between) {
   picture.data += picture.stride * (every / 2);
   picture.stride *= every;
   resample(picture, kFineWidth, kFineHeight, fine);
-  std::optional<VehicleMap> found;
+  std::unique_ptr<VehicleMap> found;
   if (!in_between && (!searched_at_ || time - *searched_at_ >= kSearchPeriod)) {
-    found = model_->find_vehicles(fine.view());
+    found = std::make_unique<VehicleMap>(model_->find_vehicles(fine.view()));
     searched_at_ = time;
   }
-  tracker_.add(fine.view(), time, found ? &*found : nullptr);
+  tracker_.add(fine.view(), time, found.get());
   stops_.shift(tracker_.sway());
   if (found) stops_.update(fine.view(), time, tracker_, directions_);
+  return found;
 }
 
 void TrafficMeter::count(const RoadMemory& road) {

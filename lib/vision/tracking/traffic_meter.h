@@ -22,7 +22,8 @@ class TrafficMeter {
   void mark(const std::vector<Zone>& zones, LumaView mask);
 
   // `picture` has any size. The network is spared a frame that is `in_between` two of a shot.
-  void add(LumaView picture, double time, bool in_between);
+  // Returns what it has found, if it looked.
+  std::unique_ptr<VehicleMap> add(LumaView picture, double time, bool in_between);
   // Counts the frames since the last call. `road` tells parked vehicles from waiting ones.
   void count(const RoadMemory& road);
 

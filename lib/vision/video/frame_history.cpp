@@ -47,6 +47,7 @@ void FrameHistory::add(LumaView picture, double time) {
   resample(picture, std::min(picture.width, kFineWidth), std::min(picture.height, kFineHeight),
            sample.picture);
   keep_detail(sample.picture.view(), sample.detail);
+  sample.vehicles.reset();
   sample.time = time;
   sample.change = 0;
   if (!samples_.empty()) {
@@ -103,6 +104,7 @@ Shot FrameHistory::shot() const {
   for (const Sample* sample : longest) {
     shot.frames.push_back(sample->detail.data());
     shot.pictures.push_back(sample->picture.view());
+    shot.vehicles.push_back(sample->vehicles.get());
   }
   if (longest.size() > 1) {
     shot.step =

@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "vision/image/luma.h"
+#include "vision/image/vehicle_map.h"
 
 namespace ldv::vision {
 
@@ -20,8 +22,9 @@ inline constexpr double kHistorySpan = 4.95;    // Seconds: 25 frames.
 // Evenly spaced frames of one unbroken shot, oldest first.
 struct Shot {
   std::vector<const std::uint8_t*> frames;
-  std::vector<LumaView> pictures;  // The same frames, with their lighting.
-  double step = kSampleStep;       // Mean seconds between them.
+  std::vector<LumaView> pictures;           // The same frames, with their lighting.
+  std::vector<const VehicleMap*> vehicles;  // Null for those that were not looked at.
+  double step = kSampleStep;                // Mean seconds between them.
 };
 
 class FrameHistory {
@@ -32,6 +35,8 @@ class FrameHistory {
   void add(LumaView picture, double time);
   // The newest frame, no larger than the fine grid. There must be one.
   LumaView newest() const { return samples_.back().picture.view(); }
+  // What the network has found in it.
+  void note(std::unique_ptr<VehicleMap> found) { samples_.back().vehicles = std::move(found); }
   void clear() { samples_.clear(); }
 
   std::size_t size() const { return samples_.size(); }
@@ -47,6 +52,7 @@ class FrameHistory {
   struct Sample {
     std::vector<std::uint8_t> detail;
     LumaPlane picture;
+    std::unique_ptr<VehicleMap> vehicles;
     double time = 0;
     double change = 0;  // Mean distance from the sample before, in grey levels.
   };

@@ -54,8 +54,11 @@ ShotVehicles::ShotVehicles(const Model& model, const Shot& shot, const MotionMap
     mean = add_scaled(mean, 1 / static_cast<float>(count), cells);
   };
   for (std::size_t k = 0; k < count; ++k) {
-    const std::size_t i = (2 * k + 1) * pairs / (2 * count);
-    const VehicleMap found = model.find_vehicles(shot.pictures[i]);
+    std::size_t i = (2 * k + 1) * pairs / (2 * count);
+    // In a long shot, the frame before does as well, if the network has seen that already.
+    if (pairs >= 2 * count && shot.vehicles[i] == nullptr && shot.vehicles[i - 1] != nullptr) --i;
+    const VehicleMap found =
+        shot.vehicles[i] != nullptr ? *shot.vehicles[i] : model.find_vehicles(shot.pictures[i]);
     const CellMap speeds = vehicle_speeds(found, shot.pictures[i], shot.pictures[i + 1], shot.step);
     const CellMap slow = slower_than(kSlowSpeed, speeds);
     const CellMap crowded = multiply(found.chance, found.crowding);

@@ -82,7 +82,7 @@ bool VideoMeter::add(LumaView picture, double time, Scene& scene) {
   sampled_at_ = time;
   if (history_.size() == 0 && !look_) counted_until_ = time;
   history_.add(picture, time);
-  if (traffic_) traffic_->add(history_.newest(), time, false);
+  if (traffic_) history_.note(traffic_->add(history_.newest(), time, false));
   fault_.reset();
   fresh_ = true;
 
