@@ -1,16 +1,18 @@
-"""An hour of ldv watch, with faulty cameras, alerts, history, and clients that come and go."""
+"""An hour of ldv watch, with faulty cameras, every output on, and clients that come and go."""
 
 import contextlib
 import os
 import random
 import socket
 import statistics
+import subprocess
 import time
 from collections import deque
 
 import psutil
 
 from bench_cameras import FAULTS, LOCATIONS, write_pictures
+from bench_stuck_outputs import broker
 from camera_rig import Usage, bound_socket, free_port, serving, site_folder
 from measure import BUILD, ENVIRONMENT, print_table
 
@@ -30,7 +32,7 @@ def a_request(chance: random.Random) -> str:
 
 
 def run() -> None:
-    chance, port, usage = random.Random(1), free_port(), []
+    chance, port, mqtt, usage = random.Random(1), free_port(), free_port(), []
     with site_folder() as site, bound_socket() as silent:
         silent.listen(1)
         write_pictures(site, PICTURES)
@@ -41,10 +43,12 @@ def run() -> None:
         command = [BUILD / "tools/ldv", "watch", site.folder / "cameras.csv", "--interval=5",
                    f"--port={port}", "--max-ttl=5m", "--ttl=1m", "--for=10", "--clear-for=10",
                    f"--state-dir={site.folder}/state", f"--history={site.folder}/history.db",
-                   "--retention=5m", f"--webhook={site.url}/empty/"]
+                   "--retention=5m", f"--webhook={site.url}/empty/", "--alerts", "--stopped=30",
+                   f"--mqtt=mqtt://127.0.0.1:{mqtt}"]
         clients: deque[socket.socket] = deque()
         with (serving(site, LOCATIONS.format(silent_port=silent.getsockname()[1])),
-              psutil.Popen(command, env=ENVIRONMENT) as process):
+              broker(site.folder, mqtt),
+              psutil.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as process):
             began = time.monotonic()
             while (elapsed := time.monotonic() - began) < MINUTES * 60:
                 time.sleep(1)

@@ -79,6 +79,18 @@ def test_a_recording_with_overrides_and_what_was_learned(samples):
     assert quietly(samples, line.format("state-dir=state-1"))[0]["status"] == "ok"
 
 
+def test_the_carriageways_that_were_found(samples):
+    line = ("ldvroadsrc density=0 num-buffers=15 ! video/x-raw,width=320,height=240,framerate=5/1"
+            f" ! ldvcongestion source=video zones=auto state-dir=state-1 ! {PRINT}")
+    assert {reading["source"] for reading in quietly(samples, line)} == {"video/up", "video/down"}
+
+
+def test_the_sources_that_were_failing(samples):
+    quietly(samples, "fdsrc ! ldvparse ! ldvserversink port=0 state-dir=state-1",
+            stdin='{"source":"a","value":1}')
+    assert not list(samples.glob("state-1/*.bad"))
+
+
 def test_an_open_alert_and_a_baseline(samples):
     week = 7 * 86400
     (samples / "later.csv").write_text("source,time,value\n" + "".join(
