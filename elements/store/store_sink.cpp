@@ -220,8 +220,10 @@ class StoreSink : public Configured<Sink, StoreSettings> {
   }
 
   static std::string explain_repeats() {
-    return "the database already has readings of these cameras at these times, and keeps those. To "
-           "store a new analysis, give it another database.";
+    return "the database already has readings with these ids and times, and keeps those. To store "
+           "a "
+           "new analysis, give it another database. If these are other cameras whose files have "
+           "the same names, give each camera's folder.";
   }
 
   std::atomic<bool> live_ = false;

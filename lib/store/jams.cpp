@@ -73,6 +73,14 @@ void end_other_jams(Database& database, std::int64_t dataset, const std::vector<
   for (const std::int64_t number : others) end.with(number).run();
 }
 
+void end_unheard_jams(Database& database, std::int64_t dataset, Time now) {
+  Statement(
+      database,
+      "UPDATE ldv_jams SET open = FALSE WHERE dataset = ? AND open IS NOT FALSE AND until < ?")
+      .with(dataset, now - kLongestUnheardJam)
+      .run();
+}
+
 void remove_jams_before(Database& database, std::int64_t dataset, Time time) {
   remove_jams(database, "dataset = ?1 AND began < ?2 AND until < ?2", dataset, time);
 }
@@ -82,9 +90,11 @@ std::vector<Jam> find_jams(Snapshot& snapshot, const Selection& selection, std::
   if (!snapshot.has_jams_and_quarters) return jams;
   Statement row(snapshot.database,
                 "SELECT id, source, name, carriageway, began, until, open, peak FROM ldv_jams "
-                "WHERE dataset = ?1 AND began < ?4 AND (open OR until > ?3 OR began >= ?3) AND " +
+                "WHERE dataset = ?1 AND began < ?4 AND (until + open * ?6 > ?3 OR until > ?3 OR "
+                "began >= ?3) AND " +
                     Selection::covers("source") + " ORDER BY began DESC, source LIMIT ?5");
-  row.with(snapshot.dataset.id, selection.source, selection.since, selection.until, most);
+  row.with(snapshot.dataset.id, selection.source, selection.since, selection.until, most,
+           kLongestUnheardJam);
   const auto text = [&](int column) { return std::string(row.text(column)); };
   while (row.step()) {
     jams.push_back({text(0), text(1), text(2), text(3), "", row.integer(4), row.integer(5),

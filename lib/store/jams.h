@@ -23,7 +23,11 @@ struct Jam {
   double peak = HUGE_VAL;  // Not finite if it is unknown.
 };
 
-// These four are called in a transaction.
+// A jam of which nothing has been heard for this long is over, as after a night without the
+// service.
+inline constexpr Time kLongestUnheardJam = kHour;
+
+// These five are called in a transaction.
 // A jam that has just been raised, or has just ended. Of two endings, the first counts.
 void log_jam(Database& database, std::int64_t dataset, const Jam& jam);
 // Brings the peaks of jams that go on up to date, and says that they have lasted until `now`.
@@ -31,6 +35,8 @@ void prolong_jams(Database& database, std::int64_t dataset, const std::vector<Ja
 // Ends those of which nobody knows any more, where they were last known to last. Later word of
 // one still counts.
 void end_other_jams(Database& database, std::int64_t dataset, const std::vector<Jam>& open);
+// Ends for good those that have not been heard of for too long, where they were last known to last.
+void end_unheard_jams(Database& database, std::int64_t dataset, Time now);
 // Those that had ended by then, with their pictures.
 void remove_jams_before(Database& database, std::int64_t dataset, Time time);
 

@@ -118,10 +118,12 @@ void Writer::write_held(File& file) {
 }
 
 void Writer::write_jams(File& file, Time now) {
+  const Time present = live_ ? now + correction_ : data_time();
+  if (open_jams_ && !has_committed_ && present != kNoTime)
+    end_unheard_jams(file.database, file.dataset.id, present);
   for (const Jam& jam : held_jams_) log_jam(file.database, file.dataset.id, jam);
   if (!open_jams_) return;
-  prolong_jams(file.database, file.dataset.id, *open_jams_,
-               live_ ? now + correction_ : data_time());
+  prolong_jams(file.database, file.dataset.id, *open_jams_, present);
   if (live_ && !has_committed_) end_other_jams(file.database, file.dataset.id, *open_jams_);
 }
 

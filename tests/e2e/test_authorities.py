@@ -51,7 +51,8 @@ def test_watch_does_by_name_what_the_script_does(tmp_path, script):
     scripted = ended([script], variables | {"PATH": f"{tmp_path}:{PLAIN['PATH']}"})[0].splitlines()
     named = watch_line(script.name, variables=variables)
     source = properties(named, "ldvcamsrc")
-    del source["overrides"], source["state-dir"], source["start-time"], source["timezone"]
+    del source["overrides"], source["state-dir"], source["start-time"]
+    source.pop("timezone", None)
     assert source == properties(scripted, "ldvcamsrc")
     assert properties(named, "ldvcongestion").get("frozen-after") == properties(
         scripted, "ldvcongestion").get("frozen-after")

@@ -60,6 +60,13 @@ void check(const Values& values) {
   if (values.contains("stopped") && !tells_alerts(values)) {
     std::fputs("ldv: warning: stopped has no effect without alerts, webhook or mqtt.\n", stderr);
   }
+  if (values.contains("stopped") && (parse_number(value_or(values, "sample")) == 0 ||
+                                     parse_number(value_or(values, "sample-above")) >= 0)) {
+    std::fputs(
+        "ldv: warning: a key frame shows no stopped vehicle. For video at each poll, set "
+        "sample-above to -1 and sample to 5.\n",
+        stderr);
+  }
   for (const auto& [name, value] : values) {
     const std::string element = element_of(*find_setting(name));
     std::string missing = value_or(kNeeds, element.c_str());
@@ -121,11 +128,13 @@ std::string picture_uri(const Values& values) {
 
 class Job {
  public:
-  explicit Job(const Values& values) : values_(values), state_dir_(values.at("state-dir")) {}
+  explicit Job(Values values) : values_(std::move(values)), state_dir_(values_.at("state-dir")) {}
 
   LaunchLine describe() && {
     add("ldvcamsrc").set("state-dir", values_.contains("catalog") ? state_dir_ : "");
-    line_.set("timezone", values_.at("timezone"));
+    // Times in names are UTC unless a zone is given. The rest goes by the system's.
+    line_.set("timezone", value_or(values_, "timezone"));
+    if (!values_.contains("timezone")) values_["timezone"] = system_timezone();
     link("ldvcongestion").set("name", "sensor").set("state-dir", state_dir_);
     line_.set("post-messages", "false").link(std::string(kDashboard) + ".frames");
     line_.add("sensor.readings");
@@ -205,7 +214,7 @@ class Job {
     return line_;
   }
 
-  const Values& values_;
+  Values values_;
   std::string state_dir_;
   LaunchLine line_;
 };
@@ -216,7 +225,6 @@ Values with_defaults(Values values) {
   check(values);
   values.try_emplace("state-dir",
                      default_state_dir(value_or(values, "catalog") + value_or(values, "uri")));
-  if (!values.contains("timezone")) values["timezone"] = system_timezone();
   // A camera may repeat its picture for minutes, and then gives no reading.
   const double interval = parse_number(value_or(values, "interval")).value_or(0);
   // A camera stays on the dashboard from one poll to the next.

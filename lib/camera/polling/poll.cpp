@@ -59,8 +59,13 @@ class FilePoll : public Poll {
       return natural_less(trace().still, still.name);
     });
     if (next == stills.end()) return emit(Unchanged{});
-    trace().still = next->name;
     const auto path = std::filesystem::path(entry().location) / next->name;
+    // A recorder is still writing its newest video, unless that is as it was at the last poll.
+    if (has_videos && next + 1 == stills.end()) {
+      const std::uint64_t version = file_version(path);
+      if (std::exchange(trace().version, version) != version) return emit(Unchanged{});
+    }
+    trace().still = next->name;
     has_videos ? emit_clip(tools().video.read_file(path, pictures())) : emit(read_still(path));
   }
 

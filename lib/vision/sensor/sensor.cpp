@@ -80,7 +80,14 @@ void Sensor::add_still(LumaView picture, Time time, Findings& found) {
   }
   changed_at_ = time;
   still_vehicles_ = seen.vehicles;
-  report(verdict_of(seen), time, found);
+  Verdict verdict = verdict_of(seen);
+  // A key frame between two samples of video speaks for the same sources.
+  if (video_ && marking_->is_automatic && verdict.status == Status::kOk) {
+    const Measure& whole = verdict.zones.at(0);
+    auto known = video_->carriageways({.value = whole.value, .occupancy = whole.occupancy});
+    if (!known.empty()) verdict.carriageways = std::move(known);
+  }
+  report(verdict, time, found);
 }
 
 void Sensor::add_repeat(Time time, Findings& found) {

@@ -38,6 +38,13 @@ Measure measure_of(const VideoScore& video, const Score& still) {
           std::max(video.occupancy, doubt * still.occupancy), video.motion};
 }
 
+Carriageway carriageway_of(const Stream& stream, Measure measure) {
+  measure.carriageway = stream.name;
+  return {measure,
+          stream.road,
+          {stream.heading.real() / kFineWidth, stream.heading.imag() / kFineHeight}};
+}
+
 void restrict_to(const LumaPlane& mask, LumaPlane& cells) {
   for (int y = 0; y < kMotionRows; ++y) {
     for (int x = 0; x < kMotionColumns; ++x) cells.row(y)[x] &= mask.row(y)[x];
@@ -171,12 +178,8 @@ void VideoMeter::score(const Shot& shot, const MotionMap& map) {
     if (measure.value < std::ranges::max(sides, {}, &Measure::value).value) {
       measure = std::ranges::min(measure, measure_in(stream.road), {}, &Measure::value);
     }
-    measure.carriageway = stream.name;
     traffic_->describe(stream, measure);
-    latest_.carriageways.push_back(
-        {measure,
-         stream.road,
-         {stream.heading.real() / kFineWidth, stream.heading.imag() / kFineHeight}});
+    latest_.carriageways.push_back(carriageway_of(stream, measure));
   }
 }
 
@@ -239,6 +242,13 @@ Verdict VideoMeter::conclude(double time, Scene& scene) {
   }
   restart();
   return verdict;
+}
+
+std::vector<Carriageway> VideoMeter::carriageways(const Measure& measure) const {
+  std::vector<Carriageway> found;
+  if (!traffic_) return found;
+  for (const Stream& stream : traffic_->streams()) found.push_back(carriageway_of(stream, measure));
+  return found;
 }
 
 std::vector<SeenVehicle> VideoMeter::vehicles(double time) const {

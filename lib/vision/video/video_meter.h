@@ -39,6 +39,8 @@ class VideoMeter {
   void end_clip();
 
   const RoadMemory& memory() const { return memory_; }
+  // Those that have been found, each with that measure.
+  std::vector<Carriageway> carriageways(const Measure& measure) const;
   // Those on the road, where they will be at `time`; and the ones that have stopped.
   std::vector<SeenVehicle> vehicles(double time) const;
   std::vector<Box> stopped() const;

@@ -166,6 +166,20 @@ TEST(a_jam_whose_alert_was_forgotten_ends_where_it_was_last_seen) {
   EXPECT_EQ(restarted.jams({"b"}), "[b 10-80 of b]");
 }
 
+TEST(a_long_downtime_is_no_part_of_a_jam) {
+  Kept kept;
+  kept.writer.add(raised("r", "a", 10));
+  EXPECT_EQ(kept.jams({"a", 70 * kMinute}), "[r 10-15+ of r]");
+  EXPECT_EQ(kept.jams({"a", 80 * kMinute}), "");
+
+  Kept restarted(0, kept.path);
+  restarted.writer.set_live(true);
+  restarted.writer.set_open_jams({raised("", "a", 10)});
+  restarted.writer.flush(600 * kMinute, true);
+  restarted.writer.add(ended("", "a", 10, 610));
+  EXPECT_EQ(restarted.jams(), "[r 10-15 of r]");
+}
+
 TEST(retention_removes_jams_that_are_over_and_their_pictures) {
   Kept kept(3600);
   for (const char* source : {"old", "long"}) kept.writer.add(raised(source, source, 10));

@@ -83,6 +83,17 @@ TEST(in_stills_the_carriageways_are_named_by_their_places) {
   EXPECT(!measure_of(found.at(1)).flow && !measure_of(found.at(1)).stopped);
 }
 
+TEST(key_frames_keep_the_names_that_video_has_found) {
+  FilmedRoad video;
+  video.watch(6, kFreeFlow);
+  FilmedRoad stills(0, 1.0 / 30);
+  mark(stills, "auto");
+  stills.sensor.load(video.sensor.save());
+  stills.watch(150, kFreeFlow);
+  EXPECT(levels_by_source(stills.watch(30, kFreeFlow)) ==
+         (std::map<std::string, std::string>{{"road/down", "low"}, {"road/up", "low"}}));
+}
+
 TEST(one_carriageway_has_no_sides) {
   FilmedRoad film(0, 1.0 / 30);
   EXPECT_EQ(measure_of(film.watch(480, {0.3, 90}, kEmptyRoad).back()).carriageway, "");
