@@ -14,10 +14,10 @@ from accuracy_video import decoded, read_labels, readings_of
 from measure import print_table
 from traffic_ways import played, read_luma, whole_clip
 
-# The built-in network has seen the views of London. Name one of scripts/train --without tfl-jamcams.
+# The built-in network has seen three views of London. scripts/train --without makes another.
 MODEL = shlex.quote(f"model={os.environ.get('LDV_MODEL', 'builtin')}")
 VIEWS = [("tfl-jamcams", "03601"), ("tfl-jamcams", "03604"), ("tfl-jamcams", "06514"),
-            ("atl", "motorway"), ("ourcamera", "nyc")]
+         ("atl", "motorway"), ("ourcamera", "nyc")]
 # 50 m of the outbound carriageway of ldvroadsrc, with seed=0.
 SIMULATED_ZONE = ("zones=out:0.479,0.656,0.746,0.666,0.639,0.400,0.515,0.398"
                   " distances=out:10.8,50,10.8,50")
@@ -88,7 +88,8 @@ def report_boxes(folder: Path) -> None:
                                    f" ! ldvcongestion {MODEL} ! ldvenc ! fdsink")
         pairs = [(one["vehicles"], boxes[files[round(one["time"])]]) for one in readings
                  if one["vehicles"] is not None]
-        found, truth = map(mean, zip(*pairs)) if pairs else (None, 0)
+        found = mean(float(count) for count, _ in pairs) if pairs else None
+        truth = mean(float(count) for _, count in pairs) if pairs else 0
         rows.append([f"{name}/{view}", f"{len(pairs)} of {len(files)}", *compared(found, truth)])
     print_comparison(["vehicles", "Stills with a count", "Boxes", "Found", "Error"], rows)
 

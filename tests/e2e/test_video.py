@@ -41,7 +41,8 @@ def test_each_vehicle_is_a_region_of_interest(coding):
     decoding = "jpegdec" if coding == "jpegenc" else "identity"
     line = ("ldvroadsrc num-buffers=50 ! video/x-raw,width=640,height=480,framerate=10/1"
             f" ! {coding} ! ldvcongestion name=c attach-regions={{}} ! {decoding}"
-            " ! ldvregions type=vehicle name=regions ! ldvenc ! fdsink c.readings ! ldvenc ! fdsink")
+            " ! ldvregions type=vehicle name=regions ! ldvenc ! fdsink"
+            " c.readings ! ldvenc ! fdsink")
     found = {one["source"]: one for one in launch.json_lines(line.format("true"))}
     assert found["regions"]["value"] == pytest.approx(found["c"]["vehicles"], rel=0.3)
     found = {one["source"]: one for one in launch.json_lines(line.format("false"))}
@@ -70,7 +71,8 @@ def test_a_camera_has_its_own_distances_and_keeps_its_own_speed(jam, tmp_path):
                      " ! filesink location=out.jsonl", cwd=tmp_path)
     assert run.returncode == 0
     found = {one["source"]: one for one in map(json.loads, open(tmp_path / "out.jsonl"))}
-    assert found["a/out"]["speed"] == 80 and found["a/out"]["ldv.speed"] == pytest.approx(6, abs=1.5)
+    assert found["a/out"]["speed"] == 80
+    assert found["a/out"]["ldv.speed"] == pytest.approx(6, abs=1.5)
     assert found["b/out"]["ldv.speed"] == pytest.approx(2 * found["a/out"]["ldv.speed"], abs=0.2)
     assert found["c/out"]["ldv.speed"] is None
 

@@ -294,7 +294,8 @@ def test_a_stopped_vehicle_is_told_in_its_own_words_and_is_no_jam(tmp_path):
         " ! videocrop left=197 right=101 top=103 bottom=115 ! both.")
     with Receiver() as receiver:
         told = launch.json_lines([*WATCH, tmp_path / "road.avi", "--port", 0, "--stopped", 6,
-                                  "--alerts", "--webhook", receiver.start().uri, "--preset", "slack"])
+                                  "--alerts", "--webhook", receiver.start().uri,
+                                  "--preset", "slack"])
     assert [(alert["topic"], alert["state"]) for alert in told] == [("stopped", "raised")]
     assert [body["text"] for body in receiver.json()] == [
         "A vehicle has stopped at road, and has stood for 10 s."]
