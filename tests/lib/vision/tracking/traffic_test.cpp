@@ -136,38 +136,26 @@ TEST(four_lengths_give_the_ground_of_a_zone) {
   EXPECT_NEAR(std::abs(ground.locate({80, 240}) - ground.locate({240, 240})), 16, 1e-3);
 }
 
-// Pastes copies of the simulated vehicle that is nearest to a place.
+// Pastes copies of a car that the simulator draws at a known place.
 struct Parking {
+  static constexpr int kSide = 22;
+
   Parking() {
     FilmedRoad film(0, 10);
     film.spoil = [&](LumaPlane& frame) { source = frame; };
-    const auto is_near = [](const SeenVehicle& one) {
-      return one.box.y > 145 && one.box.y < 175 && one.box.x > 160;
-    };
-    std::vector<SeenVehicle> seen;
-    while (std::ranges::none_of(seen, is_near)) {
-      EXPECT(film.time < 20 * kSecond);
-      film.watch(0.4, {0.1, 60}, kEmptyRoad);
-      seen = film.sensor.vehicles();
-    }
-    box = std::ranges::find_if(seen, is_near)->box;
+    film.watch(0.1, {0.15, 0}, kEmptyRoad);
   }
 
   // On the hard shoulder, each behind the last.
   void paste(LumaPlane& frame, int count) const {
-    const int width = static_cast<int>(box.width) + 2;
-    const int height = static_cast<int>(box.height) + 2;
-    for (int i = count - 1; i >= 0; --i) {
-      for (int y = 0; y < height; ++y) {
-        std::copy_n(source.row(static_cast<int>(box.y) - height / 2 + y) + static_cast<int>(box.x) -
-                        width / 2,
-                    width, frame.row(150 - i * height + y) + 245 - i * height / 2);
+    for (int i = 0; i < count; ++i) {
+      for (int y = 103; y < 103 + kSide; ++y) {
+        std::copy_n(source.row(y) + 197, kSide, frame.row(y + i * kSide) + 214 + i * 16);
       }
     }
   }
 
   LumaPlane source;
-  Box box;
 };
 
 double longest_stop(const Findings& found) {
