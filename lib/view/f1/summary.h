@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "view/custom_operators.h"
+#include "view/flatten.h"
 #include "view/readings.h"
 #include "view/window/window_replica.h"
 
@@ -73,8 +74,8 @@ bool write_row(auto& summary, WindowReplica& window, Slot slot, std::vector<RowC
 template <typename Self>
 class SummaryOf : public Summary {
  public:
-  [[gnu::flatten]] void follow(WindowReplica& window, const WindowBatch& in, std::size_t first,
-                               ViewBatch& out) final {
+  LDV_FLATTEN void follow(WindowReplica& window, const WindowBatch& in, std::size_t first,
+                          ViewBatch& out) final {
     auto& self = static_cast<Self&>(*this);
     for (std::size_t i = first, end = in.instants.size(); i < end; ++i) {
       window.apply(in, i, self, self.watches_current());

@@ -1,6 +1,7 @@
 #include "view/f2/f2.h"
 
 #include <iterator>
+#include "view/flatten.h"
 
 namespace ldv {
 
@@ -25,7 +26,7 @@ void F2::forget() {
 }
 
 // The same loop as the base's, compiled as one.
-[[gnu::flatten]] void F2::follow(const ViewBatch& in, std::size_t first, ViewBatch& out) {
+LDV_FLATTEN void F2::follow(const ViewBatch& in, std::size_t first, ViewBatch& out) {
   for (std::size_t i = first, end = in.instants.size(); i < end; ++i) {
     apply(in, i);
     write_changes(out.changes);

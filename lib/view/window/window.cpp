@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/error.h"
+#include "view/flatten.h"
 
 namespace ldv {
 namespace {
@@ -99,7 +100,7 @@ Time Window::next_instant() const {
 }
 
 // Delivers every instant before `time`. With step=0 this runs for each reading.
-[[gnu::flatten]] void Window::move_to(Time time) {
+LDV_FLATTEN void Window::move_to(Time time) {
   for (Time next = next_instant(); next < time; next = next_instant()) {
     sweep(next);
     if (open_ != kNever) deliver(next);
