@@ -153,7 +153,10 @@ std::vector<Patch> draw_annotation(const Annotation& annotation, int width, int 
   // Zones that the user has drawn come before the carriageways that were found.
   const bool is_whole = std::ranges::all_of(
       annotation.sources, [](const auto& source) { return source.polygon.empty(); });
-  const bool by_carriageway = is_whole && !annotation.carriageways.empty();
+  const auto differs = [&](const Annotation::Source& one) {
+    return annotation.sources.empty() || one.level != annotation.sources[0].level;
+  };
+  const bool by_carriageway = is_whole && std::ranges::any_of(annotation.carriageways, differs);
   for (const Annotation::Source& area :
        by_carriageway ? annotation.carriageways : annotation.sources) {
     if (!by_carriageway || !area.polygon.empty()) add_area(area, road, !by_carriageway, patches);
