@@ -30,7 +30,7 @@ class Gravity {
   // The box must hold some weight.
   Box centred(Box box) const {
     const auto edge = [](float pixels, int cells) {
-      return std::clamp(static_cast<int>(pixels / 4 + 0.5F), 0, cells);
+      return std::clamp(static_cast<int>(pixels + 2) / 4, 0, cells);
     };
     const int left = edge(box.x - box.width / 2 - 2, kCellColumns);
     const int right = edge(box.x + box.width / 2 + 2, kCellColumns);

@@ -57,6 +57,14 @@ bool is_novel(const Box& box, const CellMap& bodies) {
   return false;
 }
 
+std::vector<SeenVehicle> novel_vehicles(const VehicleMap& found, const CellMap& bodies) {
+  std::vector<SeenVehicle> vehicles;
+  for (const Detection& one : detect(found)) {
+    if (one.chance > kSureVehicle && is_novel(one.box, bodies)) vehicles.push_back({one.box});
+  }
+  return vehicles;
+}
+
 // Often while the road map is young, and then seldom.
 bool is_time_for_median(std::uint64_t pictures) {
   return pictures > kLearningPictures &&
@@ -138,10 +146,7 @@ Observation Scene::State::learn(CameraPreset& preset, Look aligned,
   if (found && is_still) {
     const CellMap bodies =
         apply_pose(multiply(sighting.vehicles.bodies, whole.cells(0)), preset.pose);
-    for (const Detection& one : detect(*found)) {
-      if (one.chance > kSureVehicle && is_novel(one.box, bodies))
-        seen.vehicles.push_back({one.box});
-    }
+    seen.vehicles = novel_vehicles(*found, bodies);
   }
   const auto corrected = [&](const CellMap& region, Score by_edges) {
     if (!found) return by_edges;

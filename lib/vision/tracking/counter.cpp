@@ -49,11 +49,7 @@ void VehicleCounter::add(const Passage& passage, const DirectionMap& directions,
     for (std::size_t i = track.is_new ? 0 : 1; i < track.steps.size(); ++i) {
       const Box& box = track.steps[i].box;
       if (!stands_in(region, box)) continue;
-      if (track.steps[i].detected) {
-        ++totals_.detections;
-        totals_.followed += track.detections > 1 ? 1 : 0;
-        totals_.near += box.size() >= kLeastSize ? 1 : 0;
-      }
+      if (track.steps[i].detected) add_detection(track, box);
       if (i == 0 || stream == nullptr) continue;
       const auto along = [&](const Box& at) {
         const Vector middle(kFineWidth / 2.0F, kFineHeight / 2.0F);
@@ -63,6 +59,12 @@ void VehicleCounter::add(const Passage& passage, const DirectionMap& directions,
     }
     add_speed(track, region);
   }
+}
+
+void VehicleCounter::add_detection(const Track& track, const Box& box) {
+  ++totals_.detections;
+  if (track.detections > 1) ++totals_.followed;
+  if (box.size() >= kLeastSize) ++totals_.near;
 }
 
 // By optical flow alone, since the network's boxes jitter by more than a slow vehicle moves.

@@ -39,6 +39,7 @@ class VehicleCounter {
     std::array<float, kLines> usually{};
   };
 
+  void add_detection(const Track& track, const Box& box);
   void add_speed(const Track& track, const CellMap& region);
 
   std::optional<Ground> ground_;

@@ -165,8 +165,9 @@ void DirectionMap::learn(const Passage& passage) {
 bool DirectionMap::add_standstill(Vector heading, std::span<Vector, kMotionCells> cells) const {
   std::vector<std::size_t> queue;
   for (std::size_t i = 0; i < kMotionCells; ++i) {
+    const std::size_t row = i / kMotionColumns;
     const Vector place = kCellSide * Vector(static_cast<float>(i % kMotionColumns) + 0.5F,
-                                            static_cast<float>(i / kMotionColumns) + 0.5F);
+                                            static_cast<float>(row) + 0.5F);
     bool is_clear = waiting_.at(i) > 1;
     for_motion_cells(place, {kCellSide, kCellSide},
                      [&](std::size_t cell) { is_clear &= alignment(cells[cell], heading) <= 0; });

@@ -43,9 +43,11 @@ void Tracker::advance(double time) {
   passage_.seconds += seconds;
   ++passage_.frames;
   std::vector<Box> boxes;
+  boxes.reserve(followed_.size());
   for (const Followed& one : followed_) boxes.push_back(one.track.box());
   sway_ = frames_.sway(boxes);
   std::vector<Vector> guesses;
+  guesses.reserve(followed_.size());
   for (const Followed& one : followed_) {
     guesses.push_back(one.track.steps.back().velocity * seconds + sway_);
   }

@@ -88,7 +88,9 @@ std::vector<Time> minutes_in(const std::string& zone, const std::string& day, co
   const Time midnight = NameClock().read(day + "_00-00").value_or(0);
   std::vector<Time> minutes;
   for (const std::string& name : names) {
-    minutes.push_back((clock.read(day + '_' + name).value_or(0) - midnight) / (60 * kSecond));
+    minutes.push_back(
+        (clock.read(std::string(day).append("_").append(name)).value_or(0) - midnight) /
+        (60 * kSecond));
   }
   return minutes;
 }
