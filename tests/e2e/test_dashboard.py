@@ -47,7 +47,7 @@ def press(browser, label):
 
 
 def fill(browser, label, text):
-    field = browser.find_element("xpath", f"//label[text()='{label}']/input")
+    field = wait_for(lambda: browser.find_elements("xpath", f"//label[text()='{label}']/input"))[0]
     wait_for(field.is_enabled)
     field.send_keys(Keys.CONTROL, "a", Keys.NULL, text)
 

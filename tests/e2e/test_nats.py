@@ -120,7 +120,9 @@ def test_what_is_never_acknowledged_is_an_error(node):
         info = "$JS.API.STREAM.INFO.s"
         wait_for(lambda: request(node.port, info).get("state", {}).get("messages"))
         node.kill()
-        assert "1 readings were not acknowledged" in writer.communicate('{"source":"b"}\n')[1]
+        told = writer.communicate('{"source":"b"}\n')[1]
+        # The node may have stored the first, and died before it said so.
+        assert any(f"{count} readings were not acknowledged" in told for count in (1, 2)), told
         assert writer.returncode == 1
 
 
