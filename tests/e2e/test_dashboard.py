@@ -280,7 +280,7 @@ def test_a_zone_of_four_corners_takes_distances(browser, watched):
     shows(browser, "[role=status]", ["Saved."])
     wait_for(lambda: watched.get("/api/sources/road%2Fa").get("distances") == "a:7,50,7,50")
     browser.refresh()
-    assert find(browser, ".distances input").get_attribute("value") == "7"
+    wait_for(lambda: values(browser, ".distances input") == ["7", "50", "7", "50"])
 
 
 def test_the_editor_shows_what_is_saved_before_it_is_in_force(browser, seldom):
@@ -307,7 +307,7 @@ def test_an_older_tab_saves_only_what_was_changed_in_it(browser, seldom):
     press(browser, "Remove")
     save(browser)
     assert seldom.saved() == {"name": "Ford", "clear-at": 0.25, "jam-at": 0.75, "zones": "none"}
-    assert values(browser, ".settings label input") == ["Ford", "0.25", "0.75"]
+    wait_for(lambda: values(browser, ".settings label input") == ["Ford", "0.25", "0.75"])
 
 
 def test_what_cannot_be_saved_is_refused_in_the_words_of_the_form(browser, seldom):
@@ -391,7 +391,7 @@ def test_a_page_that_was_opened_while_the_server_was_away_recovers(browser, seld
             shows(browser, "main .problem", ["The server cannot be reached."])
         press(browser, label)
         wait_for(lambda: ("enabled" in seldom.saved()) == (label != "Enable"))
-        assert texts(browser, "main .problem") == []
+        shows(browser, "main .problem", [])
 
 
 def test_a_turned_camera_with_zones_and_a_frozen_one_are_told_as_such(browser, stills, tmp_path):
