@@ -40,6 +40,9 @@ def environment():
         variables |= {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0",
                       "TSAN_OPTIONS": "halt_on_error=1:ignore_noninstrumented_modules=1",
                       "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
+        if "tsan" in RUNTIME:
+            # It cannot see that GLib has handed a slice to another thread.
+            variables["G_SLICE"] = "always-malloc"
     return variables
 
 
