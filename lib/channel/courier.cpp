@@ -90,6 +90,7 @@ class NetworkCourier : public Courier {
 
   // A connection for each batch, which counts as taken once the broker has closed it or answered.
   void send(const std::string& line) {
+    register_socket_types();
     const Handle<GCancellable> cancellable(g_cancellable_new());
     const std::stop_callback cancel(stop_, [&] { g_cancellable_cancel(cancellable.get()); });
     const Handle<GSocketClient> client(g_socket_client_new());

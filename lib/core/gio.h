@@ -3,6 +3,7 @@
 
 #include <gio/gio.h>
 
+#include <mutex>
 #include <string>
 
 #include "core/handle.h"
@@ -15,6 +16,19 @@ inline void remove_source(GSource* source) {
 }
 LDV_RELEASED_BY(GSource, remove_source);
 LDV_RELEASED_BY(GMainContext, g_main_context_unref);
+
+// Call it before a thread's first use of GIO's sockets. GLib registers a type when it is first
+// needed, and two threads that do so at once can wait for each other for ever: one has the lock of
+// all classes and needs GSocketAddress, and the other is registering that and needs the lock.
+inline void register_socket_types() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    for (const GType type : {G_TYPE_SOCKET, G_TYPE_SOCKET_CLIENT, G_TYPE_TCP_CONNECTION,
+                             G_TYPE_INET_SOCKET_ADDRESS, G_TYPE_NETWORK_ADDRESS, G_TYPE_TASK}) {
+      g_type_class_ref(type);
+    }
+  });
+}
 
 // Where a GLib function puts its error.
 class Failure {

@@ -27,6 +27,7 @@ Handle<GInetAddress> address_of(const std::string& host, Failure& failure) {
 }  // namespace
 
 Handle<GSocket> listen_on(const std::string& host, int port) {
+  register_socket_types();
   Failure failure;
   if (const auto address = address_of(host, failure)) {
     Handle<GSocket> socket(g_socket_new(g_inet_address_get_family(address.get()),

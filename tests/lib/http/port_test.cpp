@@ -1,6 +1,13 @@
 #include "http/port.h"
 
+#include <sys/wait.h>
+
+#include <random>
+#include <thread>
+
+#include "core/clock.h"
 #include "core/gio.h"
+#include "http/listening_socket.h"
 #include "tests/support/test.h"
 
 namespace ldv::http {
@@ -85,6 +92,32 @@ TEST(an_upload_has_a_deadline_and_a_resting_sensor_none) {
   }
   EXPECT_EQ(taker.tally["bad-client"], 3U);
   EXPECT(g_socket_condition_check(g_socket_connection_get_socket(resting.get()), G_IO_IN) == 0);
+}
+
+// GLib registers each type once, so every try takes a new process.
+TEST(a_listener_and_a_client_can_start_at_the_same_moment) {
+  std::mt19937 random(1);
+  for (int tries = 0; tries < 60; ++tries) {
+    const auto lead = std::uniform_int_distribution<Time>(-500, 500)(random);
+    if (fork() == 0) {
+      const Time start = steady_now() + kSecond / 500;
+      const auto at = [](Time time, void (*work)()) {
+        while (steady_now() < time) {
+        }
+        work();
+      };
+      std::thread listener(at, start, [] { listen_on("127.0.0.1", 0); });
+      at(start + lead, [] {
+        register_socket_types();
+        own(g_socket_client_new());
+      });
+      listener.join();
+      _exit(0);
+    }
+    int status = -1;
+    wait(&status);
+    EXPECT_EQ(status, 0);
+  }
 }
 
 }  // namespace
