@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "vision/image/opencv.h"
+
 namespace ldv::vision {
 
 std::vector<Point> outline_round(LumaView cells) {
-  const cv::Mat plane(cells.height, cells.width, CV_8U, const_cast<std::uint8_t*>(cells.data),
-                      cells.stride);
   // A contour runs through the middles of pixels, so each cell is made several.
   constexpr int kWidth = 160;
   constexpr int kHeight = 120;
   cv::Mat fine;
-  cv::resize(plane, fine, {kWidth, kHeight}, 0, 0, cv::INTER_NEAREST);
+  cv::resize(as_mat(cells), fine, {kWidth, kHeight}, 0, 0, cv::INTER_NEAREST);
   cv::morphologyEx(fine, fine, cv::MORPH_CLOSE, cv::Mat::ones(9, 9, CV_8U));
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(fine, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/video/tracking.hpp>
 
+#include "vision/image/opencv.h"
+
 namespace ldv::vision {
 namespace {
 
@@ -40,9 +42,7 @@ struct FramePair::Pyramids {
     }
     std::vector<std::uint8_t> found;
     std::vector<float> errors;
-    // Cameras are already spread over the cores. Within a loop of its own, OpenCV starts no
-    // threads.
-    cv::parallel_for_({0, 1}, [&](const cv::Range&) {
+    on_this_thread([&] {
       cv::calcOpticalFlowPyrLK(two_levels(older), two_levels(newer), from, to, found, errors,
                                {kWindow, kWindow}, 1,
                                {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 10, 0.04},
@@ -67,10 +67,8 @@ FramePair::~FramePair() = default;
 
 void FramePair::add(LumaView frame) {
   std::swap(pyramids_->older, pyramids_->newer);
-  const cv::Mat pixels(frame.height, frame.width, CV_8U, const_cast<std::uint8_t*>(frame.data),
-                       frame.stride);
-  cv::parallel_for_({0, 1}, [&](const cv::Range&) {
-    cv::buildOpticalFlowPyramid(pixels, pyramids_->newer, {kWindow, kWindow}, kLevels);
+  on_this_thread([&] {
+    cv::buildOpticalFlowPyramid(as_mat(frame), pyramids_->newer, {kWindow, kWindow}, kLevels);
   });
 }
 

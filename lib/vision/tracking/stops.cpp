@@ -4,6 +4,8 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
+#include "vision/image/opencv.h"
+
 namespace ldv::vision {
 namespace {
 
@@ -39,11 +41,9 @@ float sizes_apart(const Box& a, const Box& b) {
 
 // Of length 1 and with a mean of 0, so that the product of two is their correlation.
 Stops::Patch Stops::look_of(LumaView frame, const Box& box) {
-  const cv::Mat pixels(frame.height, frame.width, CV_8U, const_cast<std::uint8_t*>(frame.data),
-                       frame.stride);
   cv::Mat part;
-  cv::getRectSubPix(pixels, cv::Size(cvCeil(box.width), cvCeil(box.height)), {box.x, box.y}, part,
-                    CV_32F);
+  cv::getRectSubPix(as_mat(frame), cv::Size(cvCeil(box.width), cvCeil(box.height)), {box.x, box.y},
+                    part, CV_32F);
   Patch look{};
   cv::Mat small(8, 8, CV_32F, look.data());
   cv::resize(part, small, small.size(), 0, 0, cv::INTER_AREA);

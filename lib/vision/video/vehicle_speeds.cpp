@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "vision/image/kernels.h"
+#include "vision/image/opencv.h"
 #include "vision/image/resample.h"
 #include "vision/stills/cues.h"
 
@@ -21,9 +22,7 @@ cv::Mat_<cv::Vec2f> optical_flow(Pixels& from, Pixels& to) {
   const auto method = cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_ULTRAFAST);
   method->setFinestScale(0);
   cv::Mat flow;
-  // Cameras are already spread over the cores. Within a loop of its own, OpenCV starts no threads.
-  cv::parallel_for_({0, 1},
-                    [&](const cv::Range&) { method->calc(as_mat(from), as_mat(to), flow); });
+  on_this_thread([&] { method->calc(as_mat(from), as_mat(to), flow); });
   return flow;
 }
 
