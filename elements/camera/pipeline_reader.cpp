@@ -41,6 +41,27 @@ void link_pad(GstElement* /*from*/, GstPad* pad, gpointer to) {
   gst_pad_link(pad, sink.get());
 }
 
+// In trick mode a decoder may skip the frames that no other refers to. Those come up to three in a
+// row, so slower video would be left with too few.
+GstPadProbeReturn allow_skipping(GstPad* pad, GstPadProbeInfo* info, gpointer /*data*/) {
+  constexpr double kLeastRate = 14.9;
+  if (GST_EVENT_TYPE(info->data) != GST_EVENT_SEGMENT) return GST_PAD_PROBE_OK;
+  const auto caps = own(gst_pad_get_current_caps(pad));
+  int frames = 0;
+  int seconds = 1;
+  if (caps) {
+    gst_structure_get_fraction(gst_caps_get_structure(caps.get(), 0), "framerate", &frames,
+                               &seconds);
+  }
+  if (frames < kLeastRate * seconds) return GST_PAD_PROBE_OK;
+  const auto event = own(GST_PAD_PROBE_INFO_EVENT(info));
+  GstSegment segment;
+  gst_event_copy_segment(event.get(), &segment);
+  segment.flags = static_cast<GstSegmentFlags>(segment.flags | GST_SEGMENT_FLAG_TRICKMODE);
+  info->data = gst_event_new_segment(&segment);
+  return GST_PAD_PROBE_OK;
+}
+
 // Never the debug text, which may quote the address.
 camera::Fault fault_of(const GError& error, bool live) {
   if (g_error_matches(&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_AUTHORIZED)) {
@@ -121,9 +142,9 @@ class PipelineReader : public camera::VideoReader {
     GstElement* first = source_ = add(source);
     GstElement* decoder = add(make_element("decodebin"));
     GstElement* converter = add(make_element("videoconvert"));
-    GstElement* encoder = decoding.jpeg ? add(make_element("jpegenc")) : nullptr;
+    GstElement* encoder = is_jpeg() ? add(make_element("jpegenc")) : nullptr;
     sink_ = GST_APP_SINK(add(make_element("appsink")));
-    const auto caps = own(gst_caps_from_string(decoding.jpeg ? "image/jpeg" : kLumaCaps));
+    const auto caps = own(gst_caps_from_string(is_jpeg() ? "image/jpeg" : kLumaCaps));
     g_object_set(sink_, "caps", caps.get(), "sync", FALSE, "max-buffers", 2U, "enable-last-sample",
                  FALSE, "wait-on-eos", FALSE, nullptr);
     if (encoder != nullptr) gst_element_link(converter, encoder);
@@ -159,7 +180,7 @@ class PipelineReader : public camera::VideoReader {
         const bool in_colour = time >= next_colour_;
         if (in_colour) next_colour_ = time + camera::kColourEvery;
         return camera::Frame{.time = time,
-                             .content = content_of(sample.get(), decoding_.jpeg, in_colour)};
+                             .content = content_of(sample.get(), is_jpeg(), in_colour)};
       }
       if (fault && transport_refused_) throw TransportRefused(fault->status, fault->detail);
       if (fault) throw CameraError(fault->status, fault->detail);
@@ -182,6 +203,8 @@ class PipelineReader : public camera::VideoReader {
   void cancel() override { cancelled_ = true; }
 
  private:
+  bool is_jpeg() const { return decoding_.pictures == camera::Pictures::kJpeg; }
+
   GstElement* add(const Handle<GstElement>& element) {
     gst_bin_add(GST_BIN(pipeline_.get()), element.get());
     return element.get();
@@ -215,10 +238,15 @@ class PipelineReader : public camera::VideoReader {
   }
 
   static void tune_element(GstBin* /*bin*/, GstElement* element, PipelineReader* self) {
-    if (gst_element_factory_list_is_type(gst_element_get_factory(element),
-                                         GST_ELEMENT_FACTORY_TYPE_DEMUXER)) {
+    GstElementFactory* factory = gst_element_get_factory(element);
+    if (gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER)) {
       const std::scoped_lock lock(self->mutex_);
       self->demuxer_ = own(GST_ELEMENT(gst_object_ref(element)));
+    }
+    if (self->decoding_.pictures == camera::Pictures::kSomeSmallLuma &&
+        gst_element_factory_list_is_type(factory, GST_ELEMENT_FACTORY_TYPE_DECODER)) {
+      gst_pad_add_probe(own(gst_element_get_static_pad(element, "sink")).get(),
+                        GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, allow_skipping, nullptr, nullptr);
     }
     set_if_present(element, "max-threads", self->decoding_.threads);
     // A stream that is joined between key frames starts with grey.

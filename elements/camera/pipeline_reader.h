@@ -8,7 +8,7 @@ namespace ldv::gst {
 
 struct Decoding {
   Time timeout = 0;  // For each frame.
-  bool jpeg = false;
+  camera::Pictures pictures = camera::Pictures::kSmallLuma;
   bool live = false;
   int threads = 1;         // Of the decoder.
   camera::TakeBytes take;  // What the source is fed with, if it is an appsrc.

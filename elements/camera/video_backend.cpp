@@ -1,11 +1,10 @@
 #include "elements/camera/video_backend.h"
 
-#include <gio/gio.h>
-
 #include <algorithm>
 #include <mutex>
 #include <utility>
 
+#include "core/gio.h"
 #include "core/value.h"
 #include "elements/camera/pipeline_reader.h"
 
@@ -121,21 +120,23 @@ Handle<GstElement> rtmp_source(const http::Url& url, const http::TlsOptions& tls
 
 }  // namespace
 
+VideoBackend::VideoBackend(http::TlsOptions tls) : tls_(std::move(tls)) { register_socket_types(); }
+
 VideoBackend::Reader VideoBackend::read_file(const std::string& path, camera::Pictures pictures) {
   auto source = make_element("filesrc");
   g_object_set(source.get(), "location", path.c_str(), nullptr);
   return read_pipeline(std::move(source),
-                       {.timeout = kLongestDecoding, .jpeg = is_jpeg(pictures), .threads = 2});
+                       {.timeout = kLongestDecoding, .pictures = given(pictures), .threads = 2});
 }
 
 VideoBackend::Reader VideoBackend::read_clip(std::string bytes, camera::Pictures pictures) {
   return read_pipeline(clip_source(std::move(bytes)),
-                       {.timeout = kLongestDecoding, .jpeg = is_jpeg(pictures)});
+                       {.timeout = kLongestDecoding, .pictures = given(pictures)});
 }
 
 VideoBackend::Reader VideoBackend::read_stream(const http::Url& url, Time timeout,
                                                camera::Pictures pictures) {
-  const Decoding decoding{.timeout = timeout, .jpeg = is_jpeg(pictures), .live = true};
+  const Decoding decoding{.timeout = timeout, .pictures = given(pictures), .live = true};
   if (url.scheme.starts_with("rtmp")) return read_pipeline(rtmp_source(url, tls_), decoding);
   return std::make_unique<RtspReader>(url, tls_, decoding);
 }
@@ -144,7 +145,7 @@ VideoBackend::Reader VideoBackend::read_feed(camera::TakeBytes take, Time timeou
                                              camera::Pictures pictures) {
   return read_pipeline(
       make_element("appsrc"),
-      {.timeout = timeout, .jpeg = is_jpeg(pictures), .live = true, .take = std::move(take)});
+      {.timeout = timeout, .pictures = given(pictures), .live = true, .take = std::move(take)});
 }
 
 }  // namespace ldv::gst

@@ -11,7 +11,7 @@ namespace ldv::gst {
 
 class VideoBackend : public camera::VideoBackend {
  public:
-  explicit VideoBackend(http::TlsOptions tls) : tls_(std::move(tls)) {}
+  explicit VideoBackend(http::TlsOptions tls);
 
   // Readers made from now on give JPEG pictures, whatever they are asked for.
   void give_jpeg(bool jpeg) { jpeg_ = jpeg; }
@@ -25,8 +25,8 @@ class VideoBackend : public camera::VideoBackend {
   }
 
  private:
-  bool is_jpeg(camera::Pictures pictures) const {
-    return jpeg_ || pictures == camera::Pictures::kJpeg;
+  camera::Pictures given(camera::Pictures asked) const {
+    return jpeg_ ? camera::Pictures::kJpeg : asked;
   }
 
   const http::TlsOptions tls_;

@@ -47,8 +47,8 @@ class VideoReader {
 // The bytes that have come since the last call, without waiting. Nothing at their end.
 using TakeBytes = std::function<std::optional<std::string>()>;
 
-// What a reader gives.
-enum class Pictures { kSmallLuma, kJpeg };
+// What a reader gives. With kSomeSmallLuma it may leave out frames that are close to others.
+enum class Pictures { kSmallLuma, kSomeSmallLuma, kJpeg };
 
 // As much of a clip as has been fetched: its beginning, and perhaps the end that holds its index.
 struct ClipParts {

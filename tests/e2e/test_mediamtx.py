@@ -10,7 +10,7 @@ import pytest
 
 from camera_server import DIRECT, watching, write_catalog
 from launch import BUILD, ROOT, free_ports, is_free, running, wait_for
-from test_camera_streams import assert_video, encode
+from test_camera_streams import DECODED, assert_video, encode
 
 PROGRAM = shutil.which("mediamtx", path=ROOT / "build-mediamtx/bin") or shutil.which("mediamtx")
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="no MediaMTX: run scripts/install-mediamtx")
@@ -60,6 +60,12 @@ def test_rtsp_over_udp_and_rtmp_are_sampled(ports, tmp_path):
         for name in urls:
             assert_video(readings.next(name))
         assert readings.next("absent")["status"] == "unreachable"
+
+
+def test_rtmp_gives_a_key_frame_as_a_still(ports):
+    with watching(f"uri=rtmp://127.0.0.1:{ports['rtmp']}/cam sample=0") as readings:
+        reading = readings.next("127.0.0.1-cam")
+        assert reading["status"] in DECODED and reading["motion"] is None, reading
 
 
 @pytest.mark.patience(60)

@@ -102,7 +102,10 @@ class Poll : public std::enable_shared_from_this<Poll> {
   void emit(Frame::Content content) { emit(std::move(content), tools_.now()); }
   bool key_frame_only() const { return order_.key_frame_only; }
   // What the readers for the next two must give. With key_frame_only(), both emit one still.
-  Pictures pictures() const { return key_frame_only() ? Pictures::kJpeg : Pictures::kSmallLuma; }
+  Pictures pictures() const {
+    if (key_frame_only()) return Pictures::kJpeg;
+    return rules().continuous ? Pictures::kSmallLuma : Pictures::kSomeSmallLuma;
+  }
   // Reads a sample, and emits it as having ended now. Call it from a pool.
   void emit_clip(std::unique_ptr<VideoReader> reader);
   // Emits frames as they come, for as long as a sample lasts. Call it from a pool.

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "camera/frame.h"
+#include "core/files.h"
 #include "elements/base/streams.h"
 #include "tests/support/http_server.h"
 #include "tests/support/pipeline.h"
@@ -81,6 +82,36 @@ TEST(a_video_file_gives_small_frames_and_then_its_end) {
   EXPECT_EQ(frames[2].time, 400'000);
   EXPECT_EQ(std::get<camera::VideoFrame>(frames[2].content).width, 321);
   EXPECT(std::holds_alternative<camera::ClipEnd>(frames[3].content));
+}
+
+// Of two seconds in which nothing refers to two frames of three.
+std::size_t frames_given(int rate, const std::string& properties) {
+  const auto folder = test::scratch_folder();
+  const std::string path = folder / "road.mkv";
+  Pipeline("videotestsrc num-buffers=" + std::to_string(2 * rate + 1) +
+           " ! video/x-raw,framerate=" + std::to_string(rate) +
+           "/1 ! avenc_mpeg4 max-bframes=2 gop-size=99 ! matroskamux ! filesink location=" + path)
+      .run();
+  const test::HttpServer server(
+      [clip = read_file(path, 1U << 24).value_or("")](const test::HttpRequest&) {
+        return test::HttpAnswer{.body = clip};
+      });
+  Pipeline pipeline(
+      source("uri=" + (properties.empty() ? path : server.url("/road.mkv ") + properties)));
+  pipeline.reach(GST_STATE_PLAYING);
+  for (std::size_t count = 0;;) {
+    for (const Frame& frame : pull(pipeline)) {
+      if (!std::holds_alternative<camera::VideoFrame>(frame.content)) return count;
+      ++count;
+    }
+  }
+}
+
+TEST(only_a_sample_of_fast_video_skips_the_frames_that_nothing_refers_to) {
+  EXPECT_EQ(frames_given(30, "sample=5"), 21U);
+  EXPECT_EQ(frames_given(12, "sample=5"), 25U);
+  EXPECT_EQ(frames_given(30, "continuous=true"), 61U);
+  EXPECT_EQ(frames_given(30, ""), 61U);  // An archive.
 }
 
 TEST(a_file_that_is_no_video_is_a_notice_and_a_playlist_in_one_is_not_followed) {
