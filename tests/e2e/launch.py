@@ -105,7 +105,8 @@ def wait_for(condition):
 def port_sequence() -> Iterator[int]:
     """Ports that no other pytest worker has, and that the kernel never hands out by itself."""
     worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
-    ports = range(10_000 + worker, 20_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+    # pipelines/vaccine-appointments has the port 10001.
+    ports = range(10_100 + worker, 20_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
     return itertools.cycle(random.SystemRandom().sample(ports, len(ports)))
 
 

@@ -278,7 +278,8 @@ def test_a_zone_of_four_corners_takes_distances(browser, watched):
     browser.get(f"{watched.uri}#/cameras/road")
     find(browser, ".distances input").send_keys(*Keys.TAB.join(["7", "50", "7", "50"]), Keys.ENTER)
     shows(browser, "[role=status]", ["Saved."])
-    wait_for(lambda: watched.get("/api/sources/road%2Fa").get("distances") == "a:7,50,7,50")
+    # The zone is no source until its first reading.
+    wait_for(lambda: watched.ask("/api/sources/road%2Fa").body.get("distances") == "a:7,50,7,50")
     browser.refresh()
     wait_for(lambda: values(browser, ".distances input") == ["7", "50", "7", "50"])
 
@@ -329,7 +330,8 @@ def test_zones_of_the_sensor_are_removed_and_the_unscaled_score_is_offered(brows
     upstream = ("ldvcamsrc catalog=cameras.csv overrides=o.json interval=0.2"
                 " ! ldvcongestion zones=n:0,0,1,0,1,1 name=c ! s.frames c.readings")
     with serving("overrides=o.json", upstream, cwd=tmp_path) as server:
-        wait_for(server.sources)
+        # The first value adds lines above the form, which would move the button during the click.
+        wait_for(lambda: server.sources().get("road/n", {}).get("status") == "ok")
         browser.get(f"{server.uri}#/cameras/road")
         press(browser, "Remove")
         save(browser)
@@ -417,7 +419,8 @@ def test_a_turned_camera_with_zones_and_a_frozen_one_are_told_as_such(browser, s
             source = server.sources()["frozen"]
             assert source["picture"] < source["time"] - 1.9
             browser.get(f"{server.uri}#/cameras/frozen")
-            shows(browser, "figcaption .muted", [browser.execute_script(
+            # Both are read each time, since the words gain a date at midnight.
+            wait_for(lambda: texts(browser, "figcaption .muted") == [browser.execute_script(
                 "return import('./assets/wording.js').then(it => it.formatTime(arguments[0]))",
                 source["picture"])])
 

@@ -212,6 +212,7 @@ def test_the_pages_show_the_times_of_the_chosen_zone(browser, past):
     assert texts(browser, "td[title='Sunday 0:00: 0.13']") == [""]
 
     browser.get(f"{past.uri}#/history?timezone=Asia/Tokyo")
+    wait_for(lambda: "GMT+9" in "".join(texts(browser, ".jams")))  # The last page has a range too.
     browser.execute_script("document.querySelectorAll('.range input')[1].value = arguments[0]",
                            "2026-03-08T18:31")
     press(browser, "Apply")

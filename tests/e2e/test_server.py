@@ -381,6 +381,8 @@ def test_a_scale_is_checked_together_with_the_catalogue_s_half_of_it(dead_camera
     (tmp_path / "o.json").write_text('{"a": {"enabled": false, "clear-at": 0.75}}')
     with serving("overrides=o.json", "ldvcamsrc catalog=c.csv overrides=o.json ! ldvcongestion",
                  cwd=tmp_path) as server:
+        # The server listens before its source has started and read the catalogue.
+        wait_for(lambda: "listed" in server.get("/api/cameras")["cameras"][0])
         assert server.get("/api/cameras")["cameras"] == [{
             "id": "a", "listed": {"interval": 30, "name": "Ford", "jam-at": 0.5},
             "overrides": {"enabled": False, "clear-at": 0.75}}]

@@ -137,8 +137,7 @@ def test_a_disk_that_hangs_under_the_history_stops_nothing_and_loses_nothing(cit
         warned_at = time.time()
         while json.loads(process.stdout.readline())["time"] < warned_at:
             pass
-        [source] = get(process, "api/sources")["sources"]
-        assert source["time"] > warned_at - 1
+        wait_for(lambda: get(process, "api/sources/a")["time"] > warned_at)
         flag.unlink()
         stop(process)
     assert len(history(database)) >= len(city.requests["/camera"]) - 2
@@ -196,9 +195,9 @@ def test_a_wall_clock_that_jumps_moves_the_stamps_and_nothing_else(city, tmp_pat
         for offset in (40 * 86_400, 0, -3 * 3600):
             set_clock(offset)
             wait_for(lambda: is_off_by(offset))
-            wait_for(lambda: any(row[0] > time.time() + offset - 1
-                                 for row in history(database)
-                                 if row[0] < time.time() + offset + 100))
+            since = time.time() + offset
+            wait_for(lambda: any(since < row[0] < time.time() + offset + 100
+                                 for row in history(database)))
         stop(process)
         assert [json.loads(line)["state"] for line in process.stdout] == states
     assert first in history(database)

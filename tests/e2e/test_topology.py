@@ -62,9 +62,11 @@ def test_a_signal_ends_the_run_while_a_pipe_waits_for_its_restart(tmp_path):
     command = topology(tmp_path, {"a": "ldvtestsrc",
                                   "frail": "identity error-after=1 ! fakesink"}, [("a", "frail")])
     with launch.running(command, stderr=-1) as process:
-        assert "failed" in process.stderr.readline()
+        # The signal must come within the pause, and the fourth is 2 s where the first is 0.25 s.
+        for _ in range(4):
+            assert any("restarting it" in line for line in process.stderr)
         process.send_signal(signal.SIGTERM)
-        assert process.stderr.read().count("restarting it") == 1
+        assert "restarting it" not in process.stderr.read()
 
 
 def test_a_pipe_that_keeps_dying_ends_the_run(tmp_path):
