@@ -152,7 +152,6 @@ class Job {
     link("ldvf1");
     link("ldvalert").set("state-dir", state_dir_).link("tee").set("name", "alerts");
     if (values_.contains("history")) {
-      // Every alert that reaches this sink is logged as a jam.
       branch("readings", "funnel").set("name", "stored");
       link("ldvstoresink").set("mode", "append").set("jams", "true");
       branch("alerts", "stored.");

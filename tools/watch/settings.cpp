@@ -57,7 +57,7 @@ std::vector<Setting> make_settings() {
       {"model", kPath, "ldvcongestion", "builtin (the default), none, or a file of scripts/train"},
       {"state-dir", kPath, "", "Keeps what is learned, and open alerts", "LDV_STATE_DIR"},
       {"timezone", kZone, "ldvbaseline",
-       "The cameras', for what is usual and for times in names (default: the system's)"},
+       "The cameras', for what is usual (default: the system's) and for times in names (UTC)"},
 
       {"host", kText, "ldvserversink", "The dashboard's address (default: 127.0.0.1)"},
       {"port", kPort, "ldvserversink", "Its port (default: 8080; 0 is any that is free)"},
@@ -76,7 +76,8 @@ std::vector<Setting> make_settings() {
       {"field", kMeasure, "ldvf1",
        "What alerts go by: value (the default), or excess over the usual"},
       {"f1", kText, "ldvf1.op", "How it is smoothed for alerts (default: moving-average:3)"},
-      {"ttl", kPeriod, "ldvwindow", "How long a reading counts for alerts (default: 10m)"},
+      {"ttl", kPeriod, "ldvwindow",
+       "How long a reading counts for alerts (default: 10m, or three intervals)"},
       {"stopped", kPeriod, "", "Also alert when a vehicle in video has stood for this long"},
 
       {"webhook", kAddress, "ldvwebhooksink.uri", "POST alerts to this address", "LDV_WEBHOOK"},
