@@ -48,7 +48,7 @@ def print_jams() -> None:
     jams = {name: values for name, (is_jam, values) in clips.items() if is_jam and values}
     others = [value for is_jam, values in clips.values() if not is_jam for value in values]
     rows = []
-    for limit in sorted({0.15, SAMPLE_ABOVE, 0.35, 0.5}):
+    for limit in sorted({0.15, 0.25, SAMPLE_ABOVE, 0.5}):
         missed = [name for name, values in jams.items() if max(values) <= limit]
         rows.append([f"{limit}", str(len(jams) - len(missed)),
                      str(sum(values[0] > limit for values in jams.values())),

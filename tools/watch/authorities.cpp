@@ -52,7 +52,7 @@ const std::map<std::string_view, Authority>& authorities() {
         {{"interval", "60"}, {"reload", "60"}, {"timezone", "Asia/Singapore"}}}},
       {"usa",
        {"https://raw.githubusercontent.com/AidanWelch/OpenTrafficCamMap/master/cameras/USA.json",
-        {{"interval", "300"}, {"frozen-after", "1200"}, {"sample-above", "0.25"}}}},
+        {{"interval", "300"}, {"frozen-after", "1200"}, {"sample-above", "0.35"}}}},
       {"utah",
        {"https://www.udottraffic.utah.gov/api/v2/get/cameras?key=$KEY",
         {{"interval", "120"}, {"timezone", "America/Denver"}}}},
