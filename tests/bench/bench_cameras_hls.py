@@ -46,7 +46,8 @@ def write_segments(site: Site) -> None:
 def publishing(site: Site, interval: float, seconds: float) -> Callable[[float], bool]:
     """For watch(). Pictures and playlists change twice an interval, so no poll finds a repeat."""
     def go_on(elapsed: float) -> bool:
-        step = int(elapsed // (interval / 2))
+        # A little early, since a few cameras are all polled as an interval begins.
+        step = int((elapsed + interval / 8) // (interval / 2))
         entries = "".join(f"#EXTINF:{SEGMENT},\n{step % PLAYLISTS + n}.ts\n" for n in range(3))
         (site.folder / f"{step}.m3u8.new").write_text(
             f"#EXTM3U\n#EXT-X-MEDIA-SEQUENCE:{10 * step + 10}\n{entries}")
