@@ -1,4 +1,7 @@
+# Up to GCC 13 and LLVM 16, the runtime misreads thread-local storage that happens to start 16 bytes
+# into a page, and its leak check crashes. Without intercept_tls_get_addr it still finds leaks.
 test_env = environment({
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
   'GST_PLUGIN_PATH': meson.project_build_root() / 'plugins',
   'GST_REGISTRY': meson.project_build_root() / 'registry.bin',
   'G_SLICE': 'always-malloc',
