@@ -39,45 +39,41 @@ std::string_view take_text(std::string_view& in) {
   }
 }
 
-Value take_value(std::string_view& in) {
-  switch (take(in, 1)[0]) {
-    case kFalse:
-      return false;
-    case kTrue:
-      return true;
-    case kNumber: {
-      double number = 0;
-      std::memcpy(&number, take(in, sizeof number).data(), sizeof number);
-      return number;
-    }
-    case kText:
-      return take_text(in);
-    default:
-      return Null();
+// In place, since copying a value that was just written in parts stalls the processor.
+void take_value(std::string_view& in, Value& value) {
+  const char tag = take(in, 1)[0];
+  if (tag == kNumber) {
+    std::memcpy(&value.emplace<double>(), take(in, sizeof(double)).data(), sizeof(double));
+  } else if (tag == kText) {
+    value = take_text(in);
+  } else if (tag == kNull) {
+    value = Null();
+  } else {
+    value = tag == kTrue;
   }
 }
 
 }  // namespace
 
-AttributesView::Iterator& AttributesView::Iterator::operator++() {
+// These run for each attribute of each reading, and a unity build would inline too little in them.
+[[gnu::flatten]] AttributesView::Iterator& AttributesView::Iterator::operator++() {
   done_ = rest_.empty();
   if (!done_) {
     attribute_.name = take_text(rest_);
-    attribute_.value = take_value(rest_);
+    take_value(rest_, attribute_.value);
   }
   return *this;
 }
 
-std::optional<Value> AttributesView::find(std::string_view name) const {
-  for (std::string_view rest = packed_; !rest.empty();) {
-    const bool found = take_text(rest) == name;
-    const Value value = take_value(rest);
-    if (found) return value;
+[[gnu::flatten]] std::optional<Value> AttributesView::find(std::string_view name) const {
+  for (const Attribute& attribute : *this) {
+    if (attribute.name == name) return attribute.value;
   }
   return std::nullopt;
 }
 
-AttributesBuilder& AttributesBuilder::add(std::string_view name, const Value& value) {
+[[gnu::flatten]] AttributesBuilder& AttributesBuilder::add(std::string_view name,
+                                                           const Value& value) {
   put_text(packed_, name);
   if (const auto* text = std::get_if<std::string_view>(&value)) {
     packed_ += kText;

@@ -56,7 +56,8 @@ void append_json_value(std::string& out, const Value& value) {
   }
 }
 
-void append_json_member(std::string& out, std::string_view name, const Value& value) {
+[[gnu::flatten]] void append_json_member(std::string& out, std::string_view name,
+                                         const Value& value) {
   out += ',';
   append_json_string(out, name);
   out += ':';
