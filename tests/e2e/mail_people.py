@@ -13,6 +13,8 @@ from launch import wait_for
 sys.path.insert(0, str(launch.ROOT / "scripts"))
 import local_mail  # noqa: E402
 
+local_mail.free_port = launch.free_port  # A port that the kernel picks may go to another worker.
+
 
 class Person:
     def __init__(self, mail, address):

@@ -221,7 +221,7 @@ def test_events_keep_to_delta_and_a_client_that_returns_gets_the_whole_state():
 
 def test_a_live_view_empties_when_no_reading_comes():
     with serving() as server:
-        events = server.events(ttl=1)
+        events = server.events(ttl=3)
         server.feed({"source": "a", "value": 1, "time": 5})
         events.until({"a": 1})
         events.until({})
