@@ -26,10 +26,10 @@ def levels(folder):
 def test_city_stills(data):
     counts, rows = levels(data / "city-stills")
     jams, clear = counts["high"], counts["low"]
-    assert jams["high"] >= 0.87 * jams.total()
+    assert jams["high"] >= 0.89 * jams.total()
     assert clear["high"] <= 0.008 * clear.total()
     assert clear["high"] + clear["medium"] <= 0.04 * clear.total()
-    assert sum(row["status"] == "ok" for row in rows.values()) >= 0.94 * len(rows)
+    assert sum(row["status"] == "ok" for row in rows.values()) >= 0.96 * len(rows)
     # A new light, a wet road, headlights, a few vehicles close by, and parked cars.
     for still in ("NYC-QueensboroUpper/2001-01-07_12-00-24", "NCDOT-MLK.b/2026-02-15_04-18-00",
                   "NYC-FDR23/2001-01-07_12-01-00", "NYC-FDR23/2001-01-09_12-02-12",

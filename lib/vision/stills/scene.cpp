@@ -27,6 +27,10 @@ constexpr ArchiveFormat kSceneFormat = {"LDVSCENE", 1, "a camera's saved state",
 // Light or rain that makes more of the verges look busy is not trusted to have brought vehicles.
 constexpr float kMostDisturbance = 0.25F;
 
+// An operator turns a camera to look at a jam, so a new view is scored as soon as it can be. With
+// a model, a view's third still finds nearly as many jams as its fifth, for twice the false alarms.
+constexpr std::uint64_t kPicturesAfterTurn = 2;
+
 float disturbance_of(const CellMap& presence, const CellMap& traffic) {
   const CellMap beside_road = ramps(box_blur(road_within(traffic, filled(1)), 2), 0.1F, 0);
   return coverage(presence, beside_road, 0.2F * kCellCount);
@@ -110,13 +114,14 @@ Observation Scene::State::observe(const Look& picture, std::optional<VehicleMap>
     return {Status::kMoved, "the camera has left the view that its zones or mask were drawn on",
             false, std::vector<Score>(regions.size())};
   }
+  const std::uint64_t needed = model && !preset.home ? kPicturesAfterTurn : kLearningPictures;
   if (preset.pictures == 1 && gallery.has_turned()) {
     observation.status = Status::kMoved;
     observation.detail = "the camera has turned or zoomed to a new view";
-  } else if (preset.pictures <= kLearningPictures) {
+  } else if (preset.pictures <= needed) {
     observation.status = Status::kLearning;
     observation.detail = "learning the view: picture " + std::to_string(preset.pictures) + " of " +
-                         std::to_string(kLearningPictures);
+                         std::to_string(needed);
   }
   return observation;
 }

@@ -94,7 +94,7 @@ TEST(a_new_view_is_learned_and_the_old_one_is_picked_up_at_once) {
   WatchedScene camera;
   camera.watch({}, 10);
   EXPECT_EQ(camera.watch({.view = 2}).status, Status::kMoved);
-  EXPECT_EQ(camera.watch({.view = 2}, 3).status, Status::kLearning);
+  EXPECT_EQ(camera.watch({.view = 2}).status, Status::kLearning);
   EXPECT_EQ(camera.watch({.view = 2}, 100).status, Status::kOk);
   const Observation back = camera.watch({});
   EXPECT_EQ(back.status, Status::kOk);

@@ -2,6 +2,7 @@
 #include "vision/stills/scene.h"
 
 #include <string>
+#include <utility>
 
 #include "simulation/road_camera.h"
 #include "tests/lib/vision/drawn_road.h"
@@ -30,6 +31,23 @@ TEST(the_fifth_still_is_scored) {
   WatchedScene camera;
   for (int i = 0; i < 4; ++i) EXPECT_EQ(level(camera.watch({})), "learning");
   EXPECT_EQ(level(camera.watch({})), "low");
+}
+
+TEST(after_a_turn_the_third_still_is_scored) {
+  for (const auto& [share, wanted] : {std::pair(kJam, "high"), std::pair(test::kLight, "low")}) {
+    WatchedScene camera;
+    camera.watch({}, 10);
+    for (const std::string next : {"moved", "learning", wanted, wanted, wanted}) {
+      EXPECT_EQ(level(camera.watch({.view = 2, .left = share, .right = share})), next);
+    }
+  }
+}
+
+TEST(without_a_model_a_turn_takes_as_long_as_a_start) {
+  WatchedScene camera{Scene(nullptr)};
+  camera.watch({}, 10);
+  EXPECT_EQ(level(camera.watch({.view = 2}, 4)), "learning");
+  EXPECT_EQ(level(camera.watch({.view = 2})), "low");
 }
 
 TEST(value_and_occupancy_rise_with_the_traffic) {
